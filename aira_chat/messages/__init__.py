@@ -1,0 +1,76 @@
+"""Every operator-facing sentence, in Portuguese and English.
+
+`say("documents.empty", file=name)` reads the `[empty]` table of `catalogue/documents.toml`.
+"""
+
+import tomllib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from datetime import date
+from decimal import Decimal
+from fractions import Fraction
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+Language = Literal["pt", "en"]
+
+CATALOGUE = Path(__file__).with_name("catalogue")
+_LOCALES = {"pt": "pt_BR", "en": "en_US"}
+_language: ContextVar[Language] = ContextVar("language", default="pt")
+
+
+def language() -> Language:
+    return _language.get()
+
+
+@contextmanager
+def speaking(chosen: Language) -> Iterator[None]:
+    token = _language.set(chosen)
+    try:
+        yield
+    finally:
+        _language.reset(token)
+
+
+@cache
+def _area(name: str) -> dict[str, dict[str, str]]:
+    return tomllib.loads((CATALOGUE / f"{name}.toml").read_text("utf-8"))
+
+
+def say(key: str, /, **values: object) -> str:
+    area, name = key.split(".")
+    return _area(area)[name][language()].format(**values)
+
+
+def _decimal(value: Decimal | Fraction | int) -> Decimal:
+    return round(Decimal(value.numerator) / value.denominator, 12) if isinstance(value, Fraction) else Decimal(value)
+
+
+def money(amount: Decimal | Fraction | int, currency: str = "BRL") -> str:
+    """An amount with at least its cents, and every further place that it has."""
+    from babel.numbers import format_currency
+
+    text = format_currency(
+        _decimal(amount).normalize(), currency, locale=_LOCALES[language()], decimal_quantization=False
+    )
+    return text.replace("\xa0", " ")
+
+
+def number(value: Decimal | Fraction | int) -> str:
+    from babel.numbers import format_decimal
+
+    return format_decimal(_decimal(value).normalize(), locale=_LOCALES[language()], decimal_quantization=False)
+
+
+def day(value: date) -> str:
+    from babel.dates import format_date
+
+    return format_date(value, "short" if language() == "pt" else "medium", locale=_LOCALES[language()])
+
+
+def listed(items: Iterable[str], style: Literal["standard", "or"] = "standard") -> str:
+    from babel.lists import format_list
+
+    return format_list(list(items), style, locale=_LOCALES[language()])

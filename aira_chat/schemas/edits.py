@@ -1,0 +1,83 @@
+"""Questions, and the edits that answer them. Corrections and amendments are the same edits."""
+
+from typing import Any, Self
+
+from pydantic import JsonValue
+
+from aira_chat.messages import say
+from aira_chat.schemas.evidence import Evidence, Finding
+from aira_chat.schemas.fields import Schema
+
+
+class Edit(Schema):
+    """Sets one value of a draft by its dotted path, such as `charges.0.tiers.1.unit_price`.
+
+    In a list, the index one past the end appends, and a null value removes the item. The empty path
+    replaces the whole draft.
+    """
+
+    path: str
+    value: JsonValue
+    evidence: Evidence = Evidence(origin="typed")
+
+    def write_into(self, data: dict[str, Any]) -> None:
+        if not self.path:
+            data.clear()
+            data.update(self.value)  # type: ignore[arg-type]
+            return
+        *parents, last = self.path.split(".")
+        holder: Any = data
+        for part in parents:
+            holder = holder[int(part)] if isinstance(holder, list) else holder[part]
+        if not isinstance(holder, list):
+            holder[last] = self.value
+        elif self.value is None:
+            del holder[int(last)]
+        elif int(last) == len(holder):
+            holder.append(self.value)
+        else:
+            holder[int(last)] = self.value
+
+
+class Option(Schema):
+    """One of a question's few answers. `words` are other ways to pick it by typing; `detail` is what it would bill."""
+
+    label: str
+    detail: str = ""
+    words: list[str] = []
+    edits: list[Edit] = []
+
+
+class Question(Schema):
+    """Closed by picking an option, or by an edit at `path`, inside it or around it."""
+
+    code: str
+    text: str
+    path: str | None = None
+    options: list[Option] = []
+    evidence: Evidence | None = None
+
+    @classmethod
+    def of(
+        cls,
+        key: str,
+        /,
+        *,
+        path: str | None = None,
+        options: list[Option] | None = None,
+        evidence: Evidence | None = None,
+        **values: object,
+    ) -> Self:
+        return cls(code=key, text=say(key, **values), path=path, options=options or [], evidence=evidence)
+
+
+class Changes(Schema):
+    """What a correction or an amendment says about an existing draft."""
+
+    edits: list[Edit] = []
+    questions: list[Question] = []
+    findings: list[Finding] = []
+
+
+def overlaps(path: str, other: str) -> bool:
+    return f"{path}.".startswith(f"{other}.") or f"{other}.".startswith(f"{path}.")
