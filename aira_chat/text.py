@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from typing import Literal
 
 
 class _Folding(dict[int, str]):
@@ -24,3 +25,24 @@ def words(text: str) -> list[str]:
 
 def slug(text: str) -> str:
     return "_".join(words(text))
+
+
+_COMMON_WORDS = {
+    "pt": set(
+        "o os um uma de da das dos em na nas nos por para pra com sem que e ou mais ate cada nao sim mes esse essa "
+        "este esta qual quais quanto como ao pelo pela sao ser cliente plano contrato cadastra cadastrar reais".split()
+    ),
+    "en": set(
+        "the an of in on for with without and or is are each per up to from this that what which how who yes not "
+        "month monthly customer plan contract register please can you we they it at by after first fee create".split()
+    ),
+}
+
+
+def guess_language(text: str) -> Literal["pt", "en"] | None:
+    """None when the words do not tell."""
+    found = words(text[:5000])
+    portuguese, english = (sum(word in _COMMON_WORDS[code] for word in found) for code in ("pt", "en"))
+    if portuguese == english:
+        return None
+    return "pt" if portuguese > english else "en"

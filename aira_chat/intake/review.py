@@ -1,0 +1,174 @@
+"""What must still be asked before a draft can become a record."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from fractions import Fraction
+from itertools import pairwise
+
+from pydantic import ValidationError
+
+from aira_chat.messages import listed, money, number, say
+from aira_chat.pricing.build import build_charge, build_plan
+from aira_chat.pricing.rating import rate, rate_charge, to_cents
+from aira_chat.schemas.drafts import ChargeDraft, CustomerDraft, PlanDraft, cause_of, field_label
+from aira_chat.schemas.edits import Edit, Option, Question
+from aira_chat.schemas.fields import Mode
+
+_MODES: tuple[Mode, Mode] = ("graduated", "volume")
+_MODE_WORDS = {
+    "graduated": "progressivo progressiva graduado escalonado cascata marginal cumulativo graduated progressive",
+    "volume": "volume todas todos all",
+}
+_CENT = Decimal("0.01")
+
+
+def customer_questions(draft: CustomerDraft) -> list[Question]:
+    """The reader's doubts, then one question for all the other missing fields."""
+    in_doubt = {question.path for question in draft.questions}
+    missing = [name for name in draft.missing if name not in in_doubt]
+    if not missing or any(question.options for question in draft.questions):
+        return draft.questions
+    path = missing[0] if len(missing) == 1 else None
+    fields = listed(map(field_label, missing))
+    if draft.legal_name:
+        return [*draft.questions, Question.of("review.missing_of", path=path, name=draft.legal_name, fields=fields)]
+    return [*draft.questions, Question.of("review.missing", path=path, fields=fields)]
+
+
+def plan_questions(draft: PlanDraft) -> list[Question]:
+    """The reader's doubts, then the draft's holes. With none, `build_plan` succeeds."""
+    holes = [
+        question
+        for index, charge in enumerate(draft.charges)
+        for question in _charge_holes(charge, f"charges.{index}", draft.currency or "BRL")
+    ]
+    asked = {question.path for question in draft.questions}
+    if questions := draft.questions + [hole for hole in holes if hole.path not in asked]:
+        return questions
+    if not (draft.charges or draft.fixed_fee is not None or draft.limits):
+        return [Question.of("review.no_price")]
+    try:
+        return list(_failed_examples(draft))
+    except ValidationError as error:
+        return [Question.of("review.does_not_fit", cause=cause_of(error))]
+
+
+def phase_questions(draft: PlanDraft) -> list[Question]:
+    """A plan alone cannot hold an opening discount: only consecutive contracts can."""
+    full_price = Option(label=say("review.full_price"), words=["sem", "without"], edits=[Edit(path="phases", value=[])])
+    return [
+        Question.of(
+            "review.phase", path="phases", options=[full_price], percent=number(phase.percent_off), months=phase.months
+        )
+        for phase in draft.phases[:1]
+    ]
+
+
+def _charge_holes(charge: ChargeDraft, path: str, currency: str) -> list[Question]:
+    if not charge.tiers:
+        return [Question.of("review.price", path=f"{path}.tiers.0", metric=charge.metric)]
+    if holes := [*_missing_prices(charge, path), *_bad_bounds(charge, path)]:
+        return holes
+    if charge.mode is None and len(charge.tiers) > 1:
+        return _mode_question(charge, path, currency)
+    return []
+
+
+def _missing_prices(charge: ChargeDraft, path: str) -> Iterator[Question]:
+    for index, tier in enumerate(charge.tiers):
+        if tier.unit_price is None and tier.flat_fee is None:
+            at = f"{path}.tiers.{index}.unit_price"
+            if above := (charge.tiers[index - 1].up_to if index else charge.included):
+                yield Question.of("review.price_above", path=at, metric=charge.metric, bound=number(above))
+            else:
+                yield Question.of("review.price", path=at, metric=charge.metric)
+    if (bound := charge.tiers[-1].up_to) is not None:
+        last = f"{path}.tiers.{len(charge.tiers) - 1}"
+        same = Option(
+            label=say("review.same_price"), words=["mesmo", "same"], edits=[Edit(path=f"{last}.up_to", value=None)]
+        )
+        at = f"{path}.tiers.{len(charge.tiers)}"
+        yield Question.of("review.price_above", path=at, options=[same], metric=charge.metric, bound=number(bound))
+
+
+def _bad_bounds(charge: ChargeDraft, path: str) -> Iterator[Question]:
+    """A tier may start at the bound before it ("0 a 100, 100 a 200") or just past it."""
+    slack = max(charge.step, Decimal(1))
+    first = charge.tiers[0].start
+    if first is not None and first > slack + (charge.included if charge.bounds == "absolute" else 0):
+        start = Edit(path=f"{path}.tiers.0.start", value=None)
+        options = [
+            Option(label=say("review.first_tier_price"), edits=[start]),
+            Option(
+                label=say("review.bill_at_least", units=number(first)),
+                edits=[start, Edit(path=f"{path}.minimum_units", value=str(first))],
+            ),
+        ]
+        yield Question.of(
+            "review.below_first", path=start.path, options=options, metric=charge.metric, start=number(first)
+        )
+    for index, (lower, upper) in enumerate(pairwise(charge.tiers)):
+        if lower.up_to is None or (upper.up_to is not None and upper.up_to <= lower.up_to):
+            yield Question.of("review.does_not_fit", path=f"{path}.tiers", cause=say("common.tiers_order"))
+        elif upper.start is not None and not lower.up_to <= upper.start <= lower.up_to + slack:
+            settled = Edit(path=f"{path}.tiers.{index + 1}.start", value=None)
+            options = [
+                Option(
+                    label=say("review.tier_ends_at", tier=index + 1, bound=number(bound)),
+                    words=[number(bound)],
+                    edits=[Edit(path=f"{path}.tiers.{index}.up_to", value=str(bound)), settled],
+                )
+                for bound in (lower.up_to, upper.start - charge.step)
+                if bound >= 0
+            ]
+            key = "review.gap" if upper.start > lower.up_to else "review.overlap"
+            ends = {"end": number(lower.up_to), "start": number(upper.start)}
+            yield Question.of(key, path=settled.path, options=options, metric=charge.metric, **ends)
+
+
+def _mode_question(charge: ChargeDraft, path: str, currency: str) -> list[Question]:
+    """Asked with what each mode bills for one example, and not at all when they bill alike."""
+    try:
+        built = {mode: build_charge(charge.model_copy(update={"mode": mode})) for mode in _MODES}
+    except ValidationError as error:
+        return [Question.of("review.does_not_fit", path=f"{path}.tiers", cause=cause_of(error))]
+    bounds = [tier.up_to + charge.included for tier in built["volume"].tiers if tier.up_to is not None]
+    for usage in (example for bound in bounds for example in (bound + max(bound // 2, Decimal(1)), bound + 1)):
+        totals = {
+            mode: money(
+                to_cents(sum((line.amount for line in rate_charge(rule, Fraction(usage))), Fraction(0))), currency
+            )
+            for mode, rule in built.items()
+        }
+        if totals["graduated"] != totals["volume"]:
+            options = [
+                Option(
+                    label=say(f"review.{mode}"),
+                    detail=say("review.would_bill", usage=number(usage), metric=charge.metric, total=totals[mode]),
+                    words=_MODE_WORDS[mode].split(),
+                    edits=[Edit(path=f"{path}.mode", value=mode)],
+                )
+                for mode in _MODES
+            ]
+            example = {"metric": charge.metric, "usage": number(usage)}
+            return [
+                Question.of("review.mode", path=f"{path}.mode", options=options, evidence=None, **example, **totals)
+            ]
+    return []
+
+
+def _failed_examples(draft: PlanDraft) -> Iterator[Question]:
+    """A formula's points are left to its proof; a worked example in prose must come out right."""
+    plan = build_plan(draft)
+    for index, point in enumerate([] if draft.formula_plan else draft.source_points):
+        total = rate(plan, point.usage).total
+        if abs(total - point.total) > _CENT:
+            ignore = Option(label=say("review.ignore_example"), edits=[Edit(path=f"source_points.{index}", value=None)])
+            yield Question.of(
+                "review.example",
+                options=[ignore],
+                evidence=point.evidence,
+                usage=listed(f"{number(quantity)} {metric}" for metric, quantity in point.usage.items()),
+                stated=money(point.total, plan.currency),
+                computed=money(total, plan.currency),
+            )
