@@ -12,6 +12,7 @@ from aira_chat.pricing.build import build_charge, build_plan
 from aira_chat.pricing.rating import rate, rate_charge, to_cents
 from aira_chat.schemas.drafts import ChargeDraft, CustomerDraft, PlanDraft, cause_of, field_label
 from aira_chat.schemas.edits import Edit, Option, Question
+from aira_chat.schemas.evidence import Finding
 from aira_chat.schemas.fields import Mode
 
 _MODES: tuple[Mode, Mode] = ("graduated", "volume")
@@ -62,6 +63,11 @@ def phase_questions(draft: PlanDraft) -> list[Question]:
         )
         for phase in draft.phases[:1]
     ]
+
+
+def assumptions(draft: PlanDraft) -> list[Finding]:
+    unstated = [name for name in ("currency", "interval") if getattr(draft, name) is None]
+    return [Finding.of("info", f"review.assumed_{name}") for name in unstated]
 
 
 def _charge_holes(charge: ChargeDraft, path: str, currency: str) -> list[Question]:
@@ -151,9 +157,7 @@ def _mode_question(charge: ChargeDraft, path: str, currency: str) -> list[Questi
                 for mode in _MODES
             ]
             example = {"metric": charge.metric, "usage": number(usage)}
-            return [
-                Question.of("review.mode", path=f"{path}.mode", options=options, evidence=None, **example, **totals)
-            ]
+            return [Question.of("review.mode", path=f"{path}.mode", options=options, **example, **totals)]
     return []
 
 

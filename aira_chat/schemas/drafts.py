@@ -44,6 +44,10 @@ class Draft(Schema):
     findings: list[Finding] = []
     checks: list[Check] = []
 
+    @property
+    def refusals(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity == "error"]
+
     def edited(self, edits: Iterable[Edit]) -> Self:
         """A copy with the edits made and the questions that they answer closed."""
         data = self.model_dump(mode="json")

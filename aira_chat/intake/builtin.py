@@ -1,0 +1,57 @@
+"""The readers that need no model, behind the `Reader` protocol. Each is imported when first needed."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from aira_chat.documents.document import Document
+from aira_chat.schemas.drafts import ContractDraft, CustomerDraft, PlanDraft
+from aira_chat.schemas.edits import Changes, Question
+
+
+@dataclass(frozen=True)
+class BuiltinReader:
+    own_cnpj: Collection[str] = ()
+
+    def customers(self, document: Document) -> list[CustomerDraft]:
+        from aira_chat.readers.customer_list import read_customer_list
+        from aira_chat.readers.parties import read_customer
+
+        return read_customer_list(document) or [read_customer(document, self.own_cnpj)]
+
+    def plans(self, document: Document, hints: Mapping[str, str]) -> list[PlanDraft]:
+        if exact := exact_plans(document, hints):
+            return exact
+        from aira_chat.readers.prices import read_prices
+
+        return read_prices(document, hints)
+
+    def terms(self, document: Document) -> ContractDraft:
+        from aira_chat.readers.terms import read_terms
+
+        return read_terms(document)
+
+    def customer_changes(self, document: Document, draft: CustomerDraft, asked: Question | None) -> Changes:
+        from aira_chat.readers.parties import read_customer_changes
+
+        return read_customer_changes(document, draft, asked)
+
+    def plan_changes(self, document: Document, draft: PlanDraft, asked: Question | None) -> Changes:
+        from aira_chat.readers.prices import read_plan_changes
+
+        return read_plan_changes(document, draft, asked)
+
+
+def exact_plans(document: Document, hints: Mapping[str, str]) -> list[PlanDraft]:
+    """Plans that code alone can settle: a workbook's formulas, a pasted formula or a saved plan."""
+    from aira_chat.readers.formula import read_formula
+    from aira_chat.readers.saved_plan import read_saved_plans
+    from aira_chat.readers.workbook import read_workbook
+
+    for part in (document, *document.attachments):
+        if part.workbook and (drafts := read_workbook(part, hints)):
+            return drafts
+    if document.workbook:
+        return []
+    if saved := read_saved_plans(document):
+        return saved
+    return [draft] if (draft := read_formula(document, hints)) else []
