@@ -1,0 +1,75 @@
+"""What became of each approved write. Every change to it is also a line of the audit trail."""
+
+from typing import Literal
+
+from pydantic import JsonValue
+from sqlalchemy import ColumnElement, Engine, select
+
+from aira_chat.schemas.fields import Kind, Schema
+from aira_chat.schemas.proposal import FileRef, Write
+from aira_chat.store.audit import append_line
+from aira_chat.store.database import upsert
+from aira_chat.store.tables import ledger, now
+
+# "sending" and "unknown" are in doubt, and hold the claim on their key. "lost" was sent and did not arrive;
+# "failed" was refused or never sent; "manual" waits for a person to type it into the platform's own form.
+State = Literal["sending", "unknown", "written", "lost", "failed", "manual"]
+
+
+class Entry(Schema):
+    """One write of one proposal. `platform` includes its address, so a test account's writes are not production's."""
+
+    platform: str
+    proposal: str
+    position: int
+    key: str
+    write: Write
+    thread: str
+    actor: str
+    files: list[FileRef] = []
+    state: State = "failed"
+    record_id: str | None = None
+    read_back: Literal["same", "different"] | None = None
+    detail: str = ""
+
+    @property
+    def in_doubt(self) -> bool:
+        return self.state in ("sending", "unknown")
+
+
+class Ledger:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        insert = upsert(engine, ledger)
+        changed = {name: insert.excluded[name] for name in ("state", "record_id", "updated_at", "body")}
+        self._save = insert.on_conflict_do_update(index_elements=["platform", "proposal", "position"], set_=changed)
+
+    def record(self, entry: Entry, sent: JsonValue = None, answer: JsonValue = None) -> None:
+        """The database refuses a second entry in doubt on one (platform, kind, key): that is the claim."""
+        row = entry.model_dump(include={"platform", "proposal", "position", "key", "state", "record_id"})
+        row |= {"kind": entry.write.kind, "updated_at": now(), "body": entry.model_dump(mode="json")}
+        with self._engine.begin() as connection:
+            connection.execute(self._save, row)
+            append_line(connection, entry, sent, answer)
+
+    def get(self, platform: str, proposal: str, position: int) -> Entry | None:
+        found = self._where(platform, ledger.c.proposal == proposal, ledger.c.position == position)
+        return found[0] if found else None
+
+    def of_proposal(self, platform: str, proposal: str) -> dict[int, Entry]:
+        return {entry.position: entry for entry in self._where(platform, ledger.c.proposal == proposal)}
+
+    def claim_on(self, platform: str, kind: Kind, key: str) -> Entry | None:
+        """The write in doubt on this record, whichever proposal made it."""
+        found = self._where(platform, ledger.c.kind == kind, ledger.c.key == key)
+        return next((entry for entry in found if entry.in_doubt), None)
+
+    def written(self, platform: str, kind: Kind) -> dict[str, Entry]:
+        """The last write to each record, by the record's id."""
+        entries = self._where(platform, ledger.c.kind == kind, ledger.c.state == "written")
+        return {entry.record_id: entry for entry in entries if entry.record_id}
+
+    def _where(self, platform: str, *conditions: ColumnElement[bool]) -> list[Entry]:
+        query = select(ledger.c.body).where(ledger.c.platform == platform, *conditions).order_by(ledger.c.updated_at)
+        with self._engine.connect() as connection:
+            return [Entry.model_validate(body) for body in connection.scalars(query)]
