@@ -30,6 +30,14 @@ class Settings(BaseSettings):
     reader: Literal["auto", "builtin", "model"] = "auto"
     model: str | None = None
     model_deep: str | None = None
+    model_supervisor: str | None = None
+    model_customer: str | None = None
+    model_plan: str | None = None
+    model_formatter: str | None = None
+    model_judge: str | None = None
+    model_knowledge: str | None = None
+    model_timeout: float = Field(120, gt=0)
+    model_context: int = Field(32_000, ge=2_000)
     embedding_model: str | None = None
     openai_base_url: str | None = Field(None, validation_alias="OPENAI_BASE_URL")
     openai_api_key: SecretStr | None = Field(None, validation_alias="OPENAI_API_KEY")
