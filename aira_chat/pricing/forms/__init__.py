@@ -1,0 +1,1 @@
+"""Normal forms: exact descriptions of what a formula or a plan bills at every usage."""
