@@ -1,21 +1,28 @@
 """What every file format becomes: pages of text and tables, each word with its place."""
 
 import hashlib
-import unicodedata
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
+from typing import overload
 
+from aira_chat.documents.plain import tidy
 from aira_chat.schemas.evidence import Evidence, Finding
 from aira_chat.schemas.workbook import Workbook
 
 
 @dataclass(frozen=True)
 class Table:
-    """Cells as text. The same rows stand in the page's text from `start` to `end`, a line each, split by tabs."""
+    """Cells as text. The same rows stand in the page's text from `start` to `end`, a line each, split by tabs.
+
+    In a sheet or a CSV, `numbers` holds the number that each row has in the file.
+    """
 
     rows: list[list[str]]
     start: int
     end: int
+    numbers: list[int] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -32,12 +39,59 @@ class Page:
     sheet: str | None = None
     problem: str | None = None
 
+    @classmethod
+    def of(cls, number: int, text: str, *, ocr: bool = False, problem: str | None = None) -> "Page":
+        """A page whose tables are its runs of tab-separated lines."""
+        return cls(number, text, list(_tables(text)), ocr=ocr, problem=problem)
+
+
+def _tables(text: str) -> Iterator[Table]:
+    if "\t" not in text:
+        return
+    start = 0
+    for tabbed, group in groupby(text.split("\n"), lambda line: "\t" in line):
+        lines = list(group)
+        end = start + sum(map(len, lines)) + len(lines) - 1
+        if tabbed and len(lines) > 1 and any("\t" in line.strip() for line in lines):
+            yield Table([line.split("\t") for line in lines], start, end)
+        start = end + 1
+
+
+class LazyPages(Sequence[Page]):
+    """Pages that are read when first asked for."""
+
+    def __init__(self, count: int) -> None:
+        self._pages: list[Page | None] = [None] * count
+
+    def read(self, index: int) -> Page:
+        raise NotImplementedError
+
+    def glance(self, index: int) -> str:
+        """The page's words at the least cost: in no set order, and with no OCR."""
+        raise NotImplementedError
+
+    def __len__(self) -> int:
+        return len(self._pages)
+
+    @overload
+    def __getitem__(self, index: int) -> Page: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> list[Page]: ...
+
+    def __getitem__(self, index: int | slice) -> Page | list[Page]:
+        if isinstance(index, slice):
+            return [self[each] for each in range(len(self))[index]]
+        page = self._pages[index] = self._pages[index] or self.read(index % len(self))
+        return page
+
 
 @dataclass
 class Document:
     """`pages` may be lazy, so a reader that stops early spares the rest their extraction or OCR.
 
-    A typed message is a document with no `name`. `id` is the SHA-256 of the file's bytes.
+    A typed message is a document with no `name`. `id` is the SHA-256 of the file's bytes. An attachment
+    has its bytes in `data`, since nobody else holds them.
     """
 
     name: str | None
@@ -47,11 +101,24 @@ class Document:
     workbook: Workbook | None = None
     attachments: list["Document"] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    data: bytes | None = field(default=None, repr=False)
 
     @classmethod
     def typed(cls, text: str) -> "Document":
-        text = unicodedata.normalize("NFC", text).replace("\r\n", "\n")
-        return cls(None, hashlib.sha256(text.encode(errors="replace")).hexdigest(), "text", [Page(1, text)])
+        return cls(None, hashlib.sha256(text.encode(errors="replace")).hexdigest(), "text", [Page.of(1, tidy(text))])
+
+    def walk(self) -> Iterator["Document"]:
+        """This document, then its attachments at any depth."""
+        yield self
+        for attachment in self.attachments:
+            yield from attachment.walk()
+
+    def pages_with(self, pattern: re.Pattern[str], skip: int = 0) -> Iterator[Page]:
+        """The pages after the first `skip` whose own text matches. The others are neither laid out nor OCRed."""
+        for index in range(skip, len(self.pages)):
+            text = self.pages.glance(index) if isinstance(self.pages, LazyPages) else self.pages[index].text
+            if pattern.search(text):
+                yield self.pages[index]
 
     def evidence(self, page: Page, start: int, end: int) -> Evidence:
         quote = page.text[start:end]

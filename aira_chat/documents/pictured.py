@@ -1,0 +1,54 @@
+"""Pages that can be shown as a picture, with the place of each word on it."""
+
+from typing import TYPE_CHECKING
+
+from aira_chat import limits
+from aira_chat.documents.document import LazyPages, Page
+from aira_chat.documents.layout import Layout
+from aira_chat.documents.ocr import recognise
+from aira_chat.errors import Unreadable
+from aira_chat.messages import say
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+class PicturedPages(LazyPages):
+    def __init__(self, name: str, count: int) -> None:
+        super().__init__(count)
+        self.name = name
+        self._scans = 0
+
+    def picture(self, index: int) -> "Image":
+        raise NotImplementedError
+
+    def shown(self, index: int) -> tuple["Image", Layout]:
+        """The picture, and the page's text with its boxes in pixels."""
+        return recognise(self.picture(index), self.name, index + 1)
+
+    def glance(self, index: int) -> str:
+        return ""
+
+    def read(self, index: int) -> Page:
+        return self.scanned(index)
+
+    def scanned(self, index: int, fallback: str = "") -> Page:
+        """The page by OCR. When that fails it has a `problem`, and whatever text it came with."""
+        number = index + 1
+        self._scans += 1
+        if self._scans > limits.OCR_PAGES:
+            problem = say("documents.too_many_scans", file=self.name, page=number, limit=limits.OCR_PAGES)
+            return Page.of(number, fallback, ocr=True, problem=problem)
+        try:
+            picture = self.picture(index)
+            text = recognise(picture, self.name, number)[1].text
+        except Unreadable as error:
+            return Page.of(number, fallback, ocr=True, problem=str(error))
+        if not text and not _is_blank(picture):
+            return Page(number, "", ocr=True, problem=say("documents.illegible", file=self.name, page=number))
+        return Page.of(number, text, ocr=True)
+
+
+def _is_blank(picture: "Image") -> bool:
+    shades = picture.convert("L").histogram()
+    return sum(shades[:200]) < sum(shades) / 2000
