@@ -1,0 +1,130 @@
+"""Approved readings, kept as examples for a model that reads a similar source.
+
+A precedent only goes into a prompt. Grounding looks at the document being read and nothing else, so a value copied
+from a precedent does not pass it.
+"""
+
+import builtins
+import json
+import re
+import zlib
+from array import array
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, fields
+from datetime import datetime
+from itertools import pairwise
+
+from sqlalchemy import delete, select
+
+from aira_chat.errors import AiraError
+from aira_chat.knowledge.archive import text_hash
+from aira_chat.messages import say
+from aira_chat.schemas.drafts import Draft
+from aira_chat.schemas.edits import overlaps
+from aira_chat.store.database import upsert
+from aira_chat.store.knowledge_tables import precedents
+from aira_chat.store.store import Store
+from aira_chat.text import fold
+
+_SIMILAR = 0.3  # Jaccard similarity of word pairs: two fillings of one template pass, two contracts of one trade do not
+_MOST = 2
+_SKETCH = 256
+_RECENT = 2_000
+_LONGEST_EXAMPLE = 1_500
+_LONGEST_QUOTE = 120
+_NOT_VALUES = {*Draft.model_fields, "hints", "formula_plan", "source_points"}
+
+
+@dataclass(frozen=True)
+class Precedent:
+    id: int
+    kind: str
+    file_name: str | None
+    corrected: list[str]
+    example: str
+    actor: str
+    added_at: datetime
+
+
+class Precedents:
+    def __init__(self, store: Store) -> None:
+        self._engine = store.engine
+
+    def add(
+        self,
+        kind: str,
+        draft: Draft,
+        source_text: str,
+        corrected_paths: Collection[str],
+        file_name: str | None,
+        actor: str,
+    ) -> None:
+        """A later approval of the same source replaces the earlier one."""
+        if not (sketch := _sketch(source_text)):
+            return
+        row = {
+            "file_name": file_name,
+            "corrected": sorted(set(corrected_paths)),
+            "example": _example(draft, corrected_paths),
+            "sketch": array("I", sketch).tobytes(),
+            "actor": actor,
+        }
+        save = upsert(self._engine, precedents).on_conflict_do_update(index_elements=["kind", "text_hash"], set_=row)
+        with self._engine.begin() as connection:
+            connection.execute(save, {"kind": kind, "text_hash": text_hash(source_text), **row})
+
+    def similar(self, kind: str, text: str) -> builtins.list[str]:
+        """Examples from sources like this one, but never from this very one. Corrected readings come first."""
+        others = select(precedents).where(precedents.c.kind == kind, precedents.c.text_hash != text_hash(text))
+        with self._engine.connect() as connection:
+            rows = connection.execute(others.order_by(precedents.c.id.desc()).limit(_RECENT)).all()
+        sketch = set(_sketch(text))
+        scored = [(_similarity(sketch, set(array("I", row.sketch))), row) for row in rows]
+        ranked = sorted(
+            ((bool(row.corrected), score, row.id, row.example) for score, row in scored if score >= _SIMILAR)
+        )
+        return [example for *_, example in reversed(ranked[-_MOST:])]
+
+    def list(self) -> builtins.list[Precedent]:
+        columns = [precedents.c[field.name] for field in fields(Precedent)]
+        with self._engine.connect() as connection:
+            return [Precedent(*row) for row in connection.execute(select(*columns).order_by(precedents.c.id))]
+
+    def remove(self, id: int) -> None:
+        with self._engine.begin() as connection:
+            if not 0 < id < 2**31 or not connection.execute(delete(precedents).where(precedents.c.id == id)).rowcount:
+                raise AiraError(say("knowledge.no_such_precedent", id=id))
+
+
+def _sketch(text: str) -> list[int]:
+    """The smallest hashes of the text's word pairs, with every number alike: its form, and not its values."""
+    words = ["0" if word[0].isdigit() else word for word in re.findall(r"\d[\d.,/-]*|[a-z]+", fold(text))]
+    return sorted({zlib.crc32(" ".join(pair).encode()) for pair in pairwise(words)})[:_SKETCH]
+
+
+def _similarity(one: set[int], other: set[int]) -> float:
+    sample = sorted(one | other)[:_SKETCH]
+    return len((one & other).intersection(sample)) / len(sample)
+
+
+def _example(draft: Draft, corrected: Collection[str]) -> str:
+    """A line for each value, with the words that it was read from. Corrections come first, so they are never cut."""
+    corrections, readings = [], []
+    for path, value in _leaves(draft.model_dump(mode="json", exclude=_NOT_VALUES, exclude_defaults=True), ""):
+        line = f"{path} = {json.dumps(value, ensure_ascii=False)}"
+        if any(overlaps(path, other) for other in corrected):
+            corrections.append(f"{line} (corrected by the operator)")
+        elif (evidence := draft.evidence.get(path)) and evidence.quote:
+            readings.append(f"{line} (from {json.dumps(evidence.quote[:_LONGEST_QUOTE], ensure_ascii=False)})")
+        else:
+            readings.append(line)
+    text = "\n".join(corrections + readings)
+    return text if len(text) <= _LONGEST_EXAMPLE else text[:_LONGEST_EXAMPLE].rpartition("\n")[0]
+
+
+def _leaves(value: object, path: str) -> Iterator[tuple[str, object]]:
+    if isinstance(value, dict | builtins.list):
+        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _leaves(inner, f"{path}.{key}".lstrip("."))
+    else:
+        yield path, value
