@@ -1,23 +1,30 @@
 """What the rest of the product may ask of a billing platform. Reads raise `PlatformError`."""
 
 from dataclasses import dataclass, field
-from typing import Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 from aira_chat.schemas.drafts import CustomerDraft
 from aira_chat.schemas.evidence import Finding
+from aira_chat.schemas.fields import Kind
 from aira_chat.schemas.proposal import Payload, Write
 from aira_chat.schemas.records import Contract, Meter, Plan
 
-R = TypeVar("R")
+R = TypeVar("R", covariant=True)
+Json = dict[str, Any]
+Held = CustomerDraft | Plan | Contract
 
 
 @dataclass(frozen=True)
 class Stored(Generic[R]):
-    """`from_ledger` marks a record that the platform cannot show, known only from what we wrote."""
+    """`from_ledger` marks a record that the platform cannot show, known only from what we wrote.
+
+    `remark` tells of something amiss that the record's own fields cannot show.
+    """
 
     id: str
     record: R
     from_ledger: bool = False
+    remark: str | None = None
 
 
 @dataclass(frozen=True)
@@ -34,7 +41,8 @@ class Platform(Protocol):
     @property
     def name(self) -> str: ...
 
-    def find_customer(self, tax_id: str) -> Stored[CustomerDraft] | None: ...
+    def find_customer(self, tax_id: str, name: str | None = None) -> Stored[CustomerDraft] | None:
+        """Give the `name` when it is known: Aira finds a customer made by someone else only through it."""
 
     def search_customers(self, text: str) -> list[Stored[CustomerDraft]]:
         """One page of the customers whose name, or CNPJ, holds the text."""
@@ -54,3 +62,29 @@ class Platform(Protocol):
 
     def payloads(self, write: Write) -> list[Payload]:
         """The validated requests that the write will send. Makes no request."""
+
+    def diagnose(self) -> list[Finding]:
+        """Tries the connection and says what to fix. Never raises."""
+
+    # The rest is for the writer alone.
+
+    @property
+    def address(self) -> str:
+        """The name and the URL, under which the ledger keeps this platform's writes."""
+
+    def read(self, kind: Kind, id: str) -> Stored[Held] | None: ...
+
+    def kept(self, fields: Json) -> Json:
+        """Those of a customer's or a contract's fields that this platform has a place for."""
+
+    def can_find(self, write: Write) -> bool:
+        """Whether looking for the record tells if this write arrived."""
+
+    def form(self, write: Write) -> str | None:
+        """The values to type, when the platform takes this write only through its own form."""
+
+    def requests(self, write: Write) -> list[Payload]:
+        """The payloads, with the ids that the platform holds now. Only reads."""
+
+    def send(self, requests: list[Payload], answers: list[Any]) -> str:
+        """Gives the record's id, and adds each answer to `answers`. Only `NotApplied` means that nothing changed."""

@@ -1,4 +1,4 @@
-"""What became of each approved write. Every change to it is also a line of the audit trail."""
+"""What became of each approved write. Every result is also a line of the audit trail."""
 
 from typing import Literal
 
@@ -29,7 +29,7 @@ class Entry(Schema):
     files: list[FileRef] = []
     state: State = "failed"
     record_id: str | None = None
-    read_back: Literal["same", "different"] | None = None
+    read_back: Literal["same", "different", "impossible"] | None = None
     detail: str = ""
 
     @property
@@ -46,11 +46,14 @@ class Ledger:
 
     def record(self, entry: Entry, sent: JsonValue = None, answer: JsonValue = None) -> None:
         """The database refuses a second entry in doubt on one (platform, kind, key): that is the claim."""
-        row = entry.model_dump(include={"platform", "proposal", "position", "key", "state", "record_id"})
-        row |= {"kind": entry.write.kind, "updated_at": now(), "body": entry.model_dump(mode="json")}
         with self._engine.begin() as connection:
-            connection.execute(self._save, row)
+            connection.execute(self._save, _row(entry))
             append_line(connection, entry, sent, answer)
+
+    def confirm(self, entry: Entry) -> None:
+        """Notes that a write read back as it was sent, which is no news for the audit trail."""
+        with self._engine.begin() as connection:
+            connection.execute(self._save, _row(entry))
 
     def get(self, platform: str, proposal: str, position: int) -> Entry | None:
         found = self._where(platform, ledger.c.proposal == proposal, ledger.c.position == position)
@@ -64,12 +67,18 @@ class Ledger:
         found = self._where(platform, ledger.c.kind == kind, ledger.c.key == key)
         return next((entry for entry in found if entry.in_doubt), None)
 
-    def written(self, platform: str, kind: Kind) -> dict[str, Entry]:
-        """The last write to each record, by the record's id."""
-        entries = self._where(platform, ledger.c.kind == kind, ledger.c.state == "written")
+    def written(self, platform: str, kind: Kind, tax_id: str | None = None) -> dict[str, Entry]:
+        """The last write to each record, by the record's id. A contract's key starts with its customer's CNPJ."""
+        whose = ledger.c.key.startswith(tax_id or "")
+        entries = self._where(platform, ledger.c.kind == kind, ledger.c.state == "written", whose)
         return {entry.record_id: entry for entry in entries if entry.record_id}
 
     def _where(self, platform: str, *conditions: ColumnElement[bool]) -> list[Entry]:
         query = select(ledger.c.body).where(ledger.c.platform == platform, *conditions).order_by(ledger.c.updated_at)
         with self._engine.connect() as connection:
             return [Entry.model_validate(body) for body in connection.scalars(query)]
+
+
+def _row(entry: Entry) -> dict[str, object]:
+    row = entry.model_dump(include={"platform", "proposal", "position", "key", "state", "record_id"})
+    return row | {"kind": entry.write.kind, "updated_at": now(), "body": entry.model_dump(mode="json")}
