@@ -46,7 +46,7 @@ def plan_questions(draft: PlanDraft) -> list[Question]:
     asked = {question.path for question in draft.questions}
     if questions := draft.questions + [hole for hole in holes if hole.path not in asked]:
         return questions
-    if not (draft.charges or draft.fixed_fee is not None or draft.limits):
+    if not draft.has_prices:
         return [Question.of("review.no_price")]
     try:
         return list(_failed_examples(draft))

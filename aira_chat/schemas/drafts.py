@@ -9,7 +9,7 @@ from pydantic import Field, ValidationError
 
 from aira_chat.errors import InvalidEdit
 from aira_chat.messages import say
-from aira_chat.schemas.edits import Edit, Question, overlaps
+from aira_chat.schemas.edits import Changes, Edit, Question, overlaps
 from aira_chat.schemas.evidence import Evidence, Finding, Origin
 from aira_chat.schemas.fields import (
     Aggregation,
@@ -66,6 +66,30 @@ class Draft(Schema):
         except ValidationError as error:
             first = error.errors()[0]
             raise _refused(".".join(map(str, first["loc"])), first["input"], cause_of(error)) from None
+
+    def changed(self, changes: Changes) -> Self:
+        draft = self.edited(changes.edits)
+        draft.questions += [question for question in changes.questions if question not in draft.questions]
+        draft.findings += changes.findings
+        return draft
+
+    def filled_from(self, other: Self) -> Self:
+        """A copy whose holes take the other's values. Its doubts come along, unless this draft settles them."""
+        if self == type(self)():
+            return other
+        own = {name for name in type(self).model_fields if name not in Draft.model_fields and getattr(self, name)}
+        theirs = {name: getattr(other, name) for name in type(self).model_fields if name not in own}
+        merged = self.model_copy(update=theirs)
+        merged.evidence = other.evidence | self.evidence
+        merged.findings = self.findings + other.findings
+        merged.checks = [check for check in self.checks if check in other.checks]
+        merged.questions = [
+            question
+            for asker, answerer in ((self, other), (other, self))
+            for question in asker.questions
+            if not getattr(answerer, question.path or "", None)
+        ]
+        return merged
 
 
 def cause_of(error: ValidationError) -> str:
@@ -193,6 +217,16 @@ class PlanDraft(Draft):
     hints: dict[str, str] = {}
     formula_plan: Plan | None = None
     source_points: list[SourcePoint] = []
+
+    @property
+    def prices(self) -> dict[str, object]:
+        """What the draft states that bears on an invoice."""
+        billing = {"currency", "interval", "fixed_fee", "setup_fee", "charges", "limits", "discounts", "phases"}
+        return self.model_dump(include=billing, exclude_defaults=True)
+
+    @property
+    def has_prices(self) -> bool:
+        return bool(self.charges or self.limits or self.fixed_fee is not None)
 
     @classmethod
     def of(cls, plan: Plan, origin: Origin | None = None) -> Self:

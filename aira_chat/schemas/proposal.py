@@ -6,10 +6,10 @@ from typing import Literal, Self
 
 from pydantic import JsonValue
 
-from aira_chat.schemas.drafts import Check, SourcePoint
+from aira_chat.schemas.drafts import Check, CustomerDraft, SourcePoint
 from aira_chat.schemas.evidence import Evidence, Finding
 from aira_chat.schemas.fields import Kind, Schema
-from aira_chat.schemas.records import Record
+from aira_chat.schemas.records import Plan, Record
 
 
 class FileRef(Schema):
@@ -32,6 +32,7 @@ class Write(Schema):
 
     `record_id` names the record that an update or an end changes. `follows` is the index of an earlier
     write in the proposal, whose id becomes this contract's `replaces`. `row` is the draft that it came from.
+    `plans` are, for a contract, its plan and then the one that it had before, so that both can be shown.
     """
 
     action: Literal["create", "update", "end"]
@@ -41,10 +42,22 @@ class Write(Schema):
     record_id: str | None = None
     follows: int | None = None
     row: int | None = None
+    plans: list[Plan] = []
     payloads: list[Payload] = []
     evidence: dict[str, Evidence] = {}
     checks: list[Check] = []
     source_points: list[SourcePoint] = []
+
+
+class LeftOut(Schema):
+    """A row of a list that will not be written, and why. `unticked` when that was the operator's own choice."""
+
+    row: int
+    name: str
+    place: str
+    reason: str
+    unticked: bool = False
+    customer: CustomerDraft
 
 
 class Proposal(Schema):
@@ -54,6 +67,7 @@ class Proposal(Schema):
     writes: list[Write]
     findings: list[Finding] = []
     files: list[FileRef] = []
+    left_out: list[LeftOut] = []
 
     @classmethod
     def of(
