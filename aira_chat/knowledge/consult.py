@@ -40,9 +40,7 @@ class Restated(BaseModel):
 class Verdict(BaseModel):
     passage: int | None = Field(description="The number of the passage that states the answer, or null if none does.")
     quote: str = Field("", description="The words of that passage that state it, copied exactly.")
-    answer: str = Field(
-        "", description="The answer in a short sentence, in the language given, figures as written."
-    )
+    answer: str = Field("", description="The answer in a short sentence, in the language given, figures as written.")
 
 
 @dataclass(frozen=True)
@@ -66,7 +64,7 @@ def rewrite(models: Models, question: str, target: Language) -> str:
 
 
 def judge(models: Models, question: str, restated: str, hits: Sequence[Hit]) -> Cited | None:
-    """Raises `ModelFailure` for a quote that the passage does not hold. A sentence with a figure of its own is dropped."""
+    """Raises `ModelFailure` for a quote that is not in its passage. An answer that adds a figure is dropped."""
     shown = [
         {
             "number": number,

@@ -4,7 +4,7 @@ import hashlib
 import re
 import tomllib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import Any
 
 import Stemmer
 
+from aira_chat.knowledge.passages import sentences
 from aira_chat.messages import Language
 from aira_chat.text import fold
 
@@ -50,6 +51,7 @@ class Topic:
     broad: bool = False
     also: list[str] = field(default_factory=list)
     means: list[str] = field(default_factory=list)
+    beside: dict[str, str] = field(default_factory=dict)
     shape: re.Pattern[str] | None = None
 
 
@@ -85,6 +87,7 @@ def topics() -> dict[str, Topic]:
             entry.get("broad", False),
             entry.get("also", []),
             entry.get("means", []),
+            entry.get("beside", {}),
             re.compile(entry["shape"]) if "shape" in entry else None,
         )
         for name, entry in _data()["topics"].items()
@@ -147,14 +150,25 @@ def language_of(text: str, default: Language = "pt") -> Language:
     return default if lead == 0 else "pt" if lead > 0 else "en"
 
 
+def meaning(topic: str, company: Collection[str]) -> list[str]:
+    """What a topic's words say in a sentence that holds these others."""
+    names = topics()[topic].means or [topic]
+    return [next((then for when, then in topics()[name].beside.items() if when in company), name) for name in names]
+
+
+def topics_in(found: Collection[Phrase]) -> set[str]:
+    return {name for phrase in found for topic in phrase.topics for name in meaning(topic, ())}
+
+
 def terms(text: str, language: Language) -> Counter[str]:
     """What a passage is found by: the stems of its words, less filler, and each topic that it speaks of."""
     found: Counter[str] = Counter()
     spoken: list[str] = []
-    for phrase in phrases(text, language):
-        if phrase.topics or not phrase.known:
-            found.update(word.stem for word in phrase.words)
-        spoken += [name for topic in phrase.topics for name in topics()[topic].means or [topic]]
+    for start, end in sentences(text):
+        telling = [phrase for phrase in phrases(text[start:end], language) if phrase.topics or not phrase.known]
+        found.update(word.stem for phrase in telling for word in phrase.words)
+        company = topics_in(telling)
+        spoken += [name for phrase in telling for topic in phrase.topics for name in meaning(topic, company)]
     folded = " ".join(fold(text).split())
     spoken += [name for name, topic in topics().items() if topic.shape and topic.shape.search(folded)]
     found.update(TOPIC + name for topic in spoken for name in (topic, *topics()[topic].also))

@@ -7,8 +7,9 @@ from pathlib import PurePath
 
 from aira_chat.knowledge.lexicon import Phrase, Word, pointer, split, word_list
 from aira_chat.schemas.brazil import bare_cnpj, is_cnpj
-from aira_chat.text import fold
+from aira_chat.text import fold, words
 
+SOMEONE = "_"  # stands in a question for a name that has been understood
 CNPJ = re.compile(r"\b[0-9A-Z]{2}\.?[0-9A-Z]{3}\.?[0-9A-Z]{3}/?[0-9A-Z]{4}-?\d{2}\b", re.IGNORECASE)
 _CAPITAL = r"[A-ZÀ-Ú0-9][\w&'-]{0,30}"
 _NAME = rf"\b{_CAPITAL}(?:(?: ?\n| )(?:(?:d[aeo]s?|e|&) )?{_CAPITAL}){{0,7}}"
@@ -37,9 +38,10 @@ def identify(file_name: str, text: str, customer: tuple[str, str] | None) -> Ide
     companies = ["".join(found) for found in _COMPANY.findall(opening)]
     labelled = _LABELLED.findall(opening)
     cnpjs = cnpjs_in(opening)
-    is_agreement = pointer("agreement").search(title.partition("\n")[0]) or _amendment(title)
-    general = not (labelled or len(cnpjs) > 1 or (is_agreement and (companies or cnpjs)))
-    if general:
+    headline = title.partition("\n")[0]
+    is_guidance = pointer("guidance").search(f"{headline} {' '.join(words(file_name))}")
+    is_someones = companies or cnpjs or labelled or _amendment(title) or "contratante" in fold(text)
+    if not pointer("agreement").match(headline) and (is_guidance or not is_someones):
         return Identity([], [], True, 0)
     return Identity(list(dict.fromkeys([*companies, *labelled, *names])), cnpjs, False, _amendment(title))
 
@@ -114,6 +116,9 @@ class Mentions:
         pairs += [(word, run[-1].end, word.start) for word in self.words[after : after + 1]]
         for word, left, right in pairs:
             if word.text in parts or self._question[left:right] != " ":
+                continue
+            introduces = word.start < run[0].start and run[0].text == parts[0]  # "Grupo Alfa", "Cliente Alfa"
+            if introduces and word.text in word_list("pt", "trades") | word_list("pt", "filler"):
                 continue
             if self.is_capitalised(word) and not self._question[word.start : word.end].isupper():
                 return True

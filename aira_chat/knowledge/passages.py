@@ -15,12 +15,13 @@ _CLAUSE = re.compile(
 )
 _SUBCLAUSE = re.compile(r"\d{1,2}(?:\.\d{1,2}){1,3}[.)]? +\D|§|paragrafo\s")
 _CLAUSE_TITLE = re.compile(r"[^.:\n]{0,30}?(?:[–—-]|\d[ªºao]?[.):])\s*[^\W\d][^.:\n]{2,50}(?=[.:]\s)")
+_SHOUTED_TITLE = re.compile(r"[^a-zà-ú]{8,100}(?:\)|(?= ?[(:])|(?= [–—-] [A-ZÀ-Ú][a-zà-ú ]))")
 _SENTENCE_END = re.compile(r"(?<=[^\W\d]{2}[.;!?])\s+(?=[^\sa-zà-ú\d(])|(?<=[\d)%][.;])\s+(?=[A-ZÀ-Ú])|(?<=[.;:])\n")
 
 
 @dataclass(frozen=True)
 class Passage:
-    """`heading` is the title of the clause that the passage belongs to, which may stand on an earlier page."""
+    """`heading` is the title of the passage's clause, and the start of its sentence if a page break cut that off."""
 
     evidence: Evidence
     heading: str = ""
@@ -28,18 +29,23 @@ class Passage:
     @property
     def text(self) -> str:
         quote = self.evidence.quote
-        return quote if quote.startswith(self.heading) else f"{self.heading}\n{quote}"
+        return quote if self.heading in quote else f"{self.heading}\n{quote}"
 
 
 def cut(document: Document) -> Iterator[Passage]:
     """The passages of a document, then those of its attachments."""
-    heading = ""
+    heading = unfinished = ""
     for page in document.pages:
-        heading = "" if page.sheet else heading
+        if page.sheet:
+            heading = unfinished = ""
+        quote = ""
         for start, end, title in _blocks(page):
             heading = heading if title is None else title
             for left, right in _pieces(page.text, start, end):
-                yield Passage(document.evidence(page, left, right), heading)
+                lead = f"{heading}\n{unfinished}".strip() if title is None and not quote else heading
+                yield Passage(document.evidence(page, left, right), lead)
+                quote = page.text[left:right]
+        unfinished = quote[sentences(quote)[-1][0] :] if quote[-1:].isalnum() else ""
     for attachment in document.attachments:
         yield from cut(attachment)
 
@@ -67,7 +73,7 @@ def _blocks(page: Page) -> Iterator[tuple[int, int, str | None]]:
             start = found.start()
         if is_title:
             title = line
-        elif opens_clause and (named := _CLAUSE_TITLE.match(line)):
+        elif opens_clause and (named := _CLAUSE_TITLE.match(line) or _SHOUTED_TITLE.match(line)):
             title = named[0]
         elif opens_clause and not line[0].isdigit():
             title = ""

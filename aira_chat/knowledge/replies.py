@@ -1,11 +1,14 @@
 """The reply to a question: what is quoted, from where, and what the operator should know beside it."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from textwrap import shorten
 
+from aira_chat.knowledge.aspects import Aspect
 from aira_chat.knowledge.consult import Cited
 from aira_chat.knowledge.entries import Entry, Hit
-from aira_chat.knowledge.grading import Aspect, Graded, best_words
+from aira_chat.knowledge.grading import Graded, best_words, grade
+from aira_chat.knowledge.lexicon import TOPIC
 from aira_chat.knowledge.scope import Scope
 from aira_chat.knowledge.web import WebResult
 from aira_chat.messages import listed, say
@@ -13,10 +16,33 @@ from aira_chat.schemas.evidence import Evidence
 
 LONGEST = 1_200
 _MOST_CUSTOMERS = 3
+_SHORTEST_QUOTE = 100
 _AS_GOOD = 0.15  # of coverage: an amendment is terser than the clause that it replaces
 
 
-def cite(best: Cited, graded: Sequence[Graded], aspects: Sequence[Aspect], room: int) -> tuple[str, list[Evidence]]:
+@dataclass(frozen=True)
+class Part:
+    """One thing that was asked, the passages in order of merit, and the one that answers."""
+
+    aspects: list[Aspect]
+    graded: list[Graded]
+    cited: Cited | None
+
+    @classmethod
+    def of(cls, question: str, aspects: list[Aspect], hits: Sequence[Hit]) -> "Part":
+        graded = grade(question, aspects, hits)
+        return cls(aspects, graded, Cited(graded[0].hit) if graded and graded[0].answers else None)
+
+
+def answer(parts: Sequence[Part], room: int) -> tuple[str, list[Evidence]]:
+    missing = [" ".join(a.written for a in part.aspects if a.is_specific) for part in parts if not part.cited]
+    closing = [say("knowledge.not_this_part", part=_short(listed(missing)))] if missing else []
+    each = (room - len("".join(closing))) // (len(parts) - len(missing)) - 2
+    told = dict(_cite(part.cited, part.graded, part.aspects, each) for part in parts if part.cited)
+    return "\n\n".join([*told, *closing]), [source for sources in told.values() for source in sources]
+
+
+def _cite(best: Cited, graded: Sequence[Graded], aspects: Sequence[Aspect], room: int) -> tuple[str, list[Evidence]]:
     """The best passage; or the amendment that replaces it; or one each, when several customers' documents answer."""
     mark = next(one.coverage for one in graded if one.hit is best.hit)
     rivals = [one for one in graded if one.answers and one.hit is not best.hit]
@@ -28,14 +54,17 @@ def cite(best: Cited, graded: Sequence[Graded], aspects: Sequence[Aspect], room:
     alike = [one.hit for one in rivals if one.coverage >= mark - _AS_GOOD]
     if len(customers) > 1:
         cited = [Cited(_versions(hit, alike)[0]) for hit in customers[:_MOST_CUSTOMERS]]
-        return _quoted([say("knowledge.several"), *["knowledge.quoted"] * len(cited)], cited, aspects, room)
+        return _quoted(say("knowledge.several"), [("knowledge.quoted", one) for one in cited], aspects, room)
     latest, *earlier = _versions(best.hit, alike)
+    if earlier and [aspect.terms for aspect in aspects if aspect.is_specific] == [{f"{TOPIC}start"}]:
+        # Every amendment says from when it holds, and that is not when the contract began.
+        latest, earlier = earlier[-1], []
     first = best if latest is best.hit else Cited(latest)
     if earlier:
         return _quoted(
-            [first.answer, "knowledge.amended", "knowledge.before"], [first, Cited(earlier[0])], aspects, room
+            first.answer, [("knowledge.amended", first), ("knowledge.before", Cited(earlier[0]))], aspects, room
         )
-    return _quoted([first.answer, "knowledge.quoted"], [first], aspects, room)
+    return _quoted(first.answer, [("knowledge.quoted", first)], aspects, room)
 
 
 def _versions(hit: Hit, others: Sequence[Hit]) -> list[Hit]:
@@ -47,18 +76,19 @@ def _versions(hit: Hit, others: Sequence[Hit]) -> list[Hit]:
     return sorted(versions.values(), key=lambda one: (one.entry.amendment, one.entry.number), reverse=True)
 
 
-def _quoted(outline: list[str], cited: list[Cited], aspects: Sequence[Aspect], room: int) -> tuple[str, list[Evidence]]:
-    """`outline` is an opening sentence, then the catalogue's key for each quote."""
-    opening, *keys = outline
-    places = [_place(one.hit) for one in cited]
-    frames = sum(len(say(key, place=place, quote="")) + 2 for key, place in zip(keys, places, strict=True))
-    each = max(40, (room - len(opening) - frames) // len(cited))
-    sources = [_excerpt(one, aspects, each) for one in cited]
-    lines = [
-        say(key, place=place, quote=_flowing(source.quote))
-        for key, place, source in zip(keys, places, sources, strict=True)
-    ]
-    return "\n\n".join(filter(None, [opening, *lines])), sources
+def _quoted(
+    opening: str, quotes: list[tuple[str, Cited]], aspects: Sequence[Aspect], room: int
+) -> tuple[str, list[Evidence]]:
+    """Each quote comes with the catalogue's key for the sentence around it. Those with no room are left out."""
+    frames = sum(len(say(key, place=_place(cited.hit), quote="")) + 2 for key, cited in quotes)
+    each = (room - len(opening) - frames) // len(quotes)
+    if each < _SHORTEST_QUOTE and len(quotes) > 1:
+        return _quoted(opening, quotes[:-1], aspects, room)
+    lines, sources = [opening] if opening else [], []
+    for key, cited in quotes:
+        sources.append(_excerpt(cited, aspects, max(each, _SHORTEST_QUOTE)))
+        lines.append(say(key, place=_place(cited.hit), quote=_flowing(sources[-1].quote)))
+    return "\n\n".join(lines), sources
 
 
 def _excerpt(cited: Cited, aspects: Sequence[Aspect], room: int) -> Evidence:
@@ -88,7 +118,9 @@ def _short(name: str) -> str:
 def decline(scope: Scope, aspects: Sequence[Aspect], graded: Sequence[Graded]) -> str:
     if not aspects:
         return say("knowledge.ask_what")
-    unseen = [a.written for a in aspects if a.is_name and all(a.terms.isdisjoint(one.hit.elsewhere) for one in graded)]
+    unseen = [
+        a.written for a in aspects if a.kind == "name" and all(a.terms.isdisjoint(one.hit.elsewhere) for one in graded)
+    ]
     if unseen and not scope.stated:
         return say("knowledge.unknown_name", name=_short(" ".join(unseen)))
     if isinstance(scope.within, str):

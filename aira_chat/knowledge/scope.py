@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from aira_chat.knowledge.archive import Archive
+from aira_chat.knowledge.aspects import aspects_of
 from aira_chat.knowledge.entries import Entry
-from aira_chat.knowledge.grading import aspects_of
 from aira_chat.knowledge.lexicon import Word, language_of, phrases, pointer, word_list
-from aira_chat.knowledge.names import CNPJ, Mentions, cnpjs_in
+from aira_chat.knowledge.names import CNPJ, SOMEONE, Mentions, cnpjs_in
 from aira_chat.text import fold
 
 LONGEST_QUESTION = 1_000
@@ -24,6 +24,10 @@ class Scope:
     within: list[Entry] | Literal["general", "all"]
     question: str
     stated: bool = True
+
+    @property
+    def narrowed(self) -> bool:
+        return not isinstance(self.within, str)
 
 
 def find_scope(archive: Archive, question: str, thread: str, history: Sequence[str]) -> Scope:
@@ -64,18 +68,17 @@ def _carried(archive: Archive, turns: list[str], thread: str, attached: list[Ent
 
 def _names_a_stranger(question: str) -> bool:
     """After a question on an unknown customer, a follow-up must not slip back to the customer before it."""
-    found = list(phrases(question, language_of(question)))
-    mentions = Mentions(question, found)
+    names = [aspect.written for aspect in aspects_of(question, narrowed=True) if aspect.kind == "name"]
     return any(
-        mentions.is_capitalised(word) and fold(question[: word.start]).endswith(" da ") and not phrase.known
-        for phrase in found
-        for word in phrase.words
+        re.search(rf"\b(?:da|pra|for) (?:[A-ZÀ-Ú]\w+ )?{name}|{name}['’]s", question)
+        for name in names
+        if name.istitle()
     )
 
 
 def _named(archive: Archive, question: str, thread: str) -> Scope | None:
     if cnpjs := cnpjs_in(question):
-        return Scope(archive.called(cnpjs, thread), CNPJ.sub("", re.sub(r"(?i)cnpj", "", question)))
+        return Scope(archive.called(cnpjs, thread), CNPJ.sub(SOMEONE, re.sub(r"(?i)cnpj", "", question)))
     mentions = Mentions(question, list(phrases(question, language_of(question))))
     common = word_list("pt", "filler")
     words = {word.text for word in mentions.words if word.text not in common or mentions.is_capitalised(word)}
@@ -96,7 +99,7 @@ def _named(archive: Archive, question: str, thread: str) -> Scope | None:
         *either.values()
     ]
     for word in (word for run in runs for word in run):
-        question = question[: word.start] + " " * (word.end - word.start) + question[word.end :]
+        question = question[: word.start] + SOMEONE * (word.end - word.start) + question[word.end :]
     return Scope(found, question)
 
 
@@ -104,13 +107,14 @@ def standing_alone(archive: Archive, scope: Scope, thread: str, history: Sequenc
     """The question, with the subject of an earlier one when it has none: "e da Alfa?", "e quando?"."""
     question = scope.question
     for earlier in reversed(history[-_REMEMBERED:]):
-        aspects = [aspect for aspect in aspects_of(question, narrowed=True) if not aspect.is_name]
+        aspects = [aspect for aspect in aspects_of(question, narrowed=True) if aspect.kind != "name"]
         if any(aspect.is_specific for aspect in aspects) or (
             aspects and not pointer("follow_up").match(fold(question))
         ):
             break
         text = earlier[:LONGEST_QUESTION]
         named = _named(archive, text, thread)
-        subject = [a for a in aspects_of(named.question if named else text, narrowed=True) if not a.is_name]
-        question += "".join(f", {a.written.lower()}" for a in subject if a.is_specific or not aspects)
+        subject = [a for a in aspects_of(named.question if named else text, narrowed=True) if a.kind != "name"]
+        carried = [aspect.written.lower() for aspect in subject if aspect.is_specific or not aspects]
+        question = ", ".join([question.rstrip("? "), *carried])
     return question

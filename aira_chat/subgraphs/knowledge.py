@@ -16,9 +16,10 @@ from langgraph.graph.state import CompiledStateGraph
 from aira_chat.errors import AiraError, ModelFailure
 from aira_chat.knowledge import consult, replies
 from aira_chat.knowledge.archive import Archive
-from aira_chat.knowledge.consult import Cited
-from aira_chat.knowledge.grading import Aspect, Graded, aspects_of, grade, respelled, search_weights
+from aira_chat.knowledge.aspects import aspects_of, parts_of, respelled, search_weights
+from aira_chat.knowledge.entries import Hit
 from aira_chat.knowledge.lexicon import language_of
+from aira_chat.knowledge.replies import Part
 from aira_chat.knowledge.scope import Scope, find_scope, standing_alone
 from aira_chat.knowledge.web import Web, is_public
 from aira_chat.llm.models import Models
@@ -43,9 +44,8 @@ class State(Asked, Answered):
     scope: Scope
     query: str  # the operator's own words, made to stand alone
     restated: str  # the model's wording of them, or empty
-    aspects: list[Aspect]
-    graded: list[Graded]
-    cited: Cited | None
+    hits: list[Hit]
+    parts: list[Part]
     model_failed: bool
     notes: list[str]
 
@@ -71,7 +71,7 @@ def build_knowledge_graph(
 
 
 def _after_grading(state: State) -> Literal["answer", "rewrite", "decline"]:
-    return "answer" if state["cited"] else "decline" if state["rewritten"] else "rewrite"
+    return "answer" if any(part.cited for part in state["parts"]) else "decline" if state["rewritten"] else "rewrite"
 
 
 def _after_rewriting(state: State) -> Literal["retrieve", "decline"]:
@@ -106,68 +106,67 @@ class _Steps:
 
     def retrieve(self, state: State) -> Update:
         report(say("knowledge.searching"))
-        scope, notes = state["scope"], state["notes"]
-        narrowed = not isinstance(scope.within, str)
-        aspects = aspects_of(state["query"], narrowed)
-        restated = aspects_of(state["restated"], narrowed)
-        weights, graded = search_weights(restated) | search_weights(aspects), []
-        # Among thousands of contracts a policy would never come up, so it is searched by itself, and wins a tie.
-        for within in ["general", "all"] if scope.within == "all" and not scope.stated else [scope.within]:
-            found = self._archive.search(
-                state["restated"] or state["query"], thread=state["thread"], within=within, weights=weights
-            )
-            known = [one.hit.passage for one in graded]
-            graded += grade(restated or aspects, [hit for hit in found.hits if hit.passage not in known])
+        scope, query, notes = state["scope"], state["restated"] or state["query"], state["notes"]
+        weights = search_weights(aspects_of(query, scope.narrowed) + aspects_of(state["query"], scope.narrowed))
+        hits: list[Hit] = []
+        # Among thousands of contracts a policy would never come up, so it is searched by itself too.
+        for within in (scope.within, "general") if scope.within == "all" and not scope.stated else (scope.within,):
+            found = self._archive.search(query, thread=state["thread"], within=within, weights=weights)
+            hits += [hit for hit in found.hits if hit not in hits]
             notes = notes + found.notes
-        top = max((one.coverage for one in graded if one.answers), default=1)
-        graded.sort(
-            key=lambda one: (one.answers, one.hit.entry.general and one.coverage >= top, one.merit), reverse=True
-        )
-        return {"aspects": aspects, "graded": graded, "notes": notes}
+        return {"hits": hits, "notes": notes}
 
     def grade(self, state: State) -> Update:
-        aspects, graded, update = state["aspects"], state["graded"], {}
-        # Whatever a model thinks, a document that never names the company asked about does not answer for it.
-        names = [aspect for aspect in aspects if aspect.is_name]
-        shown = [one.hit for one in graded if all(name.terms & one.hit.elsewhere for name in names)][: consult.SHOWN]
-        if self._models and shown and not state["model_failed"]:
+        query, narrowed, hits, update = state["query"], state["scope"].narrowed, state["hits"], {}
+        whole = Part.of(query, aspects_of(query, narrowed), hits)
+        if self._models and not state["model_failed"]:
             try:
-                return {"cited": consult.judge(self._models, state["question"], state["restated"], shown)}
+                return {"parts": [self._judged(self._models, state, whole)]}
             except ModelFailure as failure:
                 update = _without_model(state["notes"], failure)
-        if state["restated"]:
-            graded = grade(aspects, [one.hit for one in graded])
-        return update | {"graded": graded, "cited": Cited(graded[0].hit) if graded and graded[0].answers else None}
+        parts = [Part.of(query, aspects, hits) for aspects in parts_of(query, narrowed)[:3]]
+        apart = len(parts) > 1 and not (whole.cited and whole.graded[0].coverage == 1)
+        return update | {"parts": parts if apart and any(part.cited for part in parts) else [whole]}
 
     def rewrite(self, state: State) -> Update:
-        """Mends the spelling, has the model reword the question, and failing that turns to the policies."""
-        scope, query, update = state["scope"], respelled(state["query"]), {}
+        """Mends the spelling, adds the policies to the search, and has the model reword the question."""
+        scope, query = self._widened(state["scope"]), respelled(state["query"])
+        update = {"query": query, "scope": scope, "rewritten": query != state["query"] or scope != state["scope"]}
         if self._models and scope.within and not state["model_failed"]:
             try:
                 restated = consult.rewrite(self._models, state["restated"] or query, self._language(scope))
-                return {"query": query, "restated": restated, "rewritten": True, "scope": self._widened(scope)}
+                return update | {"restated": restated, "rewritten": True}
             except ModelFailure as failure:
-                update = _without_model(state["notes"], failure)
-        wider = self._widened(scope)
-        return update | {"query": query, "scope": wider, "rewritten": query != state["query"] or wider != scope}
+                return update | _without_model(state["notes"], failure)
+        return update
 
     def answer(self, state: State) -> Update:
-        assert state["cited"]
         notes = _closing(state["notes"])
-        reply, sources = replies.cite(state["cited"], state["graded"], state["aspects"], replies.LONGEST - len(notes))
+        reply, sources = replies.answer(state["parts"], replies.LONGEST - len(notes))
         return {"reply": reply + notes, "sources": [one.model_dump(mode="json") for one in sources], "answered": True}
 
     def decline(self, state: State) -> Update:
-        scope, notes = state["scope"], state["notes"]
-        reply = replies.decline(scope, state["aspects"], state["graded"])
-        quotes = [one.hit.passage.text for one in state["graded"]]
-        if self._web and state["aspects"] and not scope.stated and is_public(state["question"], quotes):
+        scope, notes, (whole,) = state["scope"], state["notes"], state["parts"]
+        reply = replies.decline(scope, whole.aspects, whole.graded)
+        passages = [hit.passage.text for hit in state["hits"]]
+        if self._web and whole.aspects and not scope.stated and is_public(state["question"], passages):
             try:
                 if result := self._web.search(state["question"]):
                     reply = f"{say('knowledge.not_in_documents')}\n\n{replies.from_web(result)}"
             except AiraError as failure:
                 notes = [*notes, str(failure)]
         return {"reply": reply + _closing(notes), "sources": [], "answered": False}
+
+    def _judged(self, models: Models, state: State, whole: Part) -> Part:
+        """Whatever a model thinks, a document that never names the company asked about does not answer for it."""
+        names = [aspect for aspect in whole.aspects if aspect.kind == "name"]
+        if state["restated"]:
+            whole = Part.of(
+                state["query"], aspects_of(state["restated"], state["scope"].narrowed) + names, state["hits"]
+            )
+        shown = [one.hit for one in whole.graded if all(name.terms & one.hit.elsewhere for name in names)]
+        cited = consult.judge(models, state["question"], state["restated"], shown[: consult.SHOWN]) if shown else None
+        return replace(whole, cited=cited)
 
     def _widened(self, scope: Scope) -> Scope:
         """A subject that was only carried over may have been left for a policy; never for another customer."""

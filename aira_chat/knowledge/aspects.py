@@ -1,0 +1,120 @@
+"""A question as a set of aspects: the lexicon's topics in it, the names, and its other telling words."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from itertools import pairwise
+from typing import Literal
+
+from aira_chat.knowledge import lexicon
+from aira_chat.knowledge.lexicon import TOPIC, Phrase, Word, pointer, topics, word_list
+from aira_chat.knowledge.names import SOMEONE, Mentions, is_verb
+from aira_chat.messages import Language
+from aira_chat.text import fold
+
+_FULL, _LIGHT, _FAINT = 1.0, 0.35, 0.15
+_SHORTEST_SLIP = 5
+
+
+@dataclass(frozen=True)
+class Aspect:
+    """Covered by any one of `terms`. `stems` are the question's very words, which tell equal passages apart."""
+
+    written: str
+    kind: Literal["topic", "name", "word"]
+    terms: frozenset[str]
+    stems: frozenset[str]
+    weight: float
+    vital: bool = False
+
+    @property
+    def is_specific(self) -> bool:
+        return self.weight >= _FULL and self.kind != "name"
+
+
+def aspects_of(question: str, narrowed: bool) -> list[Aspect]:
+    """Until the search is `narrowed` to someone's documents, a name must stand in the very passage.
+
+    When a sentence of its own asks something specific, only names are taken from the talk around it.
+    """
+    language = lexicon.language_of(question)
+    for name in ("policy", "original", "amendment"):
+        for found in pointer(name).finditer(fold(question)):
+            question = question[: found.start()] + " " * len(found[0]) + question[found.end() :]
+    asked: list[Aspect] = []
+    around: list[Aspect] = []
+    for sentence in re.split(r"(?<=[.!?])\s+|\n", question):
+        (asked if "?" in sentence else around).extend(_aspects(sentence, language, narrowed))
+    if any(aspect.is_specific for aspect in asked):
+        around = [aspect for aspect in around if aspect.kind == "name"]
+    return list({aspect.terms: aspect for aspect in around + asked}.values())
+
+
+def parts_of(question: str, narrowed: bool) -> list[list[Aspect]]:
+    """Each of several things asked at once. A name, or what may be one, holds for them all."""
+    cuts = [0, *(found.end() for found in pointer("conjunction").finditer(fold(question))), len(question)]
+    parts = [aspects_of(question[start:end], narrowed) for start, end in pairwise(cuts)]
+    shared = [aspect for aspect in aspects_of(question, narrowed) if aspect.vital and aspect.kind != "topic"]
+    return [list(dict.fromkeys(part + shared)) for part in parts if any(aspect.is_specific for aspect in part)]
+
+
+def _aspects(sentence: str, language: Language, narrowed: bool) -> Iterator[Aspect]:
+    phrases = list(lexicon.phrases(sentence, language))
+    mentions, company = Mentions(sentence, phrases), lexicon.topics_in(phrases)
+    for phrase in phrases:
+        word = phrase.words[0]
+        written = sentence[word.start : phrase.words[-1].end]
+        if phrase.topics:
+            yield from _topical(written, phrase, company)
+        elif phrase.known or (
+            word.text in word_list("pt", "trades") and sentence[word.end :].startswith(f" {SOMEONE}")
+        ):
+            continue
+        elif mentions.is_capitalised(word):
+            yield Aspect(written, "name", _stems(word), _stems(word), _LIGHT if narrowed else 3 * _FULL, vital=True)
+        else:
+            yield Aspect(written, "word", _stems(word), _stems(word), *_weigh(sentence, word, language))
+
+
+def _topical(written: str, phrase: Phrase, company: set[str]) -> Iterator[Aspect]:
+    """A phrase with several senses is covered by any. One that means several topics together needs each."""
+    senses = [lexicon.meaning(topic, company) for topic in sorted(phrase.topics)]
+    stems = frozenset(word.stem for word in phrase.words)
+    for names in zip(*senses, strict=False):
+        broad = any(topics()[name].broad for name in names)
+        terms = frozenset(TOPIC + name for name in names)
+        yield Aspect(written, "topic", terms, stems, _LIGHT if broad else _FULL, vital=not broad)
+
+
+def _stems(word: Word) -> frozenset[str]:
+    return frozenset({lexicon.stem(word.text, "pt"), lexicon.stem(word.text, "en")})
+
+
+def _weigh(sentence: str, word: Word, language: Language) -> tuple[float, bool]:
+    """How much a word outside the lexicon says, and whether it is vital, by its part of speech."""
+    if word.text[0].isdigit() or len(word.text) == 1:
+        return _FAINT, False
+    before = re.findall(rf"[a-z]+|{SOMEONE}", f"{SOMEONE} {fold(sentence[: word.start])}")
+    if before[-1] in word_list(language, "owning") or sentence[word.end :].startswith(("'s", "’s")):
+        return (_LIGHT, False) if is_verb(word.text) else (_FULL, True)
+    follows_subject = len(before) > 1 and before[-1] in {SOMEONE, *word_list(language, "subjects")}
+    return _LIGHT if follows_subject or is_verb(word.text) else _FULL, False
+
+
+def search_weights(aspects: Sequence[Aspect]) -> dict[str, float]:
+    weights = {stem: aspect.weight / 2 for aspect in aspects for stem in aspect.stems}
+    return weights | {term: aspect.weight for aspect in aspects for term in aspect.terms}
+
+
+def respelled(question: str) -> str:
+    """The question with each slip of the keyboard put right, where a word of the lexicon is very near."""
+    language = lexicon.language_of(question)
+    phrases = list(lexicon.phrases(question, language))
+    mentions = Mentions(question, phrases)
+    for word in (phrase.words[0] for phrase in reversed(phrases) if not phrase.known):
+        if len(word.text) >= _SHORTEST_SLIP and not mentions.is_capitalised(word):
+            alike = sorted(one for one in lexicon.vocabulary(language) if one[0] == word.text[0])
+            for near in get_close_matches(word.text, alike, 1, cutoff=0.86):
+                question = question[: word.start] + near + question[word.end :]
+    return question
