@@ -1,0 +1,131 @@
+"""The reader used when a model is set. Whatever goes wrong, the built-in reading is still there, with a warning."""
+
+import json
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from aira_chat.documents.document import Document
+from aira_chat.errors import Unsupported
+from aira_chat.intake.builtin import exact_plans
+from aira_chat.intake.checks import changes
+from aira_chat.intake.checks.customers import settle_customer
+from aira_chat.intake.checks.fields import all_alike, merged
+from aira_chat.intake.checks.panel import Panel
+from aira_chat.intake.checks.plans import settle_prices
+from aira_chat.intake.factory import Precedents
+from aira_chat.intake.reader import Reader
+from aira_chat.llm.models import Models, Tool
+from aira_chat.messages import say
+from aira_chat.readers.model import customers, passages, plan_changes, terms
+from aira_chat.readers.model.agent import tagged
+from aira_chat.readers.model.plans import Prices
+from aira_chat.readers.model.source import Source
+from aira_chat.readers.prices import unheld_clauses
+from aira_chat.schemas.drafts import ContractDraft, CustomerDraft, PlanDraft
+from aira_chat.schemas.edits import Changes, Option, Question
+
+_SCANNED_PAGES = 3  # OCR takes seconds a page, so a scan is not read further once its customer is known
+_PRECEDENTS = 2
+_PRECEDENT_CHARACTERS = 2_000
+
+
+@dataclass(frozen=True)
+class CheckedReader:
+    """In "model" mode the built-in reading has no vote on prices or fields, and is only the fallback."""
+
+    builtin: Reader
+    models: Models
+    mode: Literal["auto", "model"] = "auto"
+    own_cnpj: Collection[str] = ()
+    find_customer: Tool | None = None
+    precedents: Precedents | None = None
+
+    def customers(self, document: Document) -> list[CustomerDraft]:
+        drafts = self.builtin.customers(document)
+        if len(drafts) != 1:
+            return drafts
+        known_scan = drafts[0].tax_id and any(at.origin == "ocr" for at in drafts[0].evidence.values())
+        last_page = max([_SCANNED_PAGES, *(at.page or 0 for at in drafts[0].evidence.values())])
+        panel = Panel(self.models, passages.about_parties(Source(document, last_page if known_scan else None)))
+        return [
+            settle_customer(
+                panel,
+                drafts[0],
+                builtin_votes=self.mode == "auto",
+                own_cnpj=self.own_cnpj,
+                examples=self._examples("customer", panel),
+                tools=[self.find_customer] if self.find_customer else [],
+            )
+        ]
+
+    def plans(self, document: Document, hints: Mapping[str, str]) -> list[PlanDraft]:
+        if exact := exact_plans(document, hints):
+            return exact
+        source = Source(document)
+        if not (excerpts := passages.about_prices(source)):
+            return self.builtin.plans(document, hints)
+        try:
+            builtin = Prices(self.builtin.plans(document, hints))
+        except Unsupported as refusal:
+            builtin = Prices(refusal=str(refusal))
+        panel = Panel(self.models, excerpts)
+        examples = self._examples("plan", panel)
+        settled = settle_prices(panel, builtin, builtin_votes=self.mode == "auto", examples=examples)
+        if settled.refusal:
+            raise Unsupported(settled.refusal)
+        if settled is not builtin and settled.drafts:
+            settled.drafts[0].findings += unheld_clauses(document)
+            settled.drafts[0].questions += _unread_pages(source)
+        return settled.drafts
+
+    def terms(self, document: Document) -> ContractDraft:
+        builtin = self.builtin.terms(document)
+        if not (excerpts := passages.about_terms(Source(document))):
+            return builtin
+        panel, votes = Panel(self.models, excerpts), self.mode == "auto"
+        read = [first] if (first := panel.reading(terms.RECORD)) else []
+        if not (first and votes and all_alike(first, builtin, terms.FIELDS)) and (second := panel.reading(terms.LIST)):
+            read.append(second)
+        if not read:
+            return builtin.model_copy(update={"findings": builtin.findings + panel.warnings(fell_back=True)})
+        draft = merged(builtin if votes or len(read) < 2 else None, read, terms.FIELDS)
+        draft.findings += panel.warnings()
+        return draft
+
+    def customer_changes(self, document: Document, draft: CustomerDraft, asked: Question | None) -> Changes:
+        builtin, source = self.builtin.customer_changes(document, draft, asked), Source(document)
+        if self.mode == "auto" and changes.covers(builtin, source):
+            return builtin
+        panel = Panel(self.models, passages.about_parties(source))
+        notes = _context(draft.model_dump(mode="json", include=set(customers.FIELDS)), asked)
+        read = panel.reading(customers.changes_task(draft), notes)
+        return changes.chosen(builtin, read and changes.guarded(read, source, self.own_cnpj), panel)
+
+    def plan_changes(self, document: Document, draft: PlanDraft, asked: Question | None) -> Changes:
+        builtin, source = self.builtin.plan_changes(document, draft, asked), Source(document)
+        excerpts = passages.about_changes(source)
+        if not excerpts or (self.mode == "auto" and changes.covers(builtin, source)):
+            return builtin
+        panel = Panel(self.models, excerpts)
+        read = panel.reading(plan_changes.changes_task(draft), _context(plan_changes.values_of(draft), asked))
+        return changes.chosen(builtin, read, panel)
+
+    def _examples(self, kind: Literal["customer", "plan"], panel: Panel) -> list[str]:
+        found = self.precedents(kind, panel.excerpts[0].text) if self.precedents else []
+        note = "An approved reading of another document. It shows the house's habits; take no value from it."
+        return [tagged("precedent", f"{note}\n{text[:_PRECEDENT_CHARACTERS]}") for text in found[:_PRECEDENTS]]
+
+
+def _unread_pages(source: Source) -> list[Question]:
+    """The model never saw them, so its readings cannot vouch for them."""
+    problems = dict.fromkeys(leaf.page.problem for leaf in source.leaves if leaf.page.problem)
+    go_on = Option(label=say("model.go_on_without"))
+    return [Question.of("model.unread_page", options=[go_on], problem=" ".join(list(problems)[:3]))] if problems else []
+
+
+def _context(values: dict[str, object], asked: Question | None) -> list[str]:
+    notes = [tagged("draft", "\n".join(f"{path} = {json.dumps(v, ensure_ascii=False)}" for path, v in values.items()))]
+    if asked:
+        notes.append(tagged("question", asked.text + (f"\n(about {asked.path})" if asked.path else "")))
+    return notes

@@ -1,0 +1,40 @@
+"""Chooses between the built-in reading of a correction and the model's."""
+
+from collections.abc import Collection
+
+from aira_chat.intake.checks.panel import Panel
+from aira_chat.readers.model.coverage import NUMBERS
+from aira_chat.readers.model.roles import is_someone_else
+from aira_chat.readers.model.source import Source, Span
+from aira_chat.readers.prices import significant_spans
+from aira_chat.schemas.brazil import bare_cnpj, format_cnpj
+from aira_chat.schemas.edits import Changes, Option, Question
+
+
+def covers(changes: Changes, source: Source) -> bool:
+    """Whether the built-in reader made edits, has no doubt, and left no number of a typed message unread.
+
+    In a file it accounts for the numbers itself, and asks about any that are left.
+    """
+    if not changes.edits or changes.questions:
+        return False
+    if source.document.name:
+        return True
+    read = [Span(at.start, at.end) for edit in changes.edits if (at := edit.evidence).start is not None and at.end]
+    numbers = [Span(span.start, span.end) for span in significant_spans(source.text) if span.kind in NUMBERS]
+    return all(any(map(number.overlaps, read)) for number in numbers)
+
+
+def chosen(builtin: Changes, read: Changes | None, panel: Panel) -> Changes:
+    if read is None:
+        return builtin.model_copy(update={"findings": builtin.findings + panel.warnings(fell_back=True)})
+    return read if read.edits or read.questions or read.findings else builtin
+
+
+def guarded(read: Changes, source: Source, own_cnpj: Collection[str]) -> Changes:
+    """A pasted contract may arrive as a correction, and its provider must not come in that way either."""
+    for cnpj in (bare_cnpj(str(edit.value)) for edit in read.edits if edit.path == "tax_id" and edit.value):
+        if is_someone_else(source, cnpj, own_cnpj):
+            option = Option(label=f"CNPJ {format_cnpj(cnpj)}", words=[cnpj], edits=read.edits)
+            return Changes(questions=[Question.of("model.which_customer", path="tax_id", options=[option])])
+    return read

@@ -1,0 +1,107 @@
+"""Coverage: every number and price-changing word in a pricing passage is used, labelled or asked about."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from decimal import Decimal
+
+from aira_chat.messages import listed, say
+from aira_chat.readers.model.forms import Doubt, Leftover
+from aira_chat.readers.model.grounding import Grounding
+from aira_chat.readers.model.numbers import amounts_near
+from aira_chat.readers.model.source import Source, Span
+from aira_chat.readers.prices import significant_spans
+from aira_chat.schemas.drafts import PlanDraft
+from aira_chat.schemas.edits import Option, Question
+from aira_chat.schemas.evidence import Evidence, Finding
+
+NUMBERS = ("money", "percent", "number")
+# A word of these kinds is reflected only by that part of a plan. Standing in a quote is not enough: a model may
+# quote "mínimo de R$ 500" and call it a fixed fee.
+_REFLECTED: dict[str, Callable[[PlanDraft], object]] = {
+    "minimum": lambda draft: any(each.minimum for each in draft.limits) or any(c.minimum_units for c in draft.charges),
+    "cap": lambda draft: any(limit.maximum is not None for limit in draft.limits),
+    "discount": lambda draft: draft.discounts or draft.phases or any(len(c.tiers) > 1 for c in draft.charges),
+    "setup": lambda draft: draft.setup_fee is not None,
+    "grace": lambda draft: draft.phases,
+    "rollover": lambda _: False,
+    "greater": lambda draft: draft.limits,
+}
+# A model that labels money with one of these has set a possible price aside, which deserves a look.
+_SETS_ASIDE = ("not_a_price", "no_invoice_effect", "not_charged")
+_SENTENCE_END = re.compile(r"[.!?](?=\s)|\n")
+_LONGEST_SENTENCE = 300
+
+
+def shown(evidence: Evidence) -> str:
+    quote = " ".join(evidence.quote.split())
+    return f"“{quote[:160]}{'…' * (len(quote) > 160)}”"
+
+
+def doubts(raised: Sequence[Doubt], grounding: Grounding) -> list[Question]:
+    """The model picks the kind and quotes the source; the words that the operator reads are ours."""
+    questions = []
+    for doubt in raised:
+        if quotes := [evidence for quote in doubt.quotes if (evidence := grounding.quote(quote, explains=True))]:
+            go_on = [] if doubt.kind == "conflict" else [Option(label=say("model.go_on_without"))]
+            key, said = f"model.doubt_{doubt.kind}", listed(map(shown, quotes))
+            questions.append(Question.of(key, path=doubt.about, options=go_on, evidence=quotes[0], quotes=said))
+    return questions
+
+
+def account_for(leftovers: Sequence[Leftover], drafts: Sequence[PlanDraft], grounding: Grounding) -> list[Finding]:
+    """Fails the reading for what it left unexplained, and returns its labels for the operator to see."""
+    source = grounding.excerpt.source
+    labelled: dict[str, list[Span]] = {}
+    for leftover in leftovers:
+        if places := source.find(leftover.quote):
+            grounding.explained += places
+            labelled.setdefault(leftover.label, []).append(places[0])
+    for span in _unexplained(drafts, grounding):
+        around = " ".join(source[_sentence(source, span)].split())
+        grounding.fail(f'"{source[span]}" in "{around}" is neither in the plan nor labelled', "coverage")
+    return [_finding(label, places, source) for label, places in labelled.items()]
+
+
+def _finding(label: str, places: list[Span], source: Source) -> Finding:
+    has_money = any(amount.currency for place in places for amount in amounts_near(source, place))
+    return Finding.of(
+        "warning" if has_money and label in _SETS_ASIDE else "info",
+        f"model.label_{label}",
+        evidence=source.evidence(places[0]),
+        quotes=listed(shown(source.evidence(place)) for place in places),
+    )
+
+
+def _unexplained(drafts: Sequence[PlanDraft], grounding: Grounding) -> Iterator[Span]:
+    source = grounding.excerpt.source
+    used = [Span(written.start, written.end) for written in grounding.amounts]
+    values = {written.value for written in grounding.amounts}
+    # "Até 200" and "do 201" are one bound, and a first tier starts at 0 or 1 without saying anything.
+    quantities = values | {value + step for value in values for step in (-1, 1)} | {Decimal(0), Decimal(1)}
+    for passage in grounding.excerpt.accountable:
+        for found in significant_spans(source[passage]):
+            span = Span(passage.start + found.start, passage.start + found.end)
+            if found.kind in NUMBERS:
+                known = quantities if found.kind == "number" else values | {Decimal(0)}
+                repeated = any(amount.value in known for amount in amounts_near(source, span))
+                explained = repeated or _touches(span, used + grounding.explained)
+            elif found.kind in _REFLECTED:
+                reflected = any(map(_REFLECTED[found.kind], drafts))
+                explained = reflected or _touches(_sentence(source, span), grounding.explained)
+            else:
+                explained = _touches(_sentence(source, span), grounding.quoted + grounding.explained)
+            if not explained:
+                yield span
+
+
+def _touches(span: Span, others: list[Span]) -> bool:
+    return any(map(span.overlaps, others))
+
+
+def _sentence(source: Source, span: Span) -> Span:
+    around = span.widened(_LONGEST_SENTENCE // 2)
+    start = max(
+        (end.end() for end in _SENTENCE_END.finditer(source.text, around.start, span.start)), default=around.start
+    )
+    end = _SENTENCE_END.search(source.text, span.end, around.end)
+    return Span(start, end.start() if end else around.end)

@@ -1,0 +1,127 @@
+"""A model's two readings of who the customer is, and its reading of a correction, as grounded drafts and edits."""
+
+import re
+from typing import Any
+
+from pydantic import ValidationError
+
+from aira_chat.readers.model.agent import Task
+from aira_chat.readers.model.grounding import Grounding
+from aira_chat.readers.model.party_forms import CustomerChanges, CustomerRecord, Party, PartyList
+from aira_chat.readers.model.source import Source, Span
+from aira_chat.schemas.brazil import STATES, bare_cnpj, is_cnpj, state_code
+from aira_chat.schemas.drafts import CustomerDraft, cause_of, field_label
+from aira_chat.schemas.edits import Changes, Edit, Question
+from aira_chat.schemas.evidence import Evidence
+from aira_chat.text import fold
+
+FIELDS = tuple(name for name in Party.model_fields if name != "role_quote")
+# Not worth a repair: when the source does not hold one of these, it is dropped, and asked for if it is needed.
+_DROPPABLE = ("trade_name", "complement", "neighborhood", "state")
+_NO_NUMBER = re.compile(r"\bs\s?[/.]?\s?n[o°.]?(?![a-z])|\bsem numero")
+
+
+def _record(answer: CustomerRecord, grounding: Grounding) -> CustomerDraft:
+    return _draft(answer.customer, grounding) if answer.customer else CustomerDraft()
+
+
+def _party_list(answer: PartyList, grounding: Grounding) -> CustomerDraft:
+    customers = [party for party in answer.parties if party.role == "customer"]
+    if len(customers) != 1:
+        return CustomerDraft()
+    others = {bare_cnpj(party.tax_id) for party in answer.parties if party.tax_id and party is not customers[0]}
+    if bare_cnpj(customers[0].tax_id or "") in others:
+        grounding.fail("one CNPJ is given to two companies")
+    return _draft(customers[0], grounding)
+
+
+RECORD = Task("customer", ("parties", "customer_record"), CustomerRecord, _record)
+PARTY_LIST = Task("customer", ("parties", "party_list"), PartyList, _party_list)
+
+
+def _draft(party: Party, grounding: Grounding) -> CustomerDraft:
+    source = grounding.excerpt.source
+    role = grounding.places(party.role_quote)
+    anchor = (source.find(party.tax_id or "") or role or [Span(0, 0)])[0]
+    draft = CustomerDraft()
+    for name in FIELDS:
+        given = getattr(party, name)
+        found = [each for value in (given if name == "emails" else [given]) if value
+                 if (each := _located(name, value, anchor, grounding))]  # fmt: skip
+        if found:
+            values = [value for value, _ in found]
+            changes = _setting(name, values if name == "emails" else values[0], found[0][1])
+            draft = draft.edited(changes.edits)
+            draft.questions += changes.questions
+    return draft
+
+
+def _setting(name: str, value: Any, evidence: Evidence) -> Changes:
+    """A value that stands in the source but is not valid, such as a CNPJ with a wrong digit, is a question."""
+    try:
+        CustomerDraft.model_validate({name: value})
+    except ValidationError as error:
+        question = Question.of(
+            "model.invalid_value",
+            path=name,
+            evidence=evidence,
+            field=field_label(name),
+            quote=evidence.quote,
+            cause=cause_of(error),
+        )
+        return Changes(questions=[question])
+    return Changes(edits=[Edit(path=name, value=value, evidence=evidence)])
+
+
+def _located(name: str, value: str, anchor: Span, grounding: Grounding) -> tuple[str, Evidence] | None:
+    """The value with its place nearest the anchor."""
+    source = grounding.excerpt.source
+    places = _places(name, value, source)
+    if not places:
+        if name not in _DROPPABLE:
+            grounding.fail(f'the {name} "{value}" is not in the source; copy it exactly, or leave it out')
+        return None
+    # A spreadsheet's number cell drops leading zeros.
+    if name == "tax_id" and value.isdigit() and len(value) in (12, 13) and is_cnpj(value.zfill(14)):
+        value = value.zfill(14)
+    if name == "zip_code" and value.isdigit() and len(value) == 7:
+        value = value.zfill(8)
+    if name == "number" and _NO_NUMBER.fullmatch(fold(value).rstrip(".o°")):
+        value = "s/n"
+    return " ".join(value.split()), source.evidence(min(places, key=lambda span: abs(span.start - anchor.end)))
+
+
+def _places(name: str, value: str, source: Source) -> list[Span]:
+    if name == "emails":
+        # Punctuation matters here, and a part of a longer address is another address.
+        spelled = r"(?:-?[ \t]*\n[ \t]*)?".join(map(re.escape, fold(value.strip())[:254]))
+        return list(source.search(re.compile(rf"(?<![\w+-])(?<!\w\.){spelled}(?![\w-]|\.\w)")))
+    if name == "state" and (code := state_code(value)):
+        return list(source.search(re.compile(rf"\b{code.lower()}\b"))) + source.find(STATES[code])
+    if name == "number" and _NO_NUMBER.search(fold(value)):
+        return list(source.search(_NO_NUMBER))
+    return source.find(value, skipping_words=False)
+
+
+def changes_task(draft: CustomerDraft) -> Task[CustomerChanges, Changes]:
+    def ground(answer: CustomerChanges, grounding: Grounding) -> Changes:
+        changes, emails, replaced = Changes(), list(draft.emails), False
+        for change in answer.changes:
+            if change.operation == "remove":
+                if not (evidence := grounding.quote(change.value)):
+                    continue
+                emails = [email for email in emails if change.field != "emails" or email != change.value.lower()]
+                made = _setting(change.field, emails if change.field == "emails" else None, evidence)
+            elif not (found := _located(change.field, change.value, Span(0, 0), grounding)):
+                continue
+            elif change.field == "emails":
+                kept = emails if replaced or change.operation == "add" else []
+                emails, replaced = list(dict.fromkeys([*kept, found[0].lower()])), True
+                made = _setting("emails", emails, found[1])
+            else:
+                made = _setting(change.field, *found)
+            changes.edits += made.edits
+            changes.questions += made.questions
+        return changes
+
+    return Task("customer", ("customer_changes",), CustomerChanges, ground)

@@ -1,0 +1,48 @@
+"""The forms in which a model reports a customer. Docstrings and descriptions here are shown to the model."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from aira_chat.readers.model.forms import Form
+
+
+class Party(Form):
+    role_quote: str = Field(description="a few consecutive words of the source that show this company's role")
+    legal_name: str | None = Field(None, description="razão social")
+    trade_name: str | None = Field(None, description="nome fantasia")
+    tax_id: str | None = Field(None, description="CNPJ")
+    emails: list[str] = []
+    street: str | None = Field(None, description="with its type, as written: Rua, Av.")
+    number: str | None = Field(None, description="the street number, s/n, or the km or quadra and lote in its place")
+    complement: str | None = None
+    neighborhood: str | None = None
+    city: str | None = None
+    state: str | None = None
+    zip_code: str | None = Field(None, description="CEP")
+
+
+class CustomerRecord(Form):
+    reasoning: str = Field(description="one sentence: who pays whom")
+    customer: Party | None = None
+
+
+class ListedParty(Party):
+    role: Literal["customer", "provider", "bank", "partner", "other", "unknown"]
+
+
+class PartyList(Form):
+    parties: list[ListedParty]
+
+
+class CustomerChange(Form):
+    field: Literal[
+        "tax_id", "legal_name", "trade_name", "emails",
+        "street", "number", "complement", "neighborhood", "city", "state", "zip_code",
+    ]  # fmt: skip
+    operation: Literal["set", "add", "remove"] = Field(description="add is for one more e-mail; set replaces them")
+    value: str = Field(description="for remove, the e-mail to drop, or the words that ask for the removal")
+
+
+class CustomerChanges(Form):
+    changes: list[CustomerChange]

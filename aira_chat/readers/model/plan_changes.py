@@ -1,0 +1,151 @@
+"""A model's reading of an answer, a correction or an amendment. It names the operation, and code computes."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from aira_chat.errors import InvalidEdit
+from aira_chat.readers.model.agent import Task
+from aira_chat.readers.model.charges import Parts
+from aira_chat.readers.model.coverage import account_for, doubts
+from aira_chat.readers.model.forms import Step
+from aira_chat.readers.model.grounding import Grounding, Sort
+from aira_chat.readers.model.plan_forms import PlanChange, PlanChanges
+from aira_chat.readers.model.plans import refusal_in
+from aira_chat.schemas.drafts import PlanDraft
+from aira_chat.schemas.edits import Changes, Edit
+from aira_chat.schemas.evidence import Evidence, Finding
+from aira_chat.schemas.fields import plain
+from aira_chat.text import slug
+
+# The only parts of a draft that a model is shown or may change: never its checks, questions or evidence.
+_RULE = ("name", "currency", "interval", "fixed_fee", "setup_fee", "charges", "limits", "discounts", "phases")
+_COPIED = ("name", "metric")
+_CHOSEN = ("currency", "interval", "mode", "aggregation", "bounds", "with_fixed_fee", "scales_limits", "only_fixed_fee")
+_NEW_TIER = re.compile(r"(charges\.\d+\.tiers\.\d+)\.\w+")
+
+
+def rule_of(draft: PlanDraft, *, exclude_none: bool = False) -> dict[str, Any]:
+    return draft.model_dump(mode="json", include=set(_RULE), exclude_none=exclude_none)
+
+
+def values_of(draft: PlanDraft) -> dict[str, Any]:
+    """Each value of the rule by its path, holes included."""
+    return dict(_flattened(rule_of(draft)))
+
+
+def _flattened(data: Any, path: str = "") -> Iterator[tuple[str, Any]]:
+    if isinstance(data, dict | list) and not path.endswith("covers"):
+        for key, value in data.items() if isinstance(data, dict) else enumerate(data):
+            yield from _flattened(value, f"{path}.{key}".lstrip("."))
+    elif not path.endswith(("meter", "step")):
+        yield path, data
+
+
+def changes_task(draft: PlanDraft) -> Task[PlanChanges, Changes]:
+    return Task("plan", ("amounts", "plan_changes"), PlanChanges, lambda answer, at: _changes(answer, draft, at))
+
+
+def _changes(answer: PlanChanges, draft: PlanDraft, grounding: Grounding) -> Changes:
+    if answer.remarks.unsupported:
+        refusal = refusal_in(answer.remarks, grounding)
+        return Changes(findings=[Finding(severity="error", code="model.unsupported", message=refusal or "")])
+    edits: list[Edit] = []
+    try:
+        for change in sorted(answer.changes, key=_order):
+            edits += _edits(change, draft.edited(edits), grounding)
+        edits += _new_parts(answer, draft.edited(edits), grounding)
+        changed = draft.edited(edits)
+    except InvalidEdit as error:
+        grounding.fail(f"the changes cannot be made: {error}")
+        return Changes()
+    questions = doubts(answer.remarks.doubts, grounding)
+    findings = account_for(answer.remarks.leftovers, [draft, changed], grounding) if edits else []
+    return Changes(edits=edits, questions=questions, findings=findings)
+
+
+def _order(change: PlanChange) -> tuple[int, list[int]]:
+    """Paths are those of the draft as it was shown, so removals go last, and from the end."""
+    indexes = [int(index) for index in re.findall(r"[0-9]{1,6}", change.path)]
+    return (1, [-index for index in indexes]) if change.operation == "remove" else (0, indexes)
+
+
+def _edits(change: PlanChange, draft: PlanDraft, grounding: Grounding) -> list[Edit]:
+    values, name, opening = values_of(draft), change.path.rpartition(".")[2], []
+    if change.operation == "remove":
+        return _removal(change, values, grounding)
+    if change.path not in values and (tier := _NEW_TIER.fullmatch(change.path)):
+        opening = [Edit(path=tier[1], value={})]
+        values = values_of(draft.edited(opening))
+    if change.path not in values or change.value is None or name == "covers":
+        grounding.fail(f'"{change.path}" is not a value of the draft that can be set, or no value was given')
+        return []
+    if name in _COPIED + _CHOSEN:
+        evidence = grounding.quote(change.value if name in _COPIED else change.quote)
+        return [Edit(path=change.path, value=change.value, evidence=evidence)] if evidence else []
+    if not (made := _amount(change, values, grounding)):
+        return []
+    return [*opening, *made]
+
+
+def _amount(change: PlanChange, values: dict[str, Any], grounding: Grounding) -> list[Edit]:
+    if not re.fullmatch(r"[0-9]{1,15}(\.[0-9]{1,12})?", digits := change.value or ""):
+        grounding.fail(f'"{digits}" is not in plain digits')
+        return []
+    tier, _, name = change.path.rpartition(".")
+    if change.operation not in ("set", "remove"):
+        step = Step(operation=change.operation, quote=change.quote, value=digits)
+        if values[change.path] is None:
+            grounding.fail(f'"{change.path}" has no value to work from')
+        elif (value := grounding.apply(step, Decimal(str(values[change.path])))) is not None:
+            return [Edit(path=change.path, value=plain(value), evidence=_last_quote(grounding))]
+        return []
+    sort: Sort = "any" if name == "unit_price" else "percent" if "percent" in name else "plain"
+    if not (found := grounding.written(change.quote, digits, sort)):
+        return []
+    edits = [Edit(path=change.path, value=plain(found.value), evidence=found.evidence)]
+    if name == "unit_price" and found.written.percent:
+        edits.append(Edit(path=f"{tier}.per", value="100", evidence=found.evidence))
+    return edits
+
+
+def _last_quote(grounding: Grounding) -> Evidence:
+    return grounding.excerpt.source.evidence(grounding.quoted[-1])
+
+
+def _removal(change: PlanChange, values: dict[str, Any], grounding: Grounding) -> list[Edit]:
+    if not (evidence := grounding.quote(change.quote)):
+        return []
+    if not any(f"{path}.".startswith(f"{change.path}.") for path in values):
+        grounding.fail(f'"{change.path}" is not in the draft')
+        return []
+    name = change.path.rpartition(".")[2]
+    empty: dict[str, Any] = {"included": "0", "per": "1", "charges": [], "limits": [], "discounts": [], "phases": []}
+    return [Edit(path=change.path, value=empty.get(name), evidence=evidence)]
+
+
+def _new_parts(answer: PlanChanges, draft: PlanDraft, grounding: Grounding) -> Iterator[Edit]:
+    metrics = [charge.metric for charge in draft.charges]
+    for charge in answer.charges:
+        parts, known = Parts(grounding), [slug(metric) for metric in metrics]
+        index = known.index(slug(charge.metric)) if slug(charge.metric) in known else len(metrics)
+        data = parts.charge(charge, f"charges.{index}", is_new=index == len(metrics))
+        if index < len(draft.charges):  # the platform goes on counting it the same way
+            data |= draft.charges[index].model_dump(include={"metric", "meter", "aggregation", "step"})
+        else:
+            metrics.append(charge.metric)
+        yield _edit(f"charges.{index}", data, parts)
+    for index, limit in enumerate(answer.limits, len(draft.limits)):
+        parts = Parts(grounding)
+        yield _edit(f"limits.{index}", parts.limit(limit, metrics, "limit"), parts)
+    for index, discount in enumerate(answer.discounts, len(draft.discounts)):
+        parts = Parts(grounding)
+        yield _edit(f"discounts.{index}", parts.discount(discount, metrics, "discount"), parts)
+
+
+def _edit(path: str, data: dict[str, Any], parts: Parts) -> Edit:
+    evidence = next(iter(parts.evidence.values()), Evidence(origin="inferred"))
+    return Edit(path=path, value=to_jsonable_python(data), evidence=evidence)
