@@ -46,3 +46,8 @@ def guess_language(text: str) -> Literal["pt", "en"] | None:
     if portuguese == english:
         return None
     return "pt" if portuguese > english else "en"
+
+
+def storable(text: str) -> str:
+    """Without the NULs and lone surrogates that databases refuse."""
+    return text.replace("\0", "").encode(errors="replace").decode()

@@ -1,15 +1,18 @@
 """The command line. Each command imports what it needs when it runs, so that starting is quick."""
 
+import io
 import sys
 
+from aira_chat.cli.commands import app
+from aira_chat.cli.output import tell
 from aira_chat.errors import AiraError
 
 
 def main() -> None:
-    from aira_chat.cli.commands import app
-
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a narrow console encoding must not lose a whole answer
     try:
         app()
     except AiraError as error:
-        print(error, file=sys.stderr)
+        tell(str(error))
         sys.exit(1)

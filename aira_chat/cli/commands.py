@@ -2,13 +2,22 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+if TYPE_CHECKING:
+    from aira_chat.settings import Settings
+
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+knowledge = typer.Typer(help="Manage the archive that questions are answered from.", no_args_is_help=True)
+precedents = typer.Typer(help="Manage the approved readings that are shown to the model.", no_args_is_help=True)
+app.add_typer(knowledge, name="knowledge")
+app.add_typer(precedents, name="precedents")
 
 Json = Annotated[bool, typer.Option("--json", help="One JSON object a line on standard output.")]
+Port = Annotated[int, typer.Option(min=1, max=65535)]
+File = Annotated[Path, typer.Argument(readable=False)]
 
 
 class Subject(StrEnum):
@@ -16,13 +25,50 @@ class Subject(StrEnum):
     plan = "plan"
 
 
+class Records(StrEnum):
+    customers = "customers"
+    plans = "plans"
+    contracts = "contracts"
+
+
+def _settings(context: typer.Context) -> "Settings":
+    """Also sets the language for the rest of the command."""
+    from aira_chat.messages import speaking
+    from aira_chat.settings import load_settings
+
+    settings = load_settings()
+    context.with_resource(speaking(settings.language))
+    return settings
+
+
 @app.callback(invoke_without_command=True)
-def serve(context: typer.Context) -> None:
+def serve(
+    context: typer.Context,
+    port: Port = 8501,
+    host: Annotated[str, typer.Option(help="Any address but loopback requires sign-in.")] = "127.0.0.1",
+) -> None:
     """Register billing customers, plans and contracts by conversation. With no command, serves the web app."""
+    if context.invoked_subcommand is None:
+        from aira_chat.ui.server import serve
+
+        serve(_settings(context), host, port)
+
+
+@app.command()
+def chat(
+    context: typer.Context,
+    json: Json = False,
+    thread: Annotated[str | None, typer.Option(help="Go on with this conversation.")] = None,
+) -> None:
+    """The assistant in a terminal, or as JSON lines."""
+    from aira_chat.cli import chat
+
+    chat.as_json_lines(_settings(context)) if json else chat.in_terminal(_settings(context), thread)
 
 
 @app.command()
 def read(
+    context: typer.Context,
     subject: Subject,
     files: Annotated[list[Path] | None, typer.Argument(metavar="FILE...", readable=False)] = None,
     text: Annotated[str | None, typer.Option(help="Read this text, after any files.")] = None,
@@ -33,4 +79,124 @@ def read(
 
     if not files and text is None:
         raise typer.BadParameter("give at least one FILE, or --text")
-    raise typer.Exit(0 if read_all(subject.value, files or [], text, json) else 3)
+    raise typer.Exit(0 if read_all(_settings(context), subject.value, files or [], text, json) else 3)
+
+
+@app.command(context_settings={"allow_extra_args": True})
+def quote(
+    context: typer.Context,
+    file: File,
+    usage: Annotated[list[str] | None, typer.Option(metavar="METRIC=QUANTITY", help="One or more.")] = None,
+    plan: Annotated[str | None, typer.Option(help="Which plan, when the file has several.")] = None,
+    json: Json = False,
+) -> None:
+    """The itemised invoice for a price rule or a saved plan."""
+    from aira_chat.cli.plans import quote
+
+    quote(_settings(context), file, [*(usage or []), *context.args], plan, json)
+
+
+@app.command()
+def export(
+    context: typer.Context,
+    file: File,
+    workbook: Annotated[Path, typer.Argument(help="The .xlsx to write. It must not exist yet.")],
+    plan: Annotated[str | None, typer.Option(help="Which plan, when the file has several.")] = None,
+) -> None:
+    """Write a price rule or a saved plan as a workbook with live formulas."""
+    from aira_chat.cli.plans import export
+
+    export(_settings(context), file, workbook, plan)
+
+
+@app.command("list")
+def list_records(context: typer.Context, records: Records, json: Json = False) -> None:
+    """What the platform holds, one record a line."""
+    from aira_chat.cli.records import list_records
+
+    list_records(_settings(context), records.value, json)
+
+
+@app.command()
+def audit(context: typer.Context, json: Json = False) -> None:
+    """Export the audit trail, as CSV unless --json is given."""
+    from aira_chat.cli.records import export_audit
+
+    export_audit(_settings(context), json)
+
+
+@app.command()
+def purge(
+    context: typer.Context,
+    days: Annotated[int, typer.Option("--older-than", min=0, max=36500, metavar="DAYS", help="Idle for this long.")],
+) -> None:
+    """Delete old conversations with their files. The audit trail stays."""
+    from aira_chat.cli.chat import purge
+
+    purge(_settings(context), days)
+
+
+@app.command()
+def doctor(context: typer.Context) -> None:
+    """Check the database, the platform and the model, and say what to fix."""
+    from aira_chat.cli.records import doctor
+
+    raise typer.Exit(0 if doctor(_settings(context)) else 1)
+
+
+@app.command()
+def sandbox(context: typer.Context, port: Port = 8600) -> None:
+    """Serve the sandbox platform over HTTP on 127.0.0.1."""
+    from aira_chat.cli.records import serve_sandbox
+
+    serve_sandbox(_settings(context), port)
+
+
+@knowledge.command("add")
+def add_documents(
+    context: typer.Context, files: Annotated[list[Path], typer.Argument(metavar="FILE...", readable=False)]
+) -> None:
+    """Add documents, such as a pricing policy."""
+    from aira_chat.cli.knowledge import add_documents
+
+    raise typer.Exit(0 if add_documents(_settings(context), files) else 1)
+
+
+@knowledge.command("list")
+def list_documents(context: typer.Context, json: Json = False) -> None:
+    """List the archive."""
+    from aira_chat.cli.knowledge import list_documents
+
+    list_documents(_settings(context), json)
+
+
+@knowledge.command("remove")
+def remove_document(context: typer.Context, document: Annotated[str, typer.Argument(help="Its name or id.")]) -> None:
+    """Remove a document."""
+    from aira_chat.cli.knowledge import remove_document
+
+    remove_document(_settings(context), document)
+
+
+@knowledge.command("repair")
+def repair_index(context: typer.Context) -> None:
+    """Index again whatever disagrees with the archive, as after a change of embedding model."""
+    from aira_chat.cli.knowledge import repair_index
+
+    repair_index(_settings(context))
+
+
+@precedents.command("list")
+def list_precedents(context: typer.Context, json: Json = False) -> None:
+    """List the precedents."""
+    from aira_chat.cli.knowledge import list_precedents
+
+    list_precedents(_settings(context), json)
+
+
+@precedents.command("remove")
+def remove_precedent(context: typer.Context, id: int) -> None:
+    """Remove a precedent."""
+    from aira_chat.cli.knowledge import remove_precedent
+
+    remove_precedent(_settings(context), id)

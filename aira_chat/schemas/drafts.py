@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationError
 
@@ -141,7 +141,11 @@ class CustomerDraft(Draft):
 
     @classmethod
     def of(cls, customer: Customer) -> Self:
-        return cls(**customer.model_dump(exclude={"address"}), **customer.address.model_dump())
+        return cls.from_json(customer.model_dump())
+
+    @classmethod
+    def from_json(cls, customer: dict[str, Any]) -> Self:
+        return cls(**{name: value for name, value in customer.items() if name != "address"}, **customer["address"])
 
 
 class TierDraft(Schema):

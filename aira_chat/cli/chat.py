@@ -1,0 +1,85 @@
+"""`aira-chat chat` and `aira-chat purge`."""
+
+import re
+import sys
+import uuid
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from aira_chat.assistant import Assistant, Reply
+from aira_chat.cli.output import show, show_json, show_progress, tell
+from aira_chat.errors import AiraError
+from aira_chat.messages import say
+from aira_chat.settings import Settings
+
+_ATTACHMENT = re.compile(r'(?:^|(?<=\s))@(?:"([^"]+)"|(\S+))')
+
+
+class Line(BaseModel, coerce_numbers_to_str=True):
+    thread: str = "default"
+    text: str | None = None
+    files: list[str] | None = None
+    approve: str | None = None
+    reject: str | None = None
+
+
+def as_json_lines(settings: Settings) -> None:
+    """Every line gets an answer, even one that is not valid."""
+    with Assistant(settings) as assistant:
+        for number, raw in enumerate(sys.stdin.buffer, 1):
+            try:
+                reply = _answer(assistant, Line.model_validate_json(raw.removeprefix(b"\xef\xbb\xbf")))
+            except ValidationError as error:
+                first = error.errors()[0]
+                cause = ": ".join([*map(str, first["loc"]), first["msg"]])
+                reply = Reply(
+                    reply=say("cli.bad_line", line=number, cause=cause), state="idle", platform=settings.platform
+                )
+            except AiraError as error:
+                reply = Reply(reply=str(error), state="idle", platform=settings.platform)
+            show_json(reply.model_dump(mode="json"))
+
+
+def _answer(assistant: Assistant, line: Line) -> Reply:
+    if sum(map(bool, (line.approve, line.reject, line.text or line.files))) > 1:
+        return assistant.current(line.thread).model_copy(update={"reply": say("cli.one_thing")})
+    if line.approve is not None:
+        return assistant.approve(line.thread, line.approve)
+    if line.reject is not None:
+        return assistant.reject(line.thread, line.reject)
+    return assistant.send(line.thread, line.text or "", line.files or [])
+
+
+def in_terminal(settings: Settings, thread: str | None) -> None:
+    with Assistant(settings) as assistant:
+        waiting = assistant.current(thread).reply if thread else ""
+        thread = thread or uuid.uuid4().hex[:12]
+        show(say("cli.welcome", thread=thread, platform=settings.platform) + (f"\n\n{waiting}" if waiting else ""))
+        while (text := _read_message()) is not None:
+            files = [Path(quoted or bare).expanduser() for quoted, bare in _ATTACHMENT.findall(text)]
+            reply = assistant.send(thread, _ATTACHMENT.sub("", text).strip(), files, on_progress=show_progress)
+            show_progress("")
+            show(reply.reply)
+            for file in reply.downloads:
+                path = settings.home / "downloads" / f"{file.id[:8]}-{file.name}"
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(assistant.download(file))
+                show(say("cli.saved", file=path))
+
+
+def _read_message() -> str | None:
+    """A line that ends in a backslash goes on in the next. None at the end of input."""
+    lines: list[str] = []
+    try:
+        while not lines or lines[-1].endswith("\\") or not "".join(lines).strip():
+            lines.append(input("  " if lines else "\n> "))
+    except (EOFError, KeyboardInterrupt):
+        return None
+    return "\n".join(line.removesuffix("\\") for line in lines)
+
+
+def purge(settings: Settings, days: int) -> None:
+    with Assistant(settings) as assistant:
+        tell(say("cli.purged", count=assistant.purge(datetime.now(UTC) - timedelta(days=days))))

@@ -1,0 +1,75 @@
+"""`aira-chat quote` and `aira-chat export`."""
+
+import re
+from decimal import Decimal
+from pathlib import Path
+
+import typer
+
+from aira_chat.cli.output import show, show_json, tell
+from aira_chat.describe import describe_invoice, invoice_rows
+from aira_chat.errors import AiraError
+from aira_chat.messages import listed, say
+from aira_chat.pricing.metric_words import metric_named
+from aira_chat.reading import read_plan
+from aira_chat.schemas.amounts import parse_amount
+from aira_chat.schemas.fields import plain
+from aira_chat.schemas.records import Plan
+from aira_chat.settings import Settings
+from aira_chat.text import slug
+
+
+def quote(settings: Settings, file: Path, pairs: list[str], name: str | None, as_json: bool) -> None:
+    plan = _the_plan(settings, file, name)
+    usage = dict(_usage(pair, plan) for pair in pairs)
+    if unstated := [metric for metric in plan.metrics if metric not in usage]:
+        tell(say("cli.counted_as_zero", metrics=listed(unstated)))
+    if not as_json:
+        return show(describe_invoice(plan, usage))
+    *lines, (_, total) = invoice_rows(plan, usage)
+    return show_json(
+        {
+            "plan": plan.name,
+            "currency": plan.currency,
+            "usage": {metric: plain(usage.get(metric, Decimal(0))) for metric in plan.metrics},
+            "lines": [{"description": label, "amount": str(amount)} for label, amount in lines],
+            "total": str(total),
+            "setup_fee": plain(plan.setup_fee),
+        }
+    )
+
+
+def export(settings: Settings, file: Path, workbook: Path, name: str | None) -> None:
+    from aira_chat.documents.export import export_plan
+
+    data = export_plan(_the_plan(settings, file, name))
+    try:
+        with workbook.open("xb") as stream:
+            stream.write(data)
+    except OSError as error:
+        raise AiraError(say("cli.cannot_write", file=workbook, cause=error.strerror)) from None
+
+
+def _the_plan(settings: Settings, file: Path, name: str | None) -> Plan:
+    reading = read_plan(file, settings=settings)
+    if reading.status != "ready":
+        raise AiraError(f"{file}: {reading.message}")
+    plans = [plan for plan in reading.plans if name is None or slug(plan.name) == slug(name)]
+    if len(plans) != 1:
+        raise typer.BadParameter(say("cli.which_plan", plans=listed(plan.name for plan in reading.plans)))
+    return plans[0]
+
+
+def _usage(pair: str, plan: Plan) -> tuple[str, Decimal]:
+    name, equals, written = pair.rpartition("=")
+    exact = (charge.metric for charge in plan.charges if slug(name) in (slug(charge.metric), charge.meter))
+    metric = next(exact, None) or metric_named(name, plan.metrics)
+    if not equals or metric is None:
+        raise typer.BadParameter(say("cli.which_metric", given=pair, metrics=listed(plan.metrics) or "—"))
+    try:
+        # A script means 1.5 by "1.500" and a Brazilian 1500, so neither is assumed.
+        if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", written):
+            raise ValueError(written)
+        return metric, parse_amount(written)
+    except ValueError:
+        raise typer.BadParameter(say("cli.bad_quantity", given=pair)) from None

@@ -1,0 +1,121 @@
+"""A message in mid-task, as typed edits to the drafts."""
+
+import re
+
+from aira_chat.documents.document import Document
+from aira_chat.interpreter.cues import Cues
+from aira_chat.interpreter.intent import Intent
+from aira_chat.readers.formula import read_formula
+from aira_chat.readers.prices import read_plan_name
+from aira_chat.readers.workbook import read_hints
+from aira_chat.schemas.dates import find_dates
+from aira_chat.schemas.drafts import PlanDraft
+from aira_chat.schemas.edits import Changes, Edit, Question
+from aira_chat.subgraphs.contract.change_sources import dates_of_change, percent_of_change
+from aira_chat.subgraphs.contract.term import term_changes
+from aira_chat.subgraphs.mentions import name_words, plan_named, possible_names
+from aira_chat.subgraphs.services import Services
+from aira_chat.subgraphs.task import CONTRACT_CHANGES, Part, Row, RowChange, Task, as_seen_by
+from aira_chat.text import fold
+
+_ROW_NUMBER = re.compile(r"\b(?:item|registro|record)\s(\d{1,6})\b")
+
+
+def awaits_source(task: Task) -> bool:
+    """Whether the open question is about something that has no draft yet, so that the answer is read whole."""
+    if len(task.rows) > 1 and not task.asked:
+        return False
+    row, path = task.rows[task.asked_row], ((task.asked and task.asked.path) or "")
+    if path.startswith("customer"):
+        return not (row.customer.evidence or row.customer.tax_id) and (
+            task.goal != "customer" or not row.customer.questions
+        )
+    return path.startswith("plan") and not (row.plan and (row.plan.has_prices or row.plan.questions))
+
+
+def changes_in(message: Document, task: Task, intent: Intent, services: Services) -> list[RowChange]:
+    text = message.pages[0].text
+    rows = _rows_named(text, task) if len(task.rows) > 1 else []
+    cues = Cues(text[:200])
+    if (
+        rows
+        and len(text.split()) <= 8
+        and not cues("customer_field", "contract_field")
+        and cues("leave_out", "keep_only")
+    ):
+        dropped = rows if cues("leave_out") else [index for index in range(len(task.rows)) if index not in rows]
+        return [RowChange(row=index, changes=Changes(edits=[Edit(path="left_out", value=True)])) for index in dropped]
+    if len(task.rows) > 1 and len(rows) != 1 and not task.asked:
+        return []
+    index = rows[0] if len(rows) == 1 else task.asked_row
+    found = _by_part(message, task, task.rows[index], intent, services)
+    # Each reader sees the whole message, so one reader's doubt is often another's value.
+    understood = {part: changes for part, changes in found.items() if changes.edits}
+    doubted = {part: changes for part, changes in found.items() if changes.questions}
+    return [RowChange(row=index, part=part, changes=changes) for part, changes in (understood or doubted).items()]
+
+
+def _rows_named(text: str, task: Task) -> list[int]:
+    if numbered := _ROW_NUMBER.search(fold(text)):
+        return [int(numbered[1]) - 1] if 0 < int(numbered[1]) <= len(task.rows) else []
+    names = [set(name_words(row.customer.legal_name or (row.plan and row.plan.name) or "")) for row in task.rows]
+    matches = ([index for index, name in enumerate(names) if set(said) <= name] for said in possible_names(text))
+    return [found[0] for found in matches if len(found) == 1]
+
+
+def _by_part(message: Document, task: Task, row: Row, intent: Intent, services: Services) -> dict[Part | None, Changes]:
+    found: dict[Part | None, Changes] = {}
+    if task.goal in ("customer", "update", "contract") and "customer" in intent.parts:
+        found["customer"] = services.reader.customer_changes(message, row.customer, as_seen_by("customer", task.asked))
+    if task.goal in ("contract", *CONTRACT_CHANGES):
+        if "terms" in intent.parts:
+            found["terms"] = _terms(message, task, services)
+        found[None] = _row_changes(message, task, row, intent, services)
+    if "plan" in intent.parts and (row.plan or row.plan_name) and not found.get(None, Changes()).edits:
+        draft, asked = row.plan or _copy_of(row.plan_name, services), as_seen_by("plan", task.asked)
+        changes = _plan(message, draft, asked, services)
+        if row.plan:
+            found["plan"] = changes
+        elif changes.edits:
+            own = Edit(path="plan", value=draft.changed(changes).model_dump(mode="json"))
+            found[None] = Changes(edits=[own, Edit(path="plan_name", value=None)])
+    return found
+
+
+def _copy_of(name: str | None, services: Services) -> PlanDraft:
+    """Other prices for one customer make a new plan; the registered one stays as it is."""
+    stored = services.platform.find_plan(name or "")
+    return PlanDraft.of(stored.record).model_copy(update={"name": None}) if stored else PlanDraft()
+
+
+def _terms(message: Document, task: Task, services: Services) -> Changes:
+    asked, page = as_seen_by("terms", task.asked), message.pages[0]
+    dates = find_dates(page.text, services.today())
+    if task.goal != "ending" and asked and asked.path in ("start_date", "end_date") and len(dates) == 1:
+        bare = len(page.text) - (dates[0].end - dates[0].start) < 8
+        if bare and not dates[0].ambiguous and (dates[0].has_day or asked.path == "start_date"):
+            evidence = message.evidence(page, dates[0].start, dates[0].end)
+            return Changes(edits=[Edit(path=asked.path, value=str(dates[0].value), evidence=evidence)])
+    return term_changes(message, services) if task.goal == "contract" else dates_of_change(task.goal, message, services)
+
+
+def _row_changes(message: Document, task: Task, row: Row, intent: Intent, services: Services) -> Changes:
+    goal = "adjustment" if row.percent is not None else task.goal
+    if (percent := percent_of_change(goal, message)) is not None:
+        return Changes(edits=[Edit(path="percent", value=str(percent))])
+    if task.goal in ("contract", "amendment", "correction") and (other := plan_named(intent.plan, services.platform)):
+        return Changes(edits=[Edit(path="plan_name", value=other.name)])
+    return Changes()
+
+
+def _plan(message: Document, draft: PlanDraft, asked: Question | None, services: Services) -> Changes:
+    text = message.pages[0].text
+    if formula := read_formula(message, {}):
+        renamed = formula.model_copy(update={"name": read_plan_name(text) or draft.name, "hints": draft.hints})
+        return Changes(edits=[Edit(path="", value=renamed.model_dump(mode="json"))])
+    if (draft.formula_plan or (asked and (asked.path or "").startswith("hints"))) and (hints := read_hints(text)):
+        return Changes(edits=hints)
+    changes = services.reader.plan_changes(message, draft, asked)
+    if asked and asked.path == "name" and not changes.edits:
+        return Changes(edits=[Edit(path="name", value=read_plan_name(text) or text.strip(" .\"“”'"))])
+    return changes

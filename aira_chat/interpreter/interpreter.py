@@ -1,0 +1,76 @@
+"""A message to an intent and typed edits. Only its router and its reader differ when a model is set."""
+
+from dataclasses import dataclass
+
+from aira_chat.documents.document import Document
+from aira_chat.errors import Unsupported
+from aira_chat.intake.builtin import BuiltinReader
+from aira_chat.interpreter.corrections import awaits_source, changes_in
+from aira_chat.interpreter.cues import Cues, request_in
+from aira_chat.interpreter.intent import Intent, Kind, Router, Situation
+from aira_chat.interpreter.short_answers import picked_option
+from aira_chat.subgraphs.services import Services
+from aira_chat.subgraphs.task import REGISTRABLE, Task
+
+_TITLE_CHARACTERS = 200
+
+
+@dataclass(frozen=True)
+class Interpreter:
+    router: Router
+    services: Services
+
+    def interpret(self, message: Document, files: list[Document], task: Task | None) -> Intent:
+        text = message.pages[0].text
+        asked = task.asked if task else None
+        options = asked.options if asked else []
+        if not files and (option := picked_option(text, options)) is not None:
+            if task and task.goal == "unclear":
+                return Intent(kind=REGISTRABLE[option])
+            return Intent(kind="continue", option=option)
+        if task and task.interview is not None and not files and "?" not in text and not Cues(text[:200])("cancel"):
+            return Intent(kind="continue")
+        labels = tuple(option.label for option in options)
+        intent = self.router.route(text, Situation(task and task.goal, asked and asked.text, labels, bool(files)))
+        if task and intent.kind == task.goal and not files and _adds_to(task, text):
+            intent.kind = "continue"
+        if intent.kind == "documents":
+            intent.kind = self._triage(message, files)
+        if task and task.goal == "unclear" and intent.kind == "continue":
+            intent.kind = "unclear" if intent.option is None else REGISTRABLE[intent.option]
+        if task and intent.kind == "continue" and intent.option is None:
+            if files or awaits_source(task):
+                intent.is_source = True
+            else:
+                intent.changes = changes_in(message, task, intent, self.services)
+        return intent
+
+    def _triage(self, message: Document, files: list[Document]) -> Kind:
+        """With no word on what to register, the documents' shape decides: parties, prices, or both."""
+        reader, documents = BuiltinReader(self.services.own_cnpj), files or [message]
+        if any(
+            file.pages and Cues(file.pages[0].text[:_TITLE_CHARACTERS].strip().partition("\n")[0])("amendment")
+            for file in files
+        ):
+            return "amendment"
+        customers = [draft for document in documents for draft in reader.customers(document)]
+        if len(customers) > len(documents):
+            return "customer"
+        has_customer = any(draft.tax_id or draft.questions for draft in customers)
+        if any(_states_prices(document, reader) for document in documents):
+            return "contract" if has_customer else "plan"
+        if has_customer or any(draft.legal_name for draft in customers):
+            return "customer"
+        return "unclear" if files or Cues(request_in(message.pages[0].text))("create") else "other"
+
+
+def _adds_to(task: Task, text: str) -> bool:
+    """Asking again for the same thing, with no new matter or before any was given, is no new task."""
+    return not task.has_content or not any(character.isdigit() for character in text)
+
+
+def _states_prices(document: Document, reader: BuiltinReader) -> bool:
+    try:
+        return any(draft.has_prices or (document.workbook and draft.questions) for draft in reader.plans(document, {}))
+    except Unsupported:
+        return True

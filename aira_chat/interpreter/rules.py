@@ -1,0 +1,122 @@
+"""The router that needs no model."""
+
+import re
+
+from aira_chat.interpreter.cues import Cues, request_in
+from aira_chat.interpreter.intent import Intent, Kind, Situation
+from aira_chat.subgraphs.mentions import possible_names, without_plan
+from aira_chat.subgraphs.task import CONTRACT_CHANGES, REGISTRABLE, Goal
+
+_FORMULA = re.compile(
+    r"=\s?[-+(]{0,4}\s?(?:[^\W\d][\w.]{0,40}\(|(?:[\d.,%]{1,20}\s?[-+*/]\s?\(?){0,9}\$?[A-Za-z]{1,2}\$?\d)"
+)
+_NEW_VALUE = re.compile(r"\s(?:para|pra|to|é|is)\s")
+_COMMANDS = ("create", "change", "correct", "end", "subscribe")
+
+
+class RuleRouter:
+    def route(self, text: str, situation: Situation) -> Intent:
+        request = request_in(text)
+        cues = Cues(request)
+        if kind := _certain(text, cues, situation):
+            return Intent(kind=kind, sure=True, customer=_customer_words(kind, request), plan=request)
+        kind = _lookup(cues, situation) or _change(cues, Cues(text[:400]), situation) or _remaining(cues, situation)
+        return Intent(kind=kind, customer=_customer_words(kind, request), plan=request)
+
+
+def _customer_words(kind: Kind, request: str) -> str:
+    """In an update, what follows "para" is the new value, whose words are no customer's name."""
+    named = without_plan(request)
+    before_value = _NEW_VALUE.split(named)[0]
+    return before_value if kind == "update" and (possible_names(before_value) or before_value != named) else named
+
+
+def _certain(text: str, cues: Cues, situation: Situation) -> Kind | None:
+    if not text.strip():
+        return _for_files(cues, situation) if situation.has_files else "help"
+    whole = Cues(text[:200])
+    if not situation.has_files and (whole("cancel") or (whole("refuse") and not situation.question)):
+        return "cancel"
+    for kind in ("interview", "resume"):
+        if len(text) < 60 and cues(kind):
+            return kind
+    if _FORMULA.search(text):
+        return "continue" if situation.goal in ("plan", "contract") and not cues("create") else "plan"
+    if cues("create") and not _is_question(cues) and not cues("correct", "amendment", "replay"):
+        return _object(cues)
+    return None
+
+
+def _object(cues: Cues) -> Goal | None:
+    """What is to be registered: the first thing named, unless a customer and a plan are both."""
+    if cues("on_a_plan") and not cues("only") and (cues("customer") or possible_names(without_plan(cues.said))):
+        return "contract"
+    places = [(place, goal) for goal in REGISTRABLE if (place := cues.place(goal)) is not None]
+    if (only := cues.place("only")) is not None:
+        places = [(place, goal) for place, goal in places if place > only]
+    return min(places)[1] if places else None
+
+
+def _is_question(cues: Cues) -> bool:
+    marked, commands = "?" in cues.said, cues(*_COMMANDS)
+    return (marked and (cues("asks") or not commands)) or (cues("asks") and not commands)
+
+
+def _lookup(cues: Cues, situation: Situation) -> Kind | None:
+    if cues("help") and len(cues.said) < 60 and not cues(*_COMMANDS):
+        return "help"
+    if situation.has_files and cues("replay"):
+        return "replay"
+    asking = _is_question(cues)
+    if cues("simulate") and (asking or not cues(*_COMMANDS)) and not situation.has_files:
+        return "simulate"
+    if cues("export"):
+        return "export"
+    if not (asking or cues("show")):
+        return None
+    if situation.has_files:
+        return "question" if asking else None
+    if cues("renewals"):
+        return "renewals"
+    if cues("plans"):
+        return "plans"
+    return "status" if cues("status") or not asking else "question"
+
+
+def _change(cues: Cues, whole: Cues, situation: Situation) -> Kind | None:
+    """A change to a registered record. In mid-task, the same words correct the draft instead."""
+    if situation.goal in CONTRACT_CHANGES and not situation.has_files and not cues("someones_contract"):
+        return None
+    if situation.goal not in (None, "unclear") and not (cues("someones_contract") or cues("amendment")):
+        return None
+    if cues("amendment"):
+        return "amendment"
+    if cues("adjust"):
+        return "adjustment"
+    if cues("end"):
+        return "ending"
+    if cues("subscribe") and cues("on_a_plan"):
+        return "contract"
+    if not cues("change", "correct"):
+        return None
+    if whole("customer_field") and not whole("contract_field"):
+        return "update"
+    if whole("contract_field"):
+        return "correction" if cues("correct") else "amendment"
+    return "update" if cues("customer") else None
+
+
+def _remaining(cues: Cues, situation: Situation) -> Kind:
+    short = len(cues.said.split()) <= 4 and not re.search(r"\d", cues.said)
+    if cues("only") or (situation.goal in (None, "unclear") and (short or situation.has_files)):
+        if goal := _object(cues):
+            return "documents" if goal == "contract" and situation.has_files else goal
+    if situation.has_files:
+        return _for_files(cues, situation)
+    return "documents" if situation.goal in (None, "unclear") else "continue"
+
+
+def _for_files(cues: Cues, situation: Situation) -> Kind:
+    """A file answers an open question; beside a finished proposal it starts something new."""
+    joins = situation.goal not in (None, "unclear") and (situation.question or cues("adds_a_file"))
+    return "continue" if joins else "documents"

@@ -1,0 +1,71 @@
+"""Messages that code settles alone: a plain yes, a picked option, word of a write's fate."""
+
+import re
+
+from aira_chat.schemas.edits import Option
+from aira_chat.subgraphs.vocabulary import is_ordinary
+from aira_chat.text import fold, words
+
+_YES = (
+    "sim|confirmo|confirma|confirmar|confirmado|aprovo|aprova|aprovar|aprovado|ok|isso mesmo|esta certo|ta certo"
+    "|tudo certo|pode (?:cadastrar|criar|gravar|registrar|confirmar|aprovar|seguir|sim)"
+    "|yes|confirm|confirmed|i confirm|approve|approved|i approve|go ahead"
+)
+_PLAIN_YES = re.compile(rf"(?:{_YES})(?: (?:{_YES}|por favor|obrigad[oa]|please|thanks)){{0,3}}")
+_ORDINALS = [
+    names.split() for names in ("primeiro primeira first", "segundo segunda second", "terceiro terceira third")
+]
+_NUMBERED = re.compile(r"(?:(?:a|o|the|opcao|option) ){0,2}(\d\d?|[a-z]+)(?: (?:opcao|option|one))?")
+_DENIALS = {"nao", "not", "nem", "nunca"}
+_DID_NOT_ARRIVE = re.compile(
+    r"\bnao (?:chegou|esta la|foi (?:criad|gravad|cadastrad)|existe)|\b(?:not|didn t) (?:arrive|there)"
+)
+_RECORD_ID = re.compile(r"\b(?=[\w-]{0,60}\d)[0-9A-Za-z][\w-]{7,63}\b")
+
+
+def is_plain_yes(text: str) -> bool:
+    """The whole message, with nothing but punctuation besides: "sim, mas..." and "sim?" are not."""
+    return len(text) < 100 and not re.search(r"[^\w\s.,!]", text) and bool(_PLAIN_YES.fullmatch(" ".join(words(text))))
+
+
+def picked_option(text: str, options: list[Option]) -> int | None:
+    """By its label, its number, or words that belong to it alone."""
+    said = words(text[:300])
+    labels = [words(option.label) for option in options]
+    if said in labels:
+        return labels.index(said)
+    if "?" in text or not said:
+        return None
+    if len(options) == 1 and is_plain_yes(text):
+        return 0
+    if numbered := _NUMBERED.fullmatch(" ".join(said)):
+        for index in range(len(options)):
+            if numbered[1] in (str(index + 1), *(_ORDINALS[index] if index < len(_ORDINALS) else ())):
+                return index
+    return _by_words(said, options)
+
+
+def _by_words(said: list[str], options: list[Option]) -> int | None:
+    joined = f" {' '.join(said)} "
+    keys = [{" ".join(words(word)) for word in option.words} for option in options]
+    own = [key - set().union(*(other for other in keys if other is not key)) for key in keys]
+    hits = [index for index, key in enumerate(own) if any(f" {word} " in joined for word in key)]
+    if len(hits) != 1:
+        whole = [i for i, key in enumerate(keys) if (named := {w for w in said if not is_ordinary(w)}) and named <= key]
+        return whole[0] if len(whole) == 1 else None
+    known = set(" ".join(keys[hits[0]]).split())
+    # A denial or a further number says more than the option does, so a reader must see the message.
+    says_more = any(word not in known and (word in _DENIALS or word.isdigit()) for word in said)
+    return None if says_more else hits[0]
+
+
+def says_it_did_not_arrive(text: str) -> bool:
+    return bool(_DID_NOT_ARRIVE.search(" ".join(words(text[:300]))))
+
+
+def record_id_in(text: str) -> str | None:
+    """An id given alone, or after the word "id"."""
+    found = _RECORD_ID.findall(text[:300])
+    return (
+        found[0] if len(found) == 1 and (found[0] == text.strip(" .\n") or re.search(r"\bid\b", fold(text))) else None
+    )

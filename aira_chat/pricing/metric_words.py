@@ -1,0 +1,46 @@
+"""What a metric's name tells: which metric some words mean, and whether it counts money."""
+
+from collections.abc import Iterable
+
+from aira_chat.schemas.records import Charge
+from aira_chat.text import words
+
+_LINKS = set("a o as os de da do das dos em no na por e of the per in mes month quantidade qtd qtde numero".split())
+_PLURALS = (("oes", "ao"), ("aes", "ao"), ("ais", "al"), ("eis", "el"), ("ns", "m"), ("res", "r"), ("s", ""))
+_MONEY = set(
+    "valor venda faturamento faturado receita gmv tpv aum saldo transacionado recuperado repasse montante real brl "
+    "usd eur amount value sale revenue balance collected spend".split()
+)
+_MEASURES = set(
+    "kg g t tonelada ton km m m2 m3 l litro liter gb tb mb kwh mwh ha hectare hora hour h minuto minute min peso weight "
+    "distancia distance area armazenamento storage trafego traffic".split()
+)
+
+
+def _singular(word: str) -> str:
+    if len(word) > 3:
+        for plural, singular in _PLURALS:
+            if word.endswith(plural):
+                return word.removesuffix(plural) + singular
+    return word
+
+
+def stems(text: str) -> frozenset[str]:
+    return frozenset(_singular(word) for word in words(text) if word not in _LINKS)
+
+
+def metric_named(text: str, metrics: Iterable[str]) -> str | None:
+    """The one metric that shares the most words with the text."""
+    said = stems(text)
+    ranked = sorted(((len(said & stems(metric)), stems(metric) <= said), metric) for metric in metrics)
+    if not ranked or not ranked[-1][0][0] or (len(ranked) > 1 and ranked[-1][0] == ranked[-2][0]):
+        return None
+    return ranked[-1][1]
+
+
+def counts_money(charge: Charge) -> bool | None:
+    """Whether the unit prices are percentages of an amount. None when the name does not tell."""
+    named = stems(charge.metric)
+    if charge.step >= 1 or named & _MEASURES or any(tier.unit_price >= 1 or tier.package_size for tier in charge.tiers):
+        return False
+    return True if named & _MONEY or "$" in charge.metric else None

@@ -1,0 +1,104 @@
+"""Finding the registered customer or plan that a message names."""
+
+import re
+
+from aira_chat.api_client.platform import Platform, Stored
+from aira_chat.describe import customer_title
+from aira_chat.schemas.brazil import bare_cnpj, is_cnpj
+from aira_chat.schemas.drafts import CustomerDraft
+from aira_chat.schemas.edits import Edit, Option, Question
+from aira_chat.schemas.records import Plan
+from aira_chat.subgraphs.verdict import Mention
+from aira_chat.subgraphs.vocabulary import COMPANY_FORMS, LINKS, is_ordinary
+from aira_chat.text import fold, words
+
+_CNPJ = re.compile(r"\b\w{2}\.?\w{3}\.?\w{3}/?\w{4}-?\d{2}\b")
+_TOKEN = re.compile(r"\S{1,80}@\S{1,80}|[^\W_]+|[,;:?!\n(]")
+_MOST_NAMES = 4
+_MOST_OPTIONS = 6
+
+
+def name_words(name: str) -> list[str]:
+    return [word for word in words(name) if word not in COMPANY_FORMS and word not in LINKS]
+
+
+def short_name(name: str) -> str:
+    """ "Padaria Estrela" for "PADARIA ESTRELA LTDA."."""
+    kept = [word for word in name.split() if "".join(words(word)) not in COMPANY_FORMS | {""}] or [name]
+    return " ".join(word.lower() if fold(word) in LINKS else word.title() if name.isupper() else word for word in kept)
+
+
+def possible_names(text: str) -> list[list[str]]:
+    """Runs of words that are neither ordinary nor numbers: capitalised ones alone, when there are any."""
+    runs: list[list[str]] = [[]]
+    for token in _TOKEN.findall(text[:600]):
+        if token.isalnum() and not token.isdigit() and (not is_ordinary(token) or (runs[-1] and token.istitle())):
+            runs[-1].append(token)
+        elif fold(token) not in LINKS or token.islower():
+            runs.append([])
+    capitalised = [[token for token in run if not token.islower()] for run in runs]
+    found = [name_words(" ".join(run)) for run in (capitalised if any(capitalised) else runs)]
+    return [name for name in found if name][:_MOST_NAMES]
+
+
+def customers_named(text: str, platform: Platform) -> tuple[list[Stored[CustomerDraft]], bool]:
+    """The customers that the text may name, and whether it surely names the one found."""
+    for written in _CNPJ.findall(text):
+        if is_cnpj(written):
+            found = platform.find_customer(bare_cnpj(written))
+            return ([found], True) if found else ([], False)
+    alike: dict[str, Stored[CustomerDraft]] = {}
+    for name in possible_names(text):
+        found_by_word = (platform.search_customers(word) for word in dict.fromkeys([" ".join(name), *name[:3]]))
+        candidates = {stored.id: stored for page in found_by_word for stored in page}
+        known = {id: set(words(f"{c.record.legal_name} {c.record.trade_name or ''}")) for id, c in candidates.items()}
+        if whole := [candidates[id] for id in candidates if set(name) <= known[id]]:
+            exact = [stored for stored in whole if name_words(stored.record.legal_name or "") == name]
+            return (exact, True) if len(exact) == 1 else (whole, len(whole) == 1)
+        alike |= {id: candidates[id] for id in candidates if set(name) & known[id]}
+    return list(alike.values()), False
+
+
+def find_mentioned(mention: Mention, platform: Platform) -> CustomerDraft:
+    """The customer, or an empty draft that asks which one. A message that names nobody means the customer last spoken of."""
+    found, sure = customers_named(mention.customer, platform)
+    if sure:
+        return found[0].record
+    names_nobody = not found and not possible_names(mention.customer) and not _CNPJ.search(mention.customer)
+    if names_nobody and mention.recent and (recent := platform.find_customer(mention.recent)):
+        return recent.record
+    options = [
+        Option(
+            label=customer_title(stored.record),
+            words=[stored.record.tax_id or "", *name_words(stored.record.legal_name or "")],
+            edits=[Edit(path="tax_id", value=stored.record.tax_id)],
+        )
+        for stored in found[:_MOST_OPTIONS]
+    ]
+    key = "chat.which_of_customers" if options else "chat.which_customer" if names_nobody else "chat.unknown_customer"
+    return CustomerDraft(questions=[Question.of(key, path="tax_id", options=options)])
+
+
+def plan_named(text: str, platform: Platform) -> Plan | None:
+    """The plan with the longest name that follows the word "plano", precedes "plan", or is the whole text."""
+    said = f" {' '.join(words(text))} "
+    named = []
+    for stored in platform.plans().items:
+        name = " ".join(word for word in words(stored.record.name) if word not in ("plano", "plan"))
+        forms = (f" plano {name} ", f" plan {name} ", f" {name} plan ", f" no {name} ", f" o {name} ")
+        if name and (said == f" {name} " or any(form in said for form in forms)):
+            named.append(stored.record)
+    return max(named, key=lambda plan: len(plan.name), default=None)
+
+
+def without_plan(text: str) -> str:
+    """The text less a plan's name, which must not be taken for a customer's."""
+    return re.sub(r"\b[Pp]lano? +[^\W\d_]{4,}\w*(?: [A-Z]\w*){0,4}|\b(?:[A-Z]\w* )plan\b", ",", text)
+
+
+def which_plan(platform: Platform) -> Question:
+    options = [
+        Option(label=stored.record.name, edits=[Edit(path="plan_name", value=stored.record.name)])
+        for stored in platform.plans().items[-_MOST_OPTIONS:]
+    ]
+    return Question.of("chat.which_plan", path="plan", options=options)

@@ -1,0 +1,142 @@
+"""The work in hand: what the operator wants, and the drafts so far. It lives in the parent's state as plain JSON."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+from itertools import groupby
+from typing import Literal, Self
+
+from pydantic import JsonValue
+
+from aira_chat.errors import InvalidEdit
+from aira_chat.messages import say
+from aira_chat.schemas.drafts import ContractDraft, CustomerDraft, Draft, Phase, PlanDraft
+from aira_chat.schemas.edits import Changes, Edit, Question, overlaps
+from aira_chat.schemas.fields import Schema
+from aira_chat.schemas.proposal import FileRef
+from aira_chat.schemas.records import Contract
+
+Goal = Literal["unclear", "customer", "update", "plan", "contract", "amendment", "adjustment", "correction", "ending"]
+Part = Literal["customer", "plan", "terms"]
+
+PARTS: tuple[Part, ...] = ("customer", "plan", "terms")
+REGISTRABLE: tuple[Goal, ...] = ("customer", "plan", "contract")
+CONTRACT_CHANGES: tuple[Goal, ...] = ("amendment", "adjustment", "correction", "ending")
+
+
+class Row(Draft):
+    """One customer, one plan, or one customer's contract.
+
+    `customer_id`, `plan_name` and `contract_id` point at records that the platform has; `contract` is that
+    contract as it was first found. `rates` says, where the operator was asked, whether a metric's
+    prices are percentages. `source` is the file that the plan was read from, with the hints `read_with`.
+    """
+
+    customer: CustomerDraft = CustomerDraft()
+    plan: PlanDraft | None = None
+    terms: ContractDraft = ContractDraft()
+    customer_id: str | None = None
+    plan_name: str | None = None
+    phases: list[Phase] = []
+    contract_id: str | None = None
+    contract: Contract | None = None
+    percent: Decimal | None = None
+    rates: dict[str, bool] = {}
+    source: FileRef | None = None
+    read_with: dict[str, str] = {}
+    left_out: bool = False
+
+    @property
+    def names_customer(self) -> bool:
+        return bool(self.customer.tax_id or self.customer.legal_name)
+
+    @property
+    def drafts(self) -> list[Draft]:
+        return [self, self.customer, self.terms, *filter(None, [self.plan])]
+
+    def was_read(self, path: str) -> bool:
+        part, _, inner = path.partition(".")
+        draft = getattr(self, part) if part in PARTS and inner else None
+        return bool(draft) and any(overlaps(inner, known) for known in draft.evidence)
+
+    def edited(self, edits: Iterable[Edit]) -> Self:
+        """Paths that start with a part's name, such as `plan.fixed_fee`, go to that part's draft."""
+        row = self
+        for head, group in groupby(edits, lambda edit: edit.path.partition(".")[0]):
+            if head in PARTS:
+                inner = [edit.model_copy(update={"path": edit.path.partition(".")[2]}) for edit in group]
+                row = row.model_copy(update={head: (getattr(row, head) or PlanDraft()).edited(inner)})
+            else:
+                row = Draft.edited(row, group)
+        return row
+
+
+class RowChange(Schema):
+    """Changes to one part of a row or, with no `part`, to the row itself."""
+
+    row: int
+    part: Part | None = None
+    changes: Changes
+
+
+class Task(Schema):
+    """`asked` is the question waiting for an answer, about row `asked_row`. `questions` counts those asked, and
+    `corrected` holds the paths that the operator changed after they were read.
+    """
+
+    goal: Goal
+    rows: list[Row] = []
+    texts: list[str] = []
+    files: list[FileRef] = []
+    told: list[str] = []
+    asked: Question | None = None
+    asked_row: int = 0
+    interview: dict[str, JsonValue] | None = None
+    questions: int = 0
+    corrected: list[str] = []
+
+    @property
+    def has_content(self) -> bool:
+        return any(draft.evidence for row in self.rows for draft in row.drafts)
+
+    def apply(self, change: RowChange) -> list[str]:
+        """Makes the change, and returns the paths at which it replaced a value that had been read."""
+        if not 0 <= change.row < len(self.rows):
+            raise InvalidEdit(say("chat.no_such_row", row=change.row + 1))
+        before, part = self.rows[change.row], change.part
+        edits = within(part, change.changes.edits) if part else change.changes.edits
+        row = self.rows[change.row] = before.edited(edits)
+        if part:
+            setattr(row, part, getattr(row, part).changed(change.changes.model_copy(update={"edits": []})))
+        if row.plan and before.plan and row.plan.prices != before.plan.prices:
+            row.plan.checks = [check for check in row.plan.checks if check not in ("agreed", "judged")]
+        return [edit.path for edit in edits if before.was_read(edit.path)]
+
+    def close_asked(self) -> None:
+        if self.asked and self.rows:
+            for draft in self.rows[self.asked_row].drafts:
+                draft.questions = [question for question in draft.questions if question.text != self.asked.text]
+
+
+def within(part: Part, edits: Iterable[Edit]) -> list[Edit]:
+    return [edit.model_copy(update={"path": f"{part}.{edit.path}".rstrip(".")}) for edit in edits]
+
+
+def about(part: Part, questions: Iterable[Question]) -> list[Question]:
+    """A part's questions, with their paths and edits as the row sees them."""
+    return [
+        question.model_copy(
+            update={
+                "path": f"{part}.{question.path or ''}".rstrip("."),
+                "options": [
+                    option.model_copy(update={"edits": within(part, option.edits)}) for option in question.options
+                ],
+            }
+        )
+        for question in questions
+    ]
+
+
+def as_seen_by(part: Part, asked: Question | None) -> Question | None:
+    """The question with the path that it had in its own draft, or None when it is about something else."""
+    head, _, path = ((asked and asked.path) or "").partition(".")
+    return asked.model_copy(update={"path": path or None}) if asked and head == part else None

@@ -1,0 +1,25 @@
+"""A turn's telemetry, gathered while it runs and stored once it ends."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+Measure = tuple[str, float, str, dict[str, Any]]  # step, seconds, outcome, detail
+
+_measures: ContextVar[list[Measure] | None] = ContextVar("measures", default=None)
+
+
+def measure(step: str, outcome: str = "ok", seconds: float = 0, **detail: object) -> None:
+    if (measures := _measures.get()) is not None:
+        measures.append((step, seconds, outcome, detail))
+
+
+@contextmanager
+def measuring() -> Iterator[list[Measure]]:
+    measures: list[Measure] = []
+    token = _measures.set(measures)
+    try:
+        yield measures
+    finally:
+        _measures.reset(token)
