@@ -1,9 +1,9 @@
 """How often the right passage is found, how often the unanswerable is declined, and how long a search takes.
 
-    python -m bench.retrieval quality [--half develop|unseen] [--embeddings MODEL] [--verbose]
+    python -m bench.retrieval quality [--set first|second|unseen] [--embeddings MODEL] [--verbose]
     python -m bench.retrieval speed [--sizes 1000 10000] [--embeddings MODEL]
 
-MODEL is what AIRA_EMBEDDING_MODEL takes. Both halves' documents are in the archive whichever half is asked.
+MODEL is what AIRA_EMBEDDING_MODEL takes. Every set's documents are in the archive whichever is asked.
 """
 
 import argparse
@@ -27,16 +27,16 @@ from aira_chat.store.store import Store
 from aira_chat.subgraphs.knowledge import Asked, State, build_knowledge_graph
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "knowledge"
-HALVES = ("develop", "unseen")
+SETS = ("first", "second", "unseen")
 Sample = dict[str, str]
 
 
-def load(half: str) -> dict[str, Any]:
-    return tomllib.loads((FIXTURES / f"{half}.toml").read_text("utf-8"))
+def load(name: str) -> dict[str, Any]:
+    return tomllib.loads((FIXTURES / f"{name}.toml").read_text("utf-8"))
 
 
 def samples() -> list[Sample]:
-    return [sample for half in HALVES for sample in load(half)["documents"]]
+    return [sample for name in SETS for sample in load(name)["documents"]]
 
 
 @contextmanager
@@ -56,9 +56,9 @@ def add(store: Store, archive: Archive, sample: Sample) -> None:
     archive.add(file, Document(file.name, file.id, "text", pages), customer=customer, actor="bench")
 
 
-def score(archive: Archive, half: str, verbose: bool = False) -> Counter[str]:
+def score(archive: Archive, name: str, verbose: bool = False) -> Counter[str]:
     graph, tally = build_knowledge_graph(archive, None), Counter[str]()
-    for turns, *truth in load(half)["questions"]:
+    for turns, *truth in load(name)["questions"]:
         *history, question = turns.split(" >> ")
         asked: Asked = {"question": question, "thread": "bench", "history": history}
         state = graph.invoke(asked, output_keys=list(State.__annotations__))
@@ -79,17 +79,17 @@ def _holds(found: Sequence[Evidence], file: str, words: str) -> bool:
     return any(one.file == file and words in " ".join(one.quote.split()) for one in found)
 
 
-def quality(embedder: Embedder | None, halves: Sequence[str], verbose: bool) -> None:
+def quality(embedder: Embedder | None, names: Sequence[str], verbose: bool) -> None:
     with empty_store() as store:
         archive = Archive(store, embedder)
         for sample in samples():
             add(store, archive, sample)
         if faults := archive.check():
             raise SystemExit(archive.repair() or faults[0].message)
-        for half in halves:
-            tally = score(archive, half, verbose)
+        for name in names:
+            tally = score(archive, name, verbose)
             print(
-                f"{half}: of {tally['answerable']} answerable, {tally['top three']} in the top three;"
+                f"{name}: of {tally['answerable']} answerable, {tally['top three']} in the top three;"
                 f" {tally['right']} right, {tally['wrong']} with another passage, {tally['missed']} declined."
                 f" Of {tally['unanswerable']} unanswerable, {tally['declined']} declined."
             )
@@ -144,14 +144,14 @@ def _milliseconds(archive: Archive, questions: Sequence[str]) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("measure", choices=["quality", "speed"], nargs="?", default="quality")
-    parser.add_argument("--half", choices=HALVES)
+    parser.add_argument("--set", choices=SETS)
     parser.add_argument("--embeddings")
     parser.add_argument("--sizes", type=int, nargs="+", default=[1_000, 10_000])
     parser.add_argument("--verbose", action="store_true")
     args = parser.parse_args()
     embedder = make_embedder(Settings(embedding_model=args.embeddings))
     if args.measure == "quality":
-        quality(embedder, [args.half] if args.half else HALVES, args.verbose)
+        quality(embedder, [args.set] if args.set else SETS, args.verbose)
     else:
         speed(embedder, args.sizes)
 

@@ -16,6 +16,9 @@ from aira_chat.text import fold
 _FULL, _LIGHT, _FAINT = 1.0, 0.35, 0.15
 _SHORTEST_SLIP = 5
 
+# Whose documents are searched: those that this question names, those of an earlier one, or anyone's.
+Subject = Literal["stated", "carried", "open"]
+
 
 @dataclass(frozen=True)
 class Aspect:
@@ -27,16 +30,17 @@ class Aspect:
     stems: frozenset[str]
     weight: float
     vital: bool = False
+    is_figure: bool = False
 
     @property
     def is_specific(self) -> bool:
         return self.weight >= _FULL and self.kind != "name"
 
 
-def aspects_of(question: str, narrowed: bool) -> list[Aspect]:
-    """Until the search is `narrowed` to someone's documents, a name must stand in the very passage.
+def aspects_of(question: str, subject: Subject) -> list[Aspect]:
+    """While the subject is open, a name must stand in the very passage.
 
-    When a sentence of its own asks something specific, only names are taken from the talk around it.
+    When a sentence of its own asks something specific, only what may be a name is taken from the talk around it.
     """
     language = lexicon.language_of(question)
     for name in ("policy", "original", "amendment"):
@@ -45,21 +49,25 @@ def aspects_of(question: str, narrowed: bool) -> list[Aspect]:
     asked: list[Aspect] = []
     around: list[Aspect] = []
     for sentence in re.split(r"(?<=[.!?])\s+|\n", question):
-        (asked if "?" in sentence else around).extend(_aspects(sentence, language, narrowed))
+        (asked if "?" in sentence else around).extend(_aspects(sentence, language, subject))
     if any(aspect.is_specific for aspect in asked):
-        around = [aspect for aspect in around if aspect.kind == "name"]
+        around = [
+            aspect
+            for aspect in around
+            if aspect.kind == "name" or (aspect.kind == "word" and aspect.vital and subject != "stated")
+        ]
     return list({aspect.terms: aspect for aspect in around + asked}.values())
 
 
-def parts_of(question: str, narrowed: bool) -> list[list[Aspect]]:
+def parts_of(question: str, subject: Subject) -> list[list[Aspect]]:
     """Each of several things asked at once. A name, or what may be one, holds for them all."""
     cuts = [0, *(found.end() for found in pointer("conjunction").finditer(fold(question))), len(question)]
-    parts = [aspects_of(question[start:end], narrowed) for start, end in pairwise(cuts)]
-    shared = [aspect for aspect in aspects_of(question, narrowed) if aspect.vital and aspect.kind != "topic"]
+    parts = [aspects_of(question[start:end], subject) for start, end in pairwise(cuts)]
+    shared = [aspect for aspect in aspects_of(question, subject) if aspect.vital and aspect.kind != "topic"]
     return [list(dict.fromkeys(part + shared)) for part in parts if any(aspect.is_specific for aspect in part)]
 
 
-def _aspects(sentence: str, language: Language, narrowed: bool) -> Iterator[Aspect]:
+def _aspects(sentence: str, language: Language, subject: Subject) -> Iterator[Aspect]:
     phrases = list(lexicon.phrases(sentence, language))
     mentions, company = Mentions(sentence, phrases), lexicon.topics_in(phrases)
     for phrase in phrases:
@@ -72,9 +80,11 @@ def _aspects(sentence: str, language: Language, narrowed: bool) -> Iterator[Aspe
         ):
             continue
         elif mentions.is_capitalised(word):
-            yield Aspect(written, "name", _stems(word), _stems(word), _LIGHT if narrowed else 3 * _FULL, vital=True)
+            yield Aspect(
+                written, "name", _stems(word), _stems(word), 3 * _FULL if subject == "open" else _LIGHT, vital=True
+            )
         else:
-            yield Aspect(written, "word", _stems(word), _stems(word), *_weigh(sentence, word, language))
+            yield Aspect(written, "word", _stems(word), _stems(word), *_weigh(sentence, word, language, subject))
 
 
 def _topical(written: str, phrase: Phrase, company: set[str]) -> Iterator[Aspect]:
@@ -84,22 +94,27 @@ def _topical(written: str, phrase: Phrase, company: set[str]) -> Iterator[Aspect
     for names in zip(*senses, strict=False):
         broad = any(topics()[name].broad for name in names)
         terms = frozenset(TOPIC + name for name in names)
-        yield Aspect(written, "topic", terms, stems, _LIGHT if broad else _FULL, vital=not broad)
+        vital = not broad and not (len(phrase.words) == 1 and is_verb(phrase.words[0].text))
+        yield Aspect(written, "topic", terms, stems, _LIGHT if broad else _FULL, vital, topics()[names[0]].figure)
 
 
 def _stems(word: Word) -> frozenset[str]:
     return frozenset({lexicon.stem(word.text, "pt"), lexicon.stem(word.text, "en")})
 
 
-def _weigh(sentence: str, word: Word, language: Language) -> tuple[float, bool]:
-    """How much a word outside the lexicon says, and whether it is vital, by its part of speech."""
-    if word.text[0].isdigit() or len(word.text) == 1:
+def _weigh(sentence: str, word: Word, language: Language, subject: Subject) -> tuple[float, bool]:
+    """How much a word outside the lexicon says, and whether it is vital, by its part of speech.
+
+    While no customer has been named, any noun may be a customer's name typed in lower case.
+    """
+    before = ["", *re.findall(rf"[a-z]+|{SOMEONE}", fold(sentence[: word.start]))][-1]
+    possessive = sentence[word.end :].startswith(("'s", "’s"))
+    owned = possessive or before in word_list(language, "owning")
+    is_noun = possessive or before in word_list(language, "articles")
+    follows_subject = not owned and before in {SOMEONE, *word_list(language, "subjects")}
+    if word.text[0].isdigit() or len(word.text) == 1 or (not is_noun and (follows_subject or is_verb(word.text))):
         return _FAINT, False
-    before = re.findall(rf"[a-z]+|{SOMEONE}", f"{SOMEONE} {fold(sentence[: word.start])}")
-    if before[-1] in word_list(language, "owning") or sentence[word.end :].startswith(("'s", "’s")):
-        return (_LIGHT, False) if is_verb(word.text) else (_FULL, True)
-    follows_subject = len(before) > 1 and before[-1] in {SOMEONE, *word_list(language, "subjects")}
-    return _LIGHT if follows_subject or is_verb(word.text) else _FULL, False
+    return _FULL, owned or subject != "stated"
 
 
 def search_weights(aspects: Sequence[Aspect]) -> dict[str, float]:

@@ -17,11 +17,13 @@ from aira_chat.knowledge.passages import sentences
 from aira_chat.messages import Language
 from aira_chat.text import fold
 
-_CONTEXT = 0.6
+_UNSURE = 0.6
 _ENOUGH = 0.6
 _ENOUGH_WHEN_NEAR, _NEAR = 0.5, 0.55  # a passage whose meaning is this near needs less of the words
 _OF_A_PARTY = {TOPIC + name for name in ("tax_id", "address", "postcode", "legal_name", "email", "phone", "signing")}
-_FIGURE = re.compile(r"[%$@]|\d\)? ?(?:\([^)]{1,40}\) )?(?:dia|mes|ano|hora|day|month|year|hour)|\bdia \d|\d/\d+/\d")
+_FIGURE = re.compile(
+    r"[%$@]|\d\)? ?(?:\([^)]{1,40}\) )?(?:dia|mes|ano|hora|day|month|year|hour|[mgt]b)|\bdia \d|\d/\d+/\d"
+)
 
 
 @dataclass(frozen=True)
@@ -83,16 +85,20 @@ def _analysed(text: str, default: Language) -> frozenset[str]:
 
 
 def _coverage(aspects: Sequence[Aspect], hit: Hit, text: str) -> float:
-    """A word that the document uses elsewhere is likely the setting of the question, and is missed less."""
-    terms, covered, missed = _terms(hit, text), 0.0, 0.0
-    for aspect in aspects:
-        if aspect.terms & terms:
-            covered += aspect.weight
-        elif aspect.kind == "word" and aspect.terms & hit.elsewhere:
-            missed += min(aspect.weight, _CONTEXT)
-        else:
-            missed += aspect.weight
-    return covered / (covered + missed) if covered else 0.0
+    """The share of the question that the text speaks of. With none of its specific aspects, that is nothing."""
+    terms = _terms(hit, text)
+    covered = [aspect for aspect in aspects if aspect.terms & terms]
+    if not covered or any(aspect.is_specific for aspect in aspects) > any(aspect.is_specific for aspect in covered):
+        return 0.0
+    weight = sum(aspect.weight for aspect in covered)
+    return weight / (weight + sum(_cost(aspect) for aspect in aspects if aspect not in covered))
+
+
+def _cost(missed: Aspect) -> float:
+    """A word outside the lexicon may have a synonym in the passage, but a figure that was asked for has none."""
+    if missed.kind == "word":
+        return min(missed.weight, _UNSURE)
+    return 2 * missed.weight if missed.is_figure else missed.weight
 
 
 def best_words(aspects: Sequence[Aspect], hit: Hit, room: int) -> tuple[int, int]:

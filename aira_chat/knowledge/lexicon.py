@@ -49,6 +49,7 @@ class Phrase:
 @dataclass
 class Topic:
     broad: bool = False
+    figure: bool = False
     also: list[str] = field(default_factory=list)
     means: list[str] = field(default_factory=list)
     beside: dict[str, str] = field(default_factory=dict)
@@ -85,6 +86,7 @@ def topics() -> dict[str, Topic]:
     return {
         name: Topic(
             entry.get("broad", False),
+            entry.get("figure", False),
             entry.get("also", []),
             entry.get("means", []),
             entry.get("beside", {}),

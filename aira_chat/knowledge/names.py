@@ -130,4 +130,4 @@ class Mentions:
 
 def is_verb(word: str) -> bool:
     """By its ending alone. An unknown verb or adverb says less about what is asked than an unknown noun."""
-    return bool(re.search(r"..(?:[aei]r|[aei]rem|ou|am|ndo|[ai]d[oa]s?|[ae]sse|mente|ed|ing|ly)$", word))
+    return bool(re.search(r"..(?:[aei]r|[aei]rem|[aei]mos|ou|am|ndo|[ai]d[oa]s?|[ae]sse|mente|ed|ing|ly)$", word))

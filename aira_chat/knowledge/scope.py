@@ -7,14 +7,15 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from aira_chat.knowledge.archive import Archive
-from aira_chat.knowledge.aspects import aspects_of
+from aira_chat.knowledge.aspects import Subject, aspects_of
 from aira_chat.knowledge.entries import Entry
-from aira_chat.knowledge.lexicon import Word, language_of, phrases, pointer, word_list
+from aira_chat.knowledge.lexicon import TOPIC, Word, language_of, phrases, pointer, word_list
 from aira_chat.knowledge.names import CNPJ, SOMEONE, Mentions, cnpjs_in
 from aira_chat.text import fold
 
 LONGEST_QUESTION = 1_000
 _REMEMBERED = 20
+_NEED_A_SUBJECT = {TOPIC + name for name in ("price", "percent", "duration", "when", "quantity", "frequency", "cap")}
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,8 @@ class Scope:
     stated: bool = True
 
     @property
-    def narrowed(self) -> bool:
-        return not isinstance(self.within, str)
+    def subject(self) -> Subject:
+        return "open" if isinstance(self.within, str) else "stated" if self.stated else "carried"
 
 
 def find_scope(archive: Archive, question: str, thread: str, history: Sequence[str]) -> Scope:
@@ -68,7 +69,7 @@ def _carried(archive: Archive, turns: list[str], thread: str, attached: list[Ent
 
 def _names_a_stranger(question: str) -> bool:
     """After a question on an unknown customer, a follow-up must not slip back to the customer before it."""
-    names = [aspect.written for aspect in aspects_of(question, narrowed=True) if aspect.kind == "name"]
+    names = [aspect.written for aspect in aspects_of(question, "stated") if aspect.kind == "name"]
     return any(
         re.search(rf"\b(?:da|pra|for) (?:[A-ZÀ-Ú]\w+ )?{name}|{name}['’]s", question)
         for name in names
@@ -107,14 +108,13 @@ def standing_alone(archive: Archive, scope: Scope, thread: str, history: Sequenc
     """The question, with the subject of an earlier one when it has none: "e da Alfa?", "e quando?"."""
     question = scope.question
     for earlier in reversed(history[-_REMEMBERED:]):
-        aspects = [aspect for aspect in aspects_of(question, narrowed=True) if aspect.kind != "name"]
-        if any(aspect.is_specific for aspect in aspects) or (
-            aspects and not pointer("follow_up").match(fold(question))
-        ):
+        aspects = [aspect for aspect in aspects_of(question, "stated") if aspect.kind != "name"]
+        leans = pointer("follow_up").match(fold(question)) and all(a.terms <= _NEED_A_SUBJECT for a in aspects)
+        if aspects and not leans:
             break
         text = earlier[:LONGEST_QUESTION]
         named = _named(archive, text, thread)
-        subject = [a for a in aspects_of(named.question if named else text, narrowed=True) if a.kind != "name"]
+        subject = [a for a in aspects_of(named.question if named else text, "stated") if a.kind != "name"]
         carried = [aspect.written.lower() for aspect in subject if aspect.is_specific or not aspects]
         question = ", ".join([question.rstrip("? "), *carried])
     return question

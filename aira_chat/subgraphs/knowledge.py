@@ -107,7 +107,7 @@ class _Steps:
     def retrieve(self, state: State) -> Update:
         report(say("knowledge.searching"))
         scope, query, notes = state["scope"], state["restated"] or state["query"], state["notes"]
-        weights = search_weights(aspects_of(query, scope.narrowed) + aspects_of(state["query"], scope.narrowed))
+        weights = search_weights(aspects_of(query, scope.subject) + aspects_of(state["query"], scope.subject))
         hits: list[Hit] = []
         # Among thousands of contracts a policy would never come up, so it is searched by itself too.
         for within in (scope.within, "general") if scope.within == "all" and not scope.stated else (scope.within,):
@@ -117,14 +117,14 @@ class _Steps:
         return {"hits": hits, "notes": notes}
 
     def grade(self, state: State) -> Update:
-        query, narrowed, hits, update = state["query"], state["scope"].narrowed, state["hits"], {}
-        whole = Part.of(query, aspects_of(query, narrowed), hits)
+        query, subject, hits, update = state["query"], state["scope"].subject, state["hits"], {}
+        whole = Part.of(query, aspects_of(query, subject), hits)
         if self._models and not state["model_failed"]:
             try:
                 return {"parts": [self._judged(self._models, state, whole)]}
             except ModelFailure as failure:
                 update = _without_model(state["notes"], failure)
-        parts = [Part.of(query, aspects, hits) for aspects in parts_of(query, narrowed)[:3]]
+        parts = [Part.of(query, aspects, hits) for aspects in parts_of(query, subject)[:3]]
         apart = len(parts) > 1 and not (whole.cited and whole.graded[0].coverage == 1)
         return update | {"parts": parts if apart and any(part.cited for part in parts) else [whole]}
 
@@ -162,7 +162,7 @@ class _Steps:
         names = [aspect for aspect in whole.aspects if aspect.kind == "name"]
         if state["restated"]:
             whole = Part.of(
-                state["query"], aspects_of(state["restated"], state["scope"].narrowed) + names, state["hits"]
+                state["query"], aspects_of(state["restated"], state["scope"].subject) + names, state["hits"]
             )
         shown = [one.hit for one in whole.graded if all(name.terms & one.hit.elsewhere for name in names)]
         cited = consult.judge(models, state["question"], state["restated"], shown[: consult.SHOWN]) if shown else None
