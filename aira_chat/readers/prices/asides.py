@@ -1,0 +1,76 @@
+"""Sets apart what a sentence says of late fines, notice, due dates and the like, whose numbers are not prices."""
+
+from collections.abc import Sequence
+from itertools import takewhile
+
+from aira_chat.readers.prices.tokens import Token, tags_of
+
+SEPARATORS = {"comma", "semicolon", "and", "plus", "with"}
+_TERMS = {"number", "ordinal", "duration", "date", "opening", "time", "period.other", "not", "upto", "above", "next", "during"}
+_TERMS |= {"first", "per", "if", "pay", "invoice", "alarm.doubt", "or"}
+_TAKES_MONEY = {"penalty", "termination", "liability", "expenses", "total"}
+# These bear on the price whatever else the sentence is about.
+_NEVER_ASIDE = {"rollover", "unused", "overage.plain", "discount", "grace", "included.noun", "setup", "mode", "currency"}
+_NEVER_ASIDE |= {"quantity", "range", "free", "pack"}
+_PRICES = {"money", "percent"}
+
+
+def without_asides(tokens: Sequence[Token]) -> list[Token]:
+    """The tokens that may still bear on the price. Each aside's own token stays, to tell what the sentence is about."""
+    kept: list[Token] = []
+    subject, settled = "", True
+    for index, token in enumerate(tokens):
+        if token.tag == "aside":
+            denied = index > 0 and tokens[index - 1].tag == "not"
+            kept = _without_lead(kept, token)
+            if denied or token.note != "terms" or not subject:
+                subject, settled = ("terms", True) if denied else (token.note, token.note == "terms")
+            kept.append(token)
+        elif token.tag in SEPARATORS:
+            subject = "" if settled else subject
+            kept.append(token)
+        elif not subject or not _belongs(subject, token, tokens[index + 1 : index + 8]):
+            subject = "" if token.tag in _PRICES else subject
+            kept.append(token)
+        elif token.tag in (*_PRICES, "duration"):
+            settled = True
+    return kept if tags_of(kept) & _PRICES else _without_the_rest(kept)
+
+
+def _without_lead(before: list[Token], aside: Token) -> list[Token]:
+    """ "2% de multa", "12 meses de fidelidade", "sem multa"."""
+    takes = {"duration", "not"} | ({"percent"} if aside.note in ("penalty", "service") else set())
+    lead = list(takewhile(lambda token: token.tag in {"of", "period", *takes}, reversed(before[-3:])))
+    while lead and lead[-1].tag not in takes:
+        lead.pop()
+    del before[len(before) - len(lead) :]
+    return before
+
+
+def _belongs(subject: str, token: Token, following: Sequence[Token]) -> bool:
+    if subject == "terms":
+        is_a_day = token.tag in ("range", "quantity") and (token.high or token.value or 0) <= 31 and not token.noun
+        return bool(token.names & _TERMS) or is_a_day
+    clause = tags_of(takewhile(lambda token: token.tag not in SEPARATORS, following))
+    if token.tag == "money":
+        return subject in _TAKES_MONEY and not clause & {"apiece", "each", "period.month", "overage"}
+    if token.tag == "fee":
+        return "money" not in clause
+    return not token.names & (_NEVER_ASIDE - {"quantity", "range"})
+
+
+def _without_the_rest(tokens: list[Token]) -> list[Token]:
+    """With no price in it, a sentence on a fine or on notice is about that alone, but for the words that always count."""
+    if not any(token.tag == "aside" and token.note != "terms" for token in tokens):
+        return tokens
+    clauses: list[list[Token]] = [[]]
+    for token in tokens:
+        clauses[-1].append(token)
+        if token.tag in SEPARATORS:
+            clauses.append([])
+    return [
+        token
+        for clause, tags in ((clause, tags_of(clause)) for clause in clauses)
+        for token in clause
+        if token.tag == "aside" or tags & _NEVER_ASIDE or ({"pay", "period"} <= tags and "aside" not in tags)
+    ]

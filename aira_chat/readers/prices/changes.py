@@ -1,0 +1,180 @@
+"""What an answer, a correction or an amendment changes in a draft. It changes only what the text changes."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from aira_chat.documents.document import Document, Page
+from aira_chat.readers.prices.charge_changes import change_charges
+from aira_chat.readers.prices.drafting import PRICED, add_phase, denied_kind, refuse_the_unsupported, stated_once
+from aira_chat.readers.prices.editor import Editor
+from aira_chat.readers.prices.grammar import PRICE_WORDS, statements_in
+from aira_chat.readers.prices.metrics import gather
+from aira_chat.readers.prices.names import spelled_out_name
+from aira_chat.readers.prices.notes import no_effect
+from aira_chat.readers.prices.passages import all_sentences, pricing_sentences
+from aira_chat.readers.prices.scopes import add_discount, add_limit, mentioned, metrics_of
+from aira_chat.readers.prices.short_answers import answer_with_amount, read_settings
+from aira_chat.readers.prices.statements import Statement
+from aira_chat.readers.prices.tokens import tags_of
+from aira_chat.schemas.drafts import PlanDraft
+from aira_chat.schemas.edits import Changes, Question
+
+_KEPT = re.compile(r"(?i)inalterad|mantid|mant[eé]m|ratificad|permanece|continua|unchanged|remains?")
+
+
+def read_plan_changes(document: Document, draft: PlanDraft, asked: Question | None) -> Changes:
+    """Empty for a text that says nothing of prices. Raises `Unsupported` for a rule that no plan can state."""
+    editor = Editor(draft.model_copy(deep=True), asked.path or "" if asked else "", is_typed=document.name is None)
+    if editor.is_typed:
+        if answer_with_amount(editor, document):
+            return editor.changes()
+        document = _after_settings(editor, document)
+    statements = [statement for sentence in pricing_sentences(document) for statement in statements_in(sentence)]
+    refuse_the_unsupported(statements, gather(statements))
+    rest = change_charges(editor, statements)
+    for statement in rest:
+        _change(editor, statement)
+    for field in ("currency", "interval"):
+        _change_unit(editor, field, statements)
+    _change_name(editor, document)
+    _ask_about_the_rest(editor, document, rest)
+    return editor.changes()
+
+
+def _after_settings(editor: Editor, document: Document) -> Document:
+    """Reads the name, the meter and the like, and blanks them out so that "Ouro 500" leaves no number behind."""
+    text = document.pages[0].text
+    spans = list(read_settings(editor, document))
+    if named := spelled_out_name(text):
+        editor.put("name", named["name"].strip(), document.evidence(document.pages[0], *named.span("name")))
+        spans.append(named.span())
+    for start, end in spans:
+        text = text[:start] + " " * (end - start) + text[end:]
+    return replace(document, pages=[Page(1, text)])
+
+
+def _change_name(editor: Editor, document: Document) -> None:
+    """ "Plano Ouro" names a draft with no name, or renames one when the message says so and no more."""
+    for sentence in all_sentences(document) if editor.is_typed else []:
+        for name in [token for token in sentence.tokens if token.tag == "name"][:1]:
+            if editor.draft.name is None or sentence.tags <= tags_of([name]) | _NAMING:
+                editor.put("name", name.text, sentence.source.evidence(name.start, name.end))
+
+
+_NAMING = {name for tag in ("plan", "filler", "the", "for", "colon") for name in (tag, f"{tag}.")} | {"change", "change.set"}
+
+
+def _change(editor: Editor, statement: Statement) -> None:
+    draft = editor.draft
+    if statement.kind in ("fee", "setup"):
+        if "fee" not in statement.tags and statement.tags & {"unit", "count", "usage", "plus", "change.add"}:
+            editor.notes.leftover(statement)
+        else:
+            editor.put_price("fixed_fee" if statement.kind == "fee" else "setup_fee", statement)
+    elif statement.kind in ("minimum", "cap"):
+        _change_limit(editor, statement)
+    elif statement.kind == "denial":
+        _remove(editor, statement)
+    elif statement.kind == "discount":
+        draft.discounts = []
+        add_discount(draft, statement, editor.notes)
+        editor.put_whole("discounts", statement)
+    elif statement.kind == "phase":
+        draft.phases = []
+        add_phase(draft, statement, editor.notes)
+        editor.put_whole("phases", statement)
+    elif statement.kind == "amount":
+        _place_amount(editor, statement)
+
+
+def _place_amount(editor: Editor, statement: Statement) -> None:
+    """An amount with no word for what it is goes where the old value stands, or in a plan's only price."""
+    places = editor.prices()
+    if statement.token("was"):
+        places = {path: value for path, value in places.items() if value == statement.number("was")}
+    if len(places) == 1 and statement.tags & {"was", "change", "pay.noun"} and not statement.label:
+        editor.put_price(next(iter(places)), statement)
+    else:
+        editor.ask_where(statement)
+
+
+def _limits_meant(draft: PlanDraft, field: str, statement: Statement) -> list[int]:
+    holders = [index for index, limit in enumerate(draft.limits) if getattr(limit, field) is not None]
+    if named := mentioned(statement, metrics_of(draft)):
+        return [index for index in holders if set(draft.limits[index].covers) == set(named)]
+    if "invoice" in statement.tags and draft.fixed_fee:
+        return [index for index in holders if draft.limits[index].with_fixed_fee]
+    return holders
+
+
+def _change_limit(editor: Editor, statement: Statement) -> None:
+    field = "minimum" if statement.kind == "minimum" else "maximum"
+    meant = _limits_meant(editor.draft, field, statement)
+    may_be_units = field == "minimum" and any(charge.minimum_units for charge in editor.draft.charges)
+    if len(meant) == 1:
+        editor.put_price(f"limits.{meant[0]}.{field}", statement)
+    elif meant or may_be_units or any(getattr(limit, field) is not None for limit in editor.draft.limits):
+        editor.ask_where(statement)
+    else:
+        add_limit(editor.draft, statement, editor.notes)
+        editor.put_whole("limits", statement)
+
+
+def _remove(editor: Editor, denial: Statement) -> None:
+    draft, kind, at = editor.draft, denied_kind(denial), denial.evidence
+    whole = replace(denial, tokens=denial.sentence.tokens)
+    if kind in ("fee", "setup"):
+        editor.put("fixed_fee" if kind == "fee" else "setup_fee", "0", at)
+    elif kind in ("discount", "phase"):
+        editor.put("phases", [], at)
+        if kind == "discount":
+            editor.put("discounts", [], at)
+    elif kind in ("minimum", "cap"):
+        field = "minimum" if kind == "minimum" else "maximum"
+        meant = _limits_meant(draft, field, whole)
+        floors = [index for index, charge in enumerate(draft.charges) if charge.minimum_units and kind == "minimum"]
+        if len(meant) + len(floors) > 1:
+            editor.notes.leftover(denial)
+        elif floors:
+            editor.put(f"charges.{floors[0]}.minimum_units", None, at)
+        else:
+            for index in meant:
+                setattr(draft.limits[index], field, None)
+            draft.limits = [limit for limit in draft.limits if limit.minimum is not None or limit.maximum is not None]
+            editor.put_whole("limits", denial)
+    elif kind == "allowance" and (index := editor.charge_meant(whole, lambda charge: charge.included > 0)) is not None:
+        editor.put(f"charges.{index}.included", "0", at)
+    elif "rollover" not in denial.tags:
+        editor.notes.leftover(denial)
+
+
+def _change_unit(editor: Editor, field: str, statements: Sequence[Statement]) -> None:
+    """A new period or currency would reprice the whole plan, so one that only rides on an amount is asked about."""
+    value = stated_once(field, statements, editor.notes)
+    current = getattr(editor.draft, field) or {"currency": "BRL", "interval": "month"}[field]
+    tag = "currency" if field == "currency" else "period"
+    cues = [cue for cue in statements if cue.kind == "cue" and f"{tag}.{value}" in cue.tags and not cue.sentence.tags & {"word", "unit"} - {"word" * bool(cue.sentence.tags & {"pay", "invoice", "plan", "change"})}]
+    amounts = [s for s in statements if s.kind in PRICED and s.tags & {f"money.{value}", f"period.{value}"}]
+    if cues or (amounts and value != current and not editor.untouched_prices()):
+        editor.put(field, value, (cues or amounts)[0].evidence)
+    elif amounts and value != current:
+        editor.ask_to_switch(field, str(value), amounts[0])
+
+
+def _ask_about_the_rest(editor: Editor, document: Document, statements: Sequence[Statement]) -> None:
+    doubts = [
+        statement
+        for statement in statements
+        if statement.kind == "leftover" or (statement.kind == "remark" and mentioned(statement, metrics_of(editor.draft)))
+    ]
+    # "As demais cláusulas, inclusive a franquia, permanecem inalteradas."
+    doubts = [s for s in doubts if s.sentence.tags & {"money", "percent", "number", "quantity", "range", "not"} or not _KEPT.search(s.sentence.evidence.quote)]
+    of_prices = any(doubt.tags & (PRICE_WORDS | {"money", "percent", "fee"}) or doubt.tags & {"quantity", "remove"} and mentioned(replace(doubt, tokens=doubt.sentence.tokens), metrics_of(editor.draft)) for doubt in doubts)
+    is_a_question = editor.is_typed and document.pages[0].text.rstrip().endswith("?")
+    if editor.edits or not editor.is_typed or (of_prices and not is_a_question):
+        for doubt in doubts:
+            editor.notes.leftover(doubt)
+    for sentence in [] if editor.is_typed else all_sentences(document):
+        if {"aside.adjustment", "percent"} <= tags_of(sentence.words) and not sentence.tags & {"money", "aside.penalty"}:
+            editor.notes.ask("prices.adjustment", Statement("leftover", sentence, sentence.words), None, [no_effect()])

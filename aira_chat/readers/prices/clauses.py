@@ -1,0 +1,87 @@
+"""Billing clauses that no field of a plan or a contract holds, and annexes that were named but not sent."""
+
+import re
+from collections.abc import Iterator
+
+from aira_chat.documents.document import Document
+from aira_chat.messages import say
+from aira_chat.readers.prices.notes import quoted
+from aira_chat.readers.prices.passages import all_sentences
+from aira_chat.readers.prices.sentences import Sentence, parts_of
+from aira_chat.readers.prices.tokens import tags_of
+from aira_chat.schemas.evidence import Finding, Severity
+from aira_chat.text import fold
+
+_SEVERITY: dict[str, Severity] = {"service": "warning", "expenses": "warning", "tax": "warning"}
+_MOST_OF_A_KIND = 3
+_ANNEX = re.compile(r"\b(?:anexo|apendice|annex|appendix|exhibit|schedule)[ _-]([ivx]{1,4}|\d{1,2}|[a-h])(?![a-z0-9])")
+_ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4", "v": "5", "vi": "6", "vii": "7", "viii": "8", "ix": "9", "x": "10"}
+
+
+def unheld_clauses(document: Document) -> list[Finding]:
+    """One finding for each such clause, up to a few of a kind, after those on missing annexes."""
+    sentences = [sentence for part in parts_of(document) for sentence in all_sentences(part)]
+    by_subject: dict[str, list[Sentence]] = {}
+    for sentence in sentences:
+        if subject := _subject(sentence):
+            by_subject.setdefault(subject, []).append(sentence)
+    findings = list(_missing_annexes(document, sentences))
+    for subject, found in by_subject.items():
+        about = say(f"prices.about_{subject}")
+        findings += [
+            Finding.of(_SEVERITY.get(subject, "info"), "prices.unheld", evidence=at, about=about, quote=quoted(at))
+            for at in (sentence.evidence for sentence in found[:_MOST_OF_A_KIND])
+        ]
+        if (more := len(found) - _MOST_OF_A_KIND) > 0:
+            findings.append(Finding.of("info", "prices.unheld_more", count=more, about=about))
+    return findings
+
+
+def _subject(sentence: Sentence) -> str | None:
+    tags = tags_of(sentence.words)
+    has_amount = bool(tags & {"money", "percent"})
+    if "aside.service" in tags and (tags & {"discount", "aside.penalty", "alarm.price", "invoice", "fee"}):
+        return "service"
+    if "aside.termination" in tags and (has_amount or tags & {"aside.penalty", "fee"}):
+        return "termination"
+    if "aside.expenses" in tags:
+        return "expenses"
+    if "tax" in tags and tags & {"pay.noun", "fee", "invoice"} and "included" not in tags:
+        return "tax"
+    return next((name for name in ("penalty", "adjustment", "total") if has_amount and f"aside.{name}" in tags), None)
+
+
+def _missing_annexes(document: Document, sentences: list[Sentence]) -> Iterator[Finding]:
+    """An annex is present when a line opens with its name and is no item of a list of annexes, or a file bears it."""
+    present = {_key(match) for part in parts_of(document) for match in _ANNEX.finditer(fold(part.name or ""))}
+    named: dict[str, tuple[str, Sentence]] = {}
+    for sentence in sentences:
+        text = sentence.source.page.text
+        start = sentence.start if sentence.start != sentence.words[0].start or sentence.in_table else text.rfind("\n", 0, sentence.start) + 1
+        start = max(start, sentence.start - 40)
+        for match in _ANNEX.finditer(fold(text[start : sentence.end + 12])):
+            written = text[start + match.start() : start + match.end()]
+            if written[-1].isupper() or written[-1].isdigit():
+                named.setdefault(_key(match), (written, sentence))
+    for part in parts_of(document):
+        for page in part.pages:
+            present |= _headings(page.text)
+    for key, (written, sentence) in named.items():
+        if key not in present:
+            of_price = bool(tags_of(sentence.words) & {"pay", "fee", "tier", "included.noun"})
+            key = "prices.missing_price_annex" if of_price else "prices.missing_annex"
+            yield Finding.of("warning" if of_price else "info", key, evidence=sentence.evidence, annex=written)
+
+
+def _headings(text: str) -> set[str]:
+    lines = [line.strip(" #*\t") for line in fold(text).splitlines() if line.strip()]
+    opens = [_ANNEX.match(line) for line in lines]
+    return {
+        _key(match)
+        for at, match in enumerate(opens)
+        if match and not lines[at].endswith((";", ".")) and not any(opens[max(at - 1, 0) : at] + opens[at + 1 : at + 2])
+    }
+
+
+def _key(match: re.Match[str]) -> str:
+    return _ROMAN.get(match[1], match[1].lstrip("0"))

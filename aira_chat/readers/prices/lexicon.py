@@ -1,0 +1,68 @@
+"""Looks phrases up in `lexicon.toml`."""
+
+import re
+import tomllib
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from aira_chat.messages import Language
+
+WORD = re.compile(r"[a-z][a-z0-9]*(?:-[a-z]+){0,3}|[0-9]+|\S")
+_CHOICE = re.compile(r"\(([^()]*)\)")
+
+
+class Meaning(NamedTuple):
+    tag: str
+    note: str = ""
+
+
+def _spellings(phrase: str) -> set[str]:
+    if not (choice := _CHOICE.search(phrase)):
+        return {phrase}
+    before, after = phrase[: choice.start()], phrase[choice.end() :]
+    return {spelling for option in choice[1].split("|") for spelling in _spellings(before + option + after)}
+
+
+@cache
+def _entries() -> list[tuple[Meaning, dict[str, str]]]:
+    tables: dict[str, Any] = tomllib.loads(Path(__file__).with_name("lexicon.toml").read_text("utf-8"))
+    entries = []
+    for tag, table in tables.items():
+        notes = {"": table} if "pt" in table or "en" in table else table
+        entries += [(Meaning(tag, note), phrases) for note, phrases in notes.items()]
+    return entries
+
+
+@cache
+def _phrases_in(language: str) -> dict[tuple[str, ...], Meaning]:
+    return {
+        tuple(WORD.findall(spelling)): meaning
+        for meaning, phrases in _entries()
+        for phrase in phrases.get(language, "").split(",")
+        for spelling in _spellings(phrase)
+        if spelling.strip()
+    }
+
+
+class Lexicon:
+    """Both languages at once, since people mix them. Where they clash ("no", "a"), the given one wins."""
+
+    def __init__(self, language: Language) -> None:
+        self._meanings = _phrases_in("en" if language == "pt" else "pt") | _phrases_in(language)
+        self._openings = {phrase[:size] for phrase in self._meanings for size in range(1, len(phrase) + 1)}
+
+    def _matches(self, words: Sequence[str], start: int) -> Iterator[tuple[Meaning, int]]:
+        for end in range(start + 1, len(words) + 1):
+            if (phrase := tuple(words[start:end])) not in self._openings:
+                return
+            if phrase in self._meanings:
+                yield self._meanings[phrase], end
+
+    def longest(self, words: Sequence[str], start: int) -> tuple[Meaning, int] | None:
+        """The meaning of the longest phrase at `start`, and where it ends."""
+        return max(self._matches(words, start), key=lambda match: match[1], default=None)
+
+
+lexicon = cache(Lexicon)

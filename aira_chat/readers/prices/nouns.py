@@ -1,0 +1,30 @@
+"""Telling when two mentions name the same metric."""
+
+import re
+from functools import lru_cache
+
+from aira_chat.readers.prices.lexicon import lexicon
+from aira_chat.text import words
+
+_LINKS = {"de", "do", "da", "dos", "das", "of"}
+_ENDINGS = re.compile(r"(?:oes|aes|ao|ais|al|eis|el|ns|m|ies|y|[aeo]s?|s)$")
+
+
+@lru_cache(maxsize=4096)
+def stems(noun: str) -> tuple[str, ...]:
+    """Its words without number or gender, so that "mensagens enviadas" meets "mensagem enviada"."""
+    return tuple(_ENDINGS.sub("", word) if len(word) > 3 else _short(word) for word in words(noun) if word not in _LINKS)
+
+
+def _short(word: str) -> str:
+    return word[:2] if word in ("gbs", "kgs", "kms", "tbs", "nfs") else word
+
+
+def same_thing(one: str, other: str) -> bool:
+    """Whether one says all that the other does: "consultas" and "consulta de CPF"."""
+    first, second = set(stems(one)), set(stems(other))
+    return bool(first and second) and (first <= second or second <= first)
+
+
+def is_measure(noun: str) -> bool:
+    return any(lexicon("pt").longest([word], 0) == (("unit", "measure"), 1) for word in words(noun))

@@ -1,0 +1,39 @@
+"""Numbers whose shape alone says that they are no price: tax ids, phones, addresses, times and references."""
+
+import re
+
+_NOT_A_PRICE = r"(?![\d%]|[.,]\d|\s?(?:reais|mil\b|k\b|centavos|cada|por\b|/\s?m))"
+_REFERENCE = (
+    r"n\.?[º°]|n[uú]mero|#|cl[aá]usulas?|par[aá]grafo|§|art(?:igo|\.)|inciso|lei|decreto|anexo|se[cç][aã]o|section|clause"
+    r"|ramal|ext\.|protocolo|c[oó]d(?:igo|\.)|vers[aã]o|cep|ag[eê]ncia|sala|conjunto|andar|po|account|order form"
+    r"|contrato|proposta|or[cç]amento|oportunidade|ticket|id"
+)
+_SHAPES = (
+    r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}",
+    r"\b(?:https?://|www\.)\S{1,300}",
+    r"(?<!\w)\w{2}\.\w{3}\.\w{3}\s?/\s?\w{4}\s?-\s?\d\d\b|\b\d{3}\.\d{3}\.\d{3}-\d\d\b|\b\d{11,14}\b",  # CNPJ, CPF
+    r"(?:\+\d\d\s?)?\(\d\d\)\s?\d{4,5}[- ]?\d{4}\b|\+\d\d[ \d-]{9,15}\d|\b0800[ -]?\d{3}[ -]?\d{4}",
+    r"\b(?:tel|telefone|fone|cel|celular|phone)\W{1,3}[\d -]{7,14}\d",
+    r"\b\d\d\.?\d{3}-\d{3}\b(?![.,]\d)",  # CEP
+    r"^\[[\d/:, ]{4,22}\][^:\n$]{1,30}:|^[\d/]{8,10},? \d\d:\d\d - [^:\n$]{1,30}:",  # who spoke in a chat, and when
+    r"^(?:de|para|cc|from|to|enviad[oa](?: em)?|sent|date|data):(?![ \t]*(?:r?\$|\d+\b(?![/ ]\w)))[^\n$%]{0,200}$",
+    r"\b\d\d?(?::\d\d){1,2}h?\b|\b\d\d?h\d\d\b|\b\d\d?\s?[ap]m\b|\b(?:[àa]s|das) \d\d?h\b|\b(?:24|12|8)\s?[x/]\s?[57]\b",
+    r"\b(?:rua|avenida|av\.|alameda|rodovia|travessa|pra[cç]a|estrada) (?:d[aeo]s? )?(?-i:[A-ZÀ-Ú0-9])[^\n$,;]{0,50}"
+    rf",\s(?:n\.?[º°o]\s?)?\d[\d.]{{0,6}}{_NOT_A_PRICE}",
+    # A clause's number and its title in capitals, which often names what the clause goes on to state.
+    r"^[ \t#*]{0,8}(?-i:CL[AÁ]USULA|Cl[aá]usula) [\wª°.]{1,14}(?: (?-i:[A-ZÀ-Ú]){4,9}\b)?"
+    r"(?:\s?[-–—:.]\s?(?-i:[A-ZÀ-Ú ,]{3,70})(?=[.:\n]|$))?",
+    r"\bpar[aá]grafo (?:[uú]nico|primeiro)|\bcl[aá]usula primeira|\bprimeiro (?:termo )?aditivo|\b\d\d?[º°] (?:termo )?aditivo",
+    rf"(?<!\w)(?<!por )(?<!per )(?<!cada )(?:{_REFERENCE})\s?:?\s?\d{{1,12}}(?:[./-]\d{{1,6}}){{0,4}}[ºª°]?{_NOT_A_PRICE}",
+    r"\b(?:sub)?ite(?:m|ns) \d\d?(?:\.\d\d?){1,3}\b|\b(?:p[aá]gina|page) \d{1,4} (?:de|of) \d{1,4}$",
+    r"^[ \t]{0,8}(?:\d\d?(?:\.\d\d?){0,3}[.)]|\d\d? ?[-–](?= [^\d\sR]))(?=\s)",  # list numbers
+    r"(?:^|(?<=\. ))\d\d?(?:\.\d\d?){1,3}\.?(?= (?:[-–] )?(?-i:[A-ZÀ-Ú](?:[a-zà-ú]| [A-Za-z])))",
+    r"(?<!\S)\(?(?:[ivx]{1,4}|[a-h])\)(?=\s)|(?<!\S)(?-i:[IVX]{1,4}) [-–](?=\s)",
+    r"(?<![\d.,])0\d{3,12}\b",
+)
+_PLAIN = re.compile("|".join(f"(?:{shape})" for shape in _SHAPES), re.IGNORECASE | re.MULTILINE)
+
+
+def without_plain_numbers(text: str) -> str:
+    """The text with each plain number blanked out, so that offsets still hold."""
+    return _PLAIN.sub(lambda match: re.sub(r"[^\n\t]", " ", match[0]), text)

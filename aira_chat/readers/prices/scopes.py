@@ -1,0 +1,102 @@
+"""Minimums, caps and discounts, and the part of the invoice that each one covers."""
+
+from collections.abc import Sequence
+
+from aira_chat.messages import say
+from aira_chat.readers.prices.notes import Notes, option, priced
+from aira_chat.readers.prices.nouns import stems
+from aira_chat.readers.prices.statements import Statement
+from aira_chat.schemas.drafts import Discount, PlanDraft
+from aira_chat.schemas.edits import Option
+from aira_chat.schemas.records import Limit
+
+_MOST_OPTIONS = 6
+
+
+def metrics_of(draft: PlanDraft) -> list[str]:
+    return list(dict.fromkeys(charge.metric for charge in draft.charges))
+
+
+def mentioned(statement: Statement, metrics: Sequence[str]) -> list[str]:
+    """The metrics that the statement names, in any of its words."""
+    nouns = [token.noun or token.text for token in statement.tokens if token.noun or token.tag in ("word", "unit")]
+    said = {stem for noun in [*nouns, statement.sentence.item] for stem in stems(noun)}
+    whole = [metric for metric in metrics if set(stems(metric)) <= said]
+    return whole or [metric for metric in metrics if said & set(stems(metric)[:1])]
+
+
+def add_limit(draft: PlanDraft, statement: Statement, notes: Notes) -> None:
+    field = "minimum" if statement.kind == "minimum" else "maximum"
+    scope = _limit_scope(statement, draft)
+    limit = scope or _whole(draft)
+    if not limit.scope or (not draft.charges and field == "maximum"):
+        notes.leftover(statement)
+        return
+    same = [at for at, other in enumerate(draft.limits) if scope and other.scope == limit.scope]
+    index = same[0] if same else len(draft.limits)
+    draft.limits += [limit] * (not same)
+    if getattr(draft.limits[index], field) not in (None, statement.price):
+        notes.leftover(statement, f"limits.{index}.{field}")
+        return
+    setattr(draft.limits[index], field, notes.price(f"limits.{index}.{field}", statement))
+    if scope is None:
+        what = say(f"fields.{field}")
+        choices = _scope_options(draft, f"limits.{index}")
+        notes.ask("prices.limit_scope", statement, f"limits.{index}.covers", choices, what=what, amount=priced(statement))
+
+
+def _whole(draft: PlanDraft) -> Limit:
+    return Limit(covers=metrics_of(draft), with_fixed_fee=bool(draft.fixed_fee))
+
+
+def _limit_scope(statement: Statement, draft: PlanDraft) -> Limit | None:
+    """None when the words leave it open, or when the amount might be a quantity or a floor on each transaction."""
+    metrics, tags = metrics_of(draft), statement.tags
+    named = mentioned(statement, metrics)
+    of_usage = bool(tags & {"usage", "overage"})
+    if "invoice" in tags and not named and not of_usage and "fee" not in tags and "product" not in tags:
+        return _whole(draft)
+    in_a_period = tags & {"period", "fee", "usage"} or ("period" in statement.sentence.tags and {"minimum", "cap"} <= statement.sentence.tags)
+    is_money = any(token.tag == "money" and token.note for token in statement.tokens)
+    if not (is_money and in_a_period):
+        return None
+    if len(whole := _whole(draft).scope) == 1 and whole != {None}:
+        return _whole(draft)
+    if statement.sentence.item and len(named) == 1 and "invoice" not in tags:
+        return Limit(covers=named)
+    return Limit(covers=metrics) if "overage" in tags and len(metrics) == 1 and "fee" not in tags else None
+
+
+def add_discount(draft: PlanDraft, statement: Statement, notes: Notes) -> None:
+    if statement.price > 100 or not _whole(draft).scope:
+        notes.leftover(statement)
+        return
+    at, tags, named = f"discounts.{len(draft.discounts)}", statement.tags, mentioned(statement, metrics_of(draft))
+    if "fee" in tags and not named and draft.fixed_fee:
+        scope, sure = Limit(covers=[], with_fixed_fee=True), True
+    elif named:
+        scope, sure = Limit(covers=named), "fee" not in tags
+    else:
+        scope, sure = _whole(draft), "invoice" in tags and not draft.setup_fee
+    percent = notes.price(f"{at}.percent", statement)
+    draft.discounts.append(Discount(percent=percent, covers=scope.covers, with_fixed_fee=scope.with_fixed_fee))
+    # Prices are often quoted with the discount already taken, and only the writer knows whether it lasts.
+    if not (sure and "permanent" in statement.sentence.tags and not draft.limits and len(draft.discounts) == 1):
+        applied = option(say("prices.already_discounted"), {f"{at}.percent": "0"}, "já already")
+        choices = [*_scope_options(draft, at), applied]
+        notes.ask("prices.discount_scope", statement, f"{at}.covers", choices, amount=priced(statement))
+
+
+def _scope_options(draft: PlanDraft, at: str) -> list[Option]:
+    metrics, has_fee = metrics_of(draft), bool(draft.fixed_fee)
+    scopes = [(say("prices.whole_invoice"), metrics, has_fee, "tudo toda total whole all")]
+    if metrics and has_fee:
+        scopes.append((say("prices.usage_only"), metrics, False, "uso consumo usage"))
+    if metrics and has_fee and at.startswith("discounts"):
+        scopes.append((say("prices.fee_only"), [], True, "mensalidade fixo fee"))
+    if 1 < len(metrics) <= _MOST_OPTIONS:
+        scopes += [(say("prices.metric_only", metric=metric), [metric], False, "") for metric in metrics]
+    return [
+        option(label, {f"{at}.covers": list(covers), f"{at}.with_fixed_fee": with_fee}, words)
+        for label, covers, with_fee, words in scopes
+    ]

@@ -1,0 +1,120 @@
+"""Splits a document into sentences of tokens, and picks those that may bear on the price."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from aira_chat.documents.document import Document, Page
+from aira_chat.messages import Language
+from aira_chat.readers.prices.asides import without_asides
+from aira_chat.readers.prices.names import with_names
+from aira_chat.readers.prices.phrases import join_phrases
+from aira_chat.readers.prices.tokens import Token, tags_of, tokenise
+from aira_chat.schemas.evidence import Evidence
+from aira_chat.text import guess_language
+
+_WRAPPED_LINE = 45
+_NEW_ITEM = re.compile(
+    r"\s*(?:[-*•–—✅❌>|#\[§]|\d\d?(?:\.\d\d?)*[.)]\s|\d\d?(?:\.\d\d?)+\s[A-ZÀ-Ú]|\(?[a-zivx]{1,3}\)|[IVX]+ [-–]"
+    r"|CL[AÁ]USULA|Par[aá]grafo|[A-ZÀ-Ú][\w ]{1,25}:)"
+)
+_UNFINISHED = re.compile(r"(?:[,($]|\b(?:de|d[ao]s?|e|a|o|por|com|para|que|em|of|the|per|and|to|for))$")
+
+
+@dataclass(frozen=True)
+class Source:
+    """A page, with the document or attachment that it belongs to."""
+
+    document: Document
+    page: Page
+    language: Language
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        return tokenise(self.page.text, self.language)
+
+    def between(self, start: int, end: int) -> list[Token]:
+        first, last = (bisect_left(self.tokens, at, key=lambda token: token.start) for at in (start, end))
+        return self.tokens[first:last]
+
+    def evidence(self, start: int, end: int) -> Evidence:
+        return self.document.evidence(self.page, start, end)
+
+
+@dataclass(eq=False)
+class Sentence:
+    """`paragraph` is the offset of its line, and `block` that of its run of lines with no blank one between.
+
+    A table's cell is a sentence too, in the words of its heading; it may name its `plan` and the `item` that it prices.
+    """
+
+    source: Source
+    start: int
+    end: int
+    words: Sequence[Token]
+    paragraph: int = 0
+    block: int = 0
+    plan: str | None = None
+    item: str = ""
+    in_table: bool = False
+    tokens: list[Token] = field(init=False)
+    tags: set[str] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.tokens = without_asides(join_phrases(with_names(self.words)))
+        self.tags = tags_of(self.tokens)
+
+    @property
+    def evidence(self) -> Evidence:
+        return self.source.evidence(self.start, self.end)
+
+
+def parts_of(document: Document) -> Iterator[Document]:
+    yield document
+    for attachment in document.attachments:
+        yield from parts_of(attachment)
+
+
+def sources_of(document: Document) -> list[Source]:
+    language = guess_language(" ".join(page.text for page in document.pages[:2])) or "pt"
+    return [Source(document, page, language) for page in document.pages]
+
+
+def sentences_in(source: Source, start: int = 0, end: int | None = None) -> Iterator[Sentence]:
+    text = source.page.text
+    block = previous_end = start
+    for line_start, line_end in paragraphs(source, start, len(text) if end is None else end):
+        block = line_start if text.count("\n", previous_end, line_start) > 1 else block
+        previous_end = line_end
+        words: list[Token] = []
+        for token in [*source.between(line_start, line_end), Token("stop", line_end, line_end)]:
+            if token.tag != "stop":
+                words.append(token)
+            elif words:
+                yield Sentence(source, words[0].start, max(token.end, words[-1].end), words, line_start, block)
+                words = []
+
+
+def paragraphs(source: Source, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """Lines, joined again where a page's width broke them."""
+    laid_out = source.document.format == "pdf" or source.page.ocr
+    lines = [line for line in re.compile(r"[^\n]+").finditer(source.page.text, start, end) if line[0].strip()]
+    opening = None
+    for line, following in zip(lines, [*lines[1:], None], strict=False):
+        opening = line.start() if opening is None else opening
+        if not (following and following.start() == line.end() + 1 and _runs_on(line[0].strip(), following[0], laid_out)):
+            yield opening, line.end()
+            opening = None
+
+
+def _runs_on(line: str, following: str, laid_out: bool) -> bool:
+    if line.endswith(":"):
+        return bool(re.match(r"\s*(?:R|US)?\$", following))
+    if line.endswith("$"):
+        return True
+    if line[-1] in ".;!?" or "\t" in line + following or _NEW_ITEM.match(following):
+        return False
+    continues = laid_out or following.lstrip()[0].islower() or following.lstrip()[0] == "("
+    return len(line) >= _WRAPPED_LINE and (continues or bool(_UNFINISHED.search(line[-12:])))

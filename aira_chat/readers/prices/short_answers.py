@@ -1,0 +1,100 @@
+"""Typed replies that are no price rule: a bare amount for the open question, a meter, a way of counting."""
+
+import re
+from collections.abc import Iterator
+
+from aira_chat.documents.document import Document
+from aira_chat.readers.prices.editor import Editor
+from aira_chat.readers.prices.nouns import stems
+from aira_chat.readers.prices.sentences import sources_of
+from aira_chat.readers.prices.tokens import Token
+from aira_chat.text import fold, slug
+
+_AROUND_AN_ANSWER = {"filler", "the", "of", "to", "for", "stop", "comma", "pay"}
+_MONEY_FIELDS = ("fixed_fee", "setup_fee", "unit_price", "flat_fee", "minimum", "maximum")
+_COUNT_FIELDS = ("included", "up_to", "minimum_units", "package_size")
+_IS = r"(?: d[aeo]s? [\w ]{1,40}?| of [\w ]{1,40}?| for [\w ]{1,40}?)?(?::| e| eh| sera| fica| para| pra| is| to| =)"
+_METER = re.compile(rf"\b(?:medidor|meter)(?:{_IS}\s{{1,3}}|\s(?=\w+_))[\"“'`]?(?P<value>\w[\w.-]{{0,80}}(?<!\.))[\"”'`]?")
+_METRIC = re.compile(r"\b(?:metrica|metric)(?::| e| se chama| para| is| to)\s{1,3}[\"“']?(?P<value>\w[\w ]{0,60})[\"”']?")
+_WAYS = {
+    "sum": "soma|sum",
+    "last": "ultim[ao](?: valor| leitura)?|last(?: value)?",
+    "max": "maximo|maior valor|pico|max(?:imum)?|peak",
+    "unique": "unic[oa]s|distint[oa]s|unique|distinct",
+}
+_COUNTED = re.compile(
+    r"\b(?:agregacao|contagem|conta|contar|conte|aggregation|count)(?::| e| is| by| the| pel[oa]| por| os?| as?| de){0,3} (?:"
+    + "|".join(f"(?P<{way}>{words})" for way, words in _WAYS.items())
+    + r")\b(?: do mes| of the month)?(?! ?(?:de |of )?(?:r?\$|\d))"
+)
+_BY_VOLUME = re.compile(r"\b(?:por|by) volume\b|^\W*volume\W*$")
+
+
+def answer_with_amount(editor: Editor, document: Document) -> bool:
+    """Puts a message that is one amount and no more where the open question points."""
+    source = sources_of(document)[0]
+    tokens = [token for token in source.tokens if token.tag not in _AROUND_AN_ANSWER]
+    if not tokens or tokens[0].value is None or tokens[0].rival is not None or tokens[0].tag == "alarm":
+        return False
+    amount, path = tokens[0], editor.asked
+    field = path.rpartition(".")[2]
+    counts = field in _COUNT_FIELDS and amount.tag == "number" and all(token.tag in ("word", "unit") for token in tokens[1:3]) and len(tokens) <= 3
+    evidence = source.evidence(amount.start, amount.end)
+    if counts and _names_the_metric(editor, tokens[1:]) or (len(tokens) == 1 and field in _MONEY_FIELDS and amount.tag != "percent" and not _in_percent(editor)):
+        editor.put(path, str(amount.value), evidence)
+    elif len(tokens) == 1 and re.fullmatch(r"charges\.\d+\.tiers\.\d+", path) and amount.tag != "percent" and not _in_percent(editor):
+        editor.put(path, {"unit_price": str(amount.value)}, evidence)
+        if path.endswith(".tiers.1"):
+            editor.put(path.replace("tiers.1", "mode"), None, evidence)
+    return bool(editor.edits)
+
+
+def _in_percent(editor: Editor) -> bool:
+    index = editor.asked_charge()
+    return index is not None and any(tier.per == 100 for tier in editor.draft.charges[index].tiers)
+
+
+def _names_the_metric(editor: Editor, nouns: list[Token]) -> bool:
+    index = editor.asked_charge()
+    return not nouns or (index is not None and stems(nouns[0].text)[0] in stems(editor.draft.charges[index].metric))
+
+
+def read_settings(editor: Editor, document: Document) -> Iterator[tuple[int, int]]:
+    """Sets a charge's meter, metric, aggregation or volume mode, and yields the spans that said so."""
+    page = document.pages[0]
+    text = fold(page.text)
+    for field, pattern in (("meter", _METER), ("metric", _METRIC), ("aggregation", _COUNTED), ("mode", _BY_VOLUME)):
+        found = pattern.search(text)
+        if not found or re.search(r"\b(?:nao|not|desconto)\b[\w ]{0,12}$", text[max(found.start() - 20, 0) : found.start()]):
+            continue
+        words = page.text[slice(*found.span("value"))].strip() if field in ("meter", "metric") else ""
+        value = {"meter": words, "metric": words, "aggregation": found.lastgroup, "mode": "volume"}[field]
+        if (index := _charge_named(editor, text, found, field)) is not None:
+            _set(editor, index, field, str(value), document, found.span())
+            yield found.span()
+
+
+def _charge_named(editor: Editor, text: str, found: re.Match[str], field: str) -> int | None:
+    charges = editor.draft.charges
+    fitting = [index for index, charge in enumerate(charges) if field != "mode" or len(charge.tiers) > 1]
+    fitting = fitting or list(range(len(charges)))
+    rest = text.replace(found["value"], " ") if field in ("meter", "metric") else text
+    for words in (set(stems(rest)), set(stems(slug(text).replace("_", " ")))):
+        if len(named := [index for index in fitting if words & set(stems(charges[index].metric)[:1])]) == 1:
+            return named[0]
+    return fitting[0] if len(fitting) == 1 else editor.asked_charge()
+
+
+def _set(editor: Editor, index: int, field: str, value: str, document: Document, span: tuple[int, int]) -> None:
+    """Charges on one metric share its name, meter and counting; limits and discounts follow a new name."""
+    evidence, old = document.evidence(document.pages[0], *span), editor.draft.charges[index].metric
+    same = [at for at, charge in enumerate(editor.draft.charges) if charge.metric == old]
+    for at in [index] if field == "mode" else same:
+        editor.put(f"charges.{at}.{field}", value, evidence)
+    for name in ("limits", "discounts") if field == "metric" else ():
+        for at, holder in enumerate(getattr(editor.draft, name)):
+            if old in holder.covers:
+                editor.put(f"{name}.{at}.covers", [value if metric == old else metric for metric in holder.covers], evidence)
+    for at, point in enumerate(editor.draft.source_points) if field == "metric" else ():
+        usage = {value if metric == old else metric: str(quantity) for metric, quantity in point.usage.items()}
+        editor.put(f"source_points.{at}.usage", dict(usage), evidence)

@@ -1,0 +1,72 @@
+"""What one clause of a price rule says."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from typing import Literal
+
+from aira_chat.readers.prices.sentences import Sentence
+from aira_chat.readers.prices.tokens import Token, tags_of
+from aira_chat.schemas.evidence import Evidence
+
+Kind = Literal[
+    "fee",
+    "setup",
+    "rate",  # a price of usage, or of one tier
+    "minimum",
+    "cap",
+    "discount",
+    "amount",  # a price with nothing to say what it is for
+    "allowance",
+    "least",  # a minimum quantity
+    "phase",
+    "example",
+    "denial",  # "sem mensalidade"
+    "cue",  # a period, currency, tier mode or rounding that stands alone
+    "heading",  # names the metric of the lines below
+    "remark",  # matters only if it speaks of one of the plan's metrics
+    "leftover",
+]
+_COUNTING = ("apiece", "base", "pack", "quantity", "range")
+
+
+@dataclass(eq=False)
+class Statement:
+    """`label` is the unknown words just before the price, as in "Boleto a R$ 1,60 cada"."""
+
+    kind: Kind
+    sentence: Sentence
+    tokens: Sequence[Token]
+    label: str = ""
+
+    @cached_property
+    def tags(self) -> set[str]:
+        return tags_of(self.tokens)
+
+    def token(self, *tags: str) -> Token | None:
+        return next((token for token in self.tokens if token.tag in tags), None)
+
+    def number(self, *tags: str) -> Decimal:
+        token = self.token(*tags)
+        return token.value if token and token.value is not None else Decimal(0)
+
+    @property
+    def price(self) -> Decimal:
+        return self.number("money", "percent")
+
+    @property
+    def nouns(self) -> list[str]:
+        """What the clause says it counts, the unit of the price first."""
+        return [token.noun for tag in _COUNTING for token in self.tokens if token.tag == tag and token.noun]
+
+    @property
+    def evidence(self) -> Evidence:
+        if self.sentence.in_table:
+            return self.sentence.evidence
+        words = [token for token in self.tokens if token.tag not in ("comma", "semicolon", "and")] or self.tokens
+        return self.sentence.source.evidence(min(word.start for word in words), max(word.end for word in words))
+
+    @property
+    def quote(self) -> str:
+        return " ".join(self.evidence.quote.split())
