@@ -22,7 +22,7 @@ def read_all(settings: Settings, subject: str, files: list[Path], text: str | No
     read = partial(read_customer if subject == "customer" else read_plan, settings=settings)
     ready = True
     with progress.listening(show_progress):
-        readings = chain(_each(read, files), map(lambda text: read(text=text), [] if text is None else [text]))
+        readings = chain(_each(read, files), (read(text=given) for given in [text] if given is not None))
         for done, reading in enumerate(readings, 1):
             show_progress("")
             show_json(reading.model_dump(mode="json")) if as_json else show(_report(reading))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -102,16 +103,16 @@ def _bad_bounds(charge: ChargeDraft, path: str) -> Iterator[Question]:
     slack = max(charge.step, Decimal(1))
     first = charge.tiers[0].start
     if first is not None and first > slack + (charge.included if charge.bounds == "absolute" else 0):
-        start = Edit(path=f"{path}.tiers.0.start", value=None)
+        settled = Edit(path=f"{path}.tiers.0.start", value=None)
         options = [
-            Option(label=say("review.first_tier_price"), edits=[start]),
+            Option(label=say("review.first_tier_price"), edits=[settled]),
             Option(
                 label=say("review.bill_at_least", units=number(first)),
-                edits=[start, Edit(path=f"{path}.minimum_units", value=str(first))],
+                edits=[settled, Edit(path=f"{path}.minimum_units", value=str(first))],
             ),
         ]
         yield Question.of(
-            "review.below_first", path=start.path, options=options, metric=charge.metric, start=number(first)
+            "review.below_first", path=settled.path, options=options, metric=charge.metric, start=number(first)
         )
     for index, (lower, upper) in enumerate(pairwise(charge.tiers)):
         if lower.up_to is None or (upper.up_to is not None and upper.up_to <= lower.up_to):
@@ -128,8 +129,8 @@ def _bad_bounds(charge: ChargeDraft, path: str) -> Iterator[Question]:
                 if bound >= 0
             ]
             key = "review.gap" if upper.start > lower.up_to else "review.overlap"
-            ends = {"end": number(lower.up_to), "start": number(upper.start)}
-            yield Question.of(key, path=settled.path, options=options, metric=charge.metric, **ends)
+            end, start = number(lower.up_to), number(upper.start)
+            yield Question.of(key, path=settled.path, options=options, metric=charge.metric, end=end, start=start)
 
 
 def _mode_question(charge: ChargeDraft, path: str, currency: str) -> list[Question]:
@@ -140,7 +141,7 @@ def _mode_question(charge: ChargeDraft, path: str, currency: str) -> list[Questi
         return [Question.of("review.does_not_fit", path=f"{path}.tiers", cause=cause_of(error))]
     bounds = [tier.up_to + charge.included for tier in built["volume"].tiers if tier.up_to is not None]
     for usage in (example for bound in bounds for example in (bound + max(bound // 2, Decimal(1)), bound + 1)):
-        totals = {
+        totals: dict[str, str] = {
             mode: money(
                 to_cents(sum((line.amount for line in rate_charge(rule, Fraction(usage))), Fraction(0))), currency
             )
@@ -156,8 +157,8 @@ def _mode_question(charge: ChargeDraft, path: str, currency: str) -> list[Questi
                 )
                 for mode in _MODES
             ]
-            example = {"metric": charge.metric, "usage": number(usage)}
-            return [Question.of("review.mode", path=f"{path}.mode", options=options, **example, **totals)]
+            values: dict[str, Any] = {"metric": charge.metric, "usage": number(usage), **totals}
+            return [Question.of("review.mode", path=f"{path}.mode", options=options, **values)]
     return []
 
 

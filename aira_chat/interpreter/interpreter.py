@@ -31,7 +31,8 @@ class Interpreter:
         if task and task.interview is not None and not files and "?" not in text and not Cues(text[:200])("cancel"):
             return Intent(kind="continue")
         labels = tuple(option.label for option in options)
-        intent = self.router.route(text, Situation(task and task.goal, asked and asked.text, labels, bool(files)))
+        situation = Situation(task.goal if task else None, asked.text if asked else None, labels, bool(files))
+        intent = self.router.route(text, situation)
         if task and intent.kind == task.goal and not files and _adds_to(task, text):
             intent.kind = "continue"
         if intent.kind == "documents":

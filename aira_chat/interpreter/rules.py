@@ -108,9 +108,9 @@ def _change(cues: Cues, whole: Cues, situation: Situation) -> Kind | None:
 
 def _remaining(cues: Cues, situation: Situation) -> Kind:
     short = len(cues.said.split()) <= 4 and not re.search(r"\d", cues.said)
-    if cues("only") or (situation.goal in (None, "unclear") and (short or situation.has_files)):
-        if goal := _object(cues):
-            return "documents" if goal == "contract" and situation.has_files else goal
+    names_the_goal = cues("only") or (situation.goal in (None, "unclear") and (short or situation.has_files))
+    if names_the_goal and (goal := _object(cues)):
+        return "documents" if goal == "contract" and situation.has_files else goal
     if situation.has_files:
         return _for_files(cues, situation)
     return "documents" if situation.goal in (None, "unclear") else "continue"

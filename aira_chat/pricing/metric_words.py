@@ -12,8 +12,8 @@ _MONEY = set(
     "usd eur amount value sale revenue balance collected spend".split()
 )
 _MEASURES = set(
-    "kg g t tonelada ton km m m2 m3 l litro liter gb tb mb kwh mwh ha hectare hora hour h minuto minute min peso weight "
-    "distancia distance area armazenamento storage trafego traffic".split()
+    "kg g t tonelada ton km m m2 m3 l litro liter gb tb mb kwh mwh ha hectare hora hour h minuto minute min "
+    "peso weight distancia distance area armazenamento storage trafego traffic".split()
 )
 
 

@@ -2,8 +2,6 @@
 
 from functools import partial
 
-from langgraph.graph import START, StateGraph
-
 from aira_chat.describe import customer_title, describe
 from aira_chat.documents.document import Document
 from aira_chat.intake.review import customer_questions
@@ -16,7 +14,7 @@ from aira_chat.subgraphs import risks
 from aira_chat.subgraphs.mentions import find_mentioned, name_words
 from aira_chat.subgraphs.services import Services
 from aira_chat.subgraphs.task import Row, Task, about
-from aira_chat.subgraphs.verdict import Subgraph, Verdict, Work, judge_rows, proposing
+from aira_chat.subgraphs.verdict import Subgraph, Verdict, Work, judge_rows, proposing, read_then_check
 from aira_chat.text import words
 
 # Past this, a search of the platform for each row's name would take minutes.
@@ -42,8 +40,7 @@ def build_customer_graph(services: Services) -> Subgraph:
             verdict.findings.append(Finding.of("info", "risks.not_compared", most=_MOST_ROWS_COMPARED))
         return {"verdict": verdict}
 
-    graph = StateGraph(Work).add_sequence([read, check]).add_edge(START, "read")
-    return graph.compile(checkpointer=False, name="customer")
+    return read_then_check("customer", read, check)
 
 
 def read_customers(task: Task, document: Document, services: Services) -> list[Row]:

@@ -117,7 +117,7 @@ def coming_up(text: str, services: Services) -> str:
         for key, when in _next_events(stored.record, today, stored.id in replaced).items()
         if when and today <= when <= until
     )
-    lines = []
+    lines: list[str] = []
     for when, key, tax_id, plan, index in events:
         customer = services.platform.find_customer(tax_id) if len(lines) < _MOST_LISTED else None
         name = customer.record.legal_name if customer else format_cnpj(tax_id)

@@ -4,8 +4,6 @@ from collections.abc import Collection
 from functools import partial
 from itertools import count
 
-from langgraph.graph import START, StateGraph
-
 from aira_chat.describe import describe
 from aira_chat.intake.interview import Interview
 from aira_chat.intake.review import assumptions, phase_questions, plan_questions
@@ -30,7 +28,7 @@ from aira_chat.subgraphs.plan_sources import (
 )
 from aira_chat.subgraphs.services import Services
 from aira_chat.subgraphs.task import Row, Task, about
-from aira_chat.subgraphs.verdict import Subgraph, Verdict, Work, judge_rows, proposing
+from aira_chat.subgraphs.verdict import Subgraph, Verdict, Work, judge_rows, proposing, read_then_check
 from aira_chat.text import slug
 
 
@@ -60,8 +58,7 @@ def build_plan_graph(services: Services) -> Subgraph:
         task = work["task"]
         return {"verdict": interviewing(task) or judge_rows(task, partial(_judge, services=services))}
 
-    graph = StateGraph(Work).add_sequence([read, check]).add_edge(START, "read")
-    return graph.compile(checkpointer=False, name="plan")
+    return read_then_check("plan", read, check)
 
 
 def interviewing(task: Task) -> Verdict | None:

@@ -89,8 +89,8 @@ def reread_with_new_hints(task: Task, services: Services) -> None:
         if row.plan and row.plan.hints != row.read_with:
             document = services.open_file(row.source) if row.source else Document.typed("\n".join(task.texts))
             typed_name = row.plan.name if "name" in row.plan.evidence and not row.plan.evidence["name"].file else None
-            again = plan_rows(document, services, row.plan.hints)
-            row.plan, row.read_with = None, row.plan.hints
-            take_plan(row, again)
+            again = Row(read_with=row.plan.hints)
+            take_plan(again, plan_rows(document, services, row.plan.hints))
+            row.plan, row.read_with, row.findings = again.plan, again.read_with, row.findings + again.findings
             if row.plan and typed_name:
                 row.plan = row.plan.edited([Edit(path="name", value=typed_name)])

@@ -55,7 +55,7 @@ def _columns(plan: Plan, period: UsagePeriod) -> dict[str, str]:
     """For each metric, the column that counts it."""
     if len(plan.metrics) == len(period.usage) == 1:
         return dict(zip(plan.metrics, period.usage, strict=True))
-    columns = {}
+    columns: dict[str, str] = {}
     for metric in plan.metrics:
         column = metric_named(metric, period.usage)
         if column is None or column in columns.values():

@@ -56,7 +56,7 @@ class Row(Draft):
     def was_read(self, path: str) -> bool:
         part, _, inner = path.partition(".")
         draft = getattr(self, part) if part in PARTS and inner else None
-        return bool(draft) and any(overlaps(inner, known) for known in draft.evidence)
+        return draft is not None and any(overlaps(inner, known) for known in draft.evidence)
 
     def edited(self, edits: Iterable[Edit]) -> Self:
         """Paths that start with a part's name, such as `plan.fixed_fee`, go to that part's draft."""

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TypedDict
 
+from langgraph.graph import START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 
 from aira_chat import progress
@@ -69,6 +70,12 @@ class Work(TypedDict, total=False):
 
 
 Subgraph = CompiledStateGraph[Work, None, Work, Work]
+
+
+def read_then_check(name: str, read: Callable[[Work], Work], check: Callable[[Work], Work]) -> Subgraph:
+    """It keeps no checkpoint: the draft lives in the parent, where a new message cannot drop it."""
+    graph = StateGraph(Work).add_node("read", lambda state: read(state)).add_node("check", lambda state: check(state))
+    return graph.add_edge(START, "read").add_edge("read", "check").compile(checkpointer=False, name=name)
 
 
 def judge_rows(task: Task, judge: Callable[[Row, list[Write]], Verdict]) -> Verdict:

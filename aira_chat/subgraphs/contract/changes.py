@@ -220,7 +220,7 @@ def _succeeding(
     """The old contract ends the day before, and a new one carries its other terms."""
     # As first found: an approval that stopped half-way may already have moved its end.
     carried = (row.contract or target.record).model_dump() | stated | {"start_date": on, "replaces": target.id}
-    if carried["end_date"] and carried["end_date"] < on:
+    if isinstance(last := carried["end_date"], date) and last < on:
         endless = Option(label=say("contract.endless"), edits=[Edit(path="terms.end_date", value=None)])
         return Verdict(questions=[Question.of("contract.until_when", path="terms.end_date", options=[endless])])
     verdict, stretches = Verdict(), []

@@ -2,14 +2,12 @@
 
 from functools import partial
 
-from langgraph.graph import START, StateGraph
-
 from aira_chat.subgraphs.contract.change_sources import read_change
 from aira_chat.subgraphs.contract.changes import judge_change
 from aira_chat.subgraphs.contract.onboarding import judge_onboarding, read_onboarding
 from aira_chat.subgraphs.plan import interviewing
 from aira_chat.subgraphs.services import Services
-from aira_chat.subgraphs.verdict import Subgraph, Work, judge_rows
+from aira_chat.subgraphs.verdict import Subgraph, Work, judge_rows, read_then_check
 
 
 def build_contract_graph(services: Services) -> Subgraph:
@@ -22,5 +20,4 @@ def build_contract_graph(services: Services) -> Subgraph:
         judge = judge_onboarding if task.goal == "contract" else judge_change
         return {"verdict": interviewing(task) or judge_rows(task, partial(judge, work=work, services=services))}
 
-    graph = StateGraph(Work).add_sequence([read, check]).add_edge(START, "read")
-    return graph.compile(checkpointer=False, name="contract")
+    return read_then_check("contract", read, check)
