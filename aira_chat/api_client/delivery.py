@@ -13,7 +13,7 @@ from aira_chat.api_client.matching import differences, natural_key, target, twin
 from aira_chat.api_client.platform import Held, Platform, Stored
 from aira_chat.errors import PlatformError
 from aira_chat.messages import say
-from aira_chat.schemas.proposal import Write
+from aira_chat.schemas.proposal import Payload, Write
 from aira_chat.schemas.records import Record
 from aira_chat.store.ledger import Entry, Ledger
 
@@ -58,20 +58,20 @@ class Delivery:
     def _send_once(self, entry: Entry) -> Entry:
         requests = self._platform.requests(entry.write)
         answers: list[Any] = []
-        self._record(entry, state="sending", detail="", sent=[request.model_dump() for request in requests])
+        if not self._ledger.claim(entry, _dump(requests)):
+            raise PlatformError(say("writer.claimed"))
         try:
             id = self._platform.send(requests, answers)
         except PlatformError as error:
-            sent, answers = [request.model_dump() for request in requests], [*answers, str(error)]
+            answers.append(str(error))
             if not isinstance(error, http.NotApplied):
-                return self._record(entry, state="unknown", detail=str(error), sent=sent, answer=answers)
-            entry = self.fail(entry, str(error), sent, answers)
+                return self._record(entry, state="unknown", detail=str(error), sent=_dump(requests), answer=answers)
+            entry = self.fail(entry, str(error), _dump(requests), answers)
             # A refusal after a lost request may mean that the first one has just arrived.
             if (entry := self.resolve(entry)).state == "written":
                 return entry
             raise
-        sent = [request.model_dump() for request in requests]
-        return self._record(entry, state="written", record_id=id, detail="", sent=sent, answer=answers)
+        return self._record(entry, state="written", record_id=id, detail="", sent=_dump(requests), answer=answers)
 
     def resolve(self, entry: Entry) -> Entry:
         """Finds out, where the platform allows, what became of a request whose answer never came."""
@@ -135,3 +135,7 @@ class Delivery:
         if changed != entry or sent:
             self._ledger.record(changed, sent, answer)
         return changed
+
+
+def _dump(requests: list[Payload]) -> list[Any]:
+    return [request.model_dump() for request in requests]

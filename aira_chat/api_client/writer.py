@@ -106,7 +106,7 @@ class Writer:
         """The entry, and the cause when the platform itself is in trouble."""
         entry = self._entry(proposal, index, actor)
         write = entry.write
-        if entry.state != "written" and not entry.in_doubt:
+        if entry.unsent:
             if unmet := [each for each in needs.values() if not _can_build_on(each)]:
                 key = "writer.needs_plan" if unmet[0].state == "written" else "writer.needs"
                 return self._delivery.fail(entry, say(key, position=unmet[0].position + 1)), None
@@ -117,7 +117,7 @@ class Writer:
             return self._delivery.deliver(entry), None
         except PlatformError as error:
             entry = self._entry(proposal, index, actor)
-            if not entry.in_doubt:
+            if entry.unsent:
                 entry = self._delivery.fail(entry, str(error))
             return entry, None if isinstance(error, Refused) else str(error)
 
@@ -126,6 +126,7 @@ class Writer:
         if entry := self._ledger.get(self._platform.address, proposal.id, index):
             return entry.model_copy(update={"actor": actor})
         write = proposal.writes[index]
+        quoted = {evidence.file_id for evidence in write.evidence.values()}
         return Entry(
             platform=self._platform.address,
             proposal=proposal.id,
@@ -134,7 +135,7 @@ class Writer:
             write=write.model_copy(update={"evidence": {}, "source_points": []}),  # Quotes go with their conversation.
             thread=proposal.thread,
             actor=actor,
-            files=proposal.files,
+            files=[file for file in proposal.files if file.id in quoted] or proposal.files,
             detail=detail,
         )
 

@@ -3,7 +3,8 @@
 from typing import Literal
 
 from pydantic import JsonValue
-from sqlalchemy import ColumnElement, Engine, select
+from sqlalchemy import ColumnElement, Engine, or_, select
+from sqlalchemy.exc import IntegrityError
 
 from aira_chat.schemas.fields import Kind, Schema
 from aira_chat.schemas.proposal import FileRef, Write
@@ -14,6 +15,7 @@ from aira_chat.store.tables import ledger, now
 # "sending" and "unknown" are in doubt, and hold the claim on their key. "lost" was sent and did not arrive;
 # "failed" was refused or never sent; "manual" waits for a person to type it into the platform's own form.
 State = Literal["sending", "unknown", "written", "lost", "failed", "manual"]
+_UNSENT = ("lost", "failed", "manual")
 
 
 class Entry(Schema):
@@ -36,16 +38,38 @@ class Entry(Schema):
     def in_doubt(self) -> bool:
         return self.state in ("sending", "unknown")
 
+    @property
+    def unsent(self) -> bool:
+        return self.state in _UNSENT
+
 
 class Ledger:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         insert = upsert(engine, ledger)
         changed = {name: insert.excluded[name] for name in ("state", "record_id", "updated_at", "body")}
-        self._save = insert.on_conflict_do_update(index_elements=["platform", "proposal", "position"], set_=changed)
+        once = ["platform", "proposal", "position"]
+        self._save = insert.on_conflict_do_update(index_elements=once, set_=changed)
+        unsent = or_(*(ledger.c.state == state for state in _UNSENT))
+        self._claim = insert.on_conflict_do_update(index_elements=once, set_=changed, where=unsent).returning(
+            ledger.c.id
+        )
+
+    def claim(self, entry: Entry, sent: JsonValue) -> bool:
+        """Marks the write as being sent, unless it is written already or any write on its record is in doubt.
+
+        The database decides, so this holds even for a process that has lost its lock.
+        """
+        entry = entry.model_copy(update={"state": "sending", "detail": ""})
+        try:
+            with self._engine.begin() as connection:
+                if won := bool(connection.execute(self._claim, _row(entry)).all()):
+                    append_line(connection, entry, sent, None)
+        except IntegrityError:
+            return False
+        return won
 
     def record(self, entry: Entry, sent: JsonValue = None, answer: JsonValue = None) -> None:
-        """The database refuses a second entry in doubt on one (platform, kind, key): that is the claim."""
         with self._engine.begin() as connection:
             connection.execute(self._save, _row(entry))
             append_line(connection, entry, sent, answer)

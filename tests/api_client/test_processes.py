@@ -1,0 +1,176 @@
+"""Real processes, killed in mid-write or approving together, against a platform on loopback."""
+
+import os
+import signal
+import ssl
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import count
+
+import httpx
+import pytest
+
+from aira_chat.api_client.connect import connect
+from aira_chat.api_client.http import Api
+from aira_chat.api_client.writer import Writer
+from aira_chat.store.ledger import Ledger
+from aira_chat.store.store import Store
+from tests.api_client.records import TAX_ID, contract, customer, plan, results, tax_id
+from tests.api_client.world import PLATFORMS, STEPS, World
+from tests.processes import CONTEXT, PATIENCE, exit_codes, start
+
+
+@pytest.fixture
+def served():
+    """Makes a world whose far end other processes can reach."""
+    servers = []
+
+    def serve(name, store):
+        class Handler(BaseHTTPRequestHandler):
+            def respond(self):
+                body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+                response = world.network(
+                    httpx.Request(self.command, self.path, headers=self.headers.items(), content=body)
+                )
+                self.send_response(response.status_code)
+                self.end_headers()
+                self.wfile.write(response.content)
+
+            do_GET = do_POST = do_PUT = respond
+
+            def log_message(self, *_):
+                pass
+
+        servers.append(server := ThreadingHTTPServer(("127.0.0.1", 0), Handler))
+        world = World(name, store, f"http://127.0.0.1:{server.server_port}")
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        return world
+
+    yield serve
+    for server in servers:
+        server.shutdown()
+        server.server_close()
+
+
+def own_writer(settings):
+    ssl.create_default_context = lambda **_: ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    opened = Store.open(settings)
+    return Writer(connect(settings, opened), opened)
+
+
+def approve_and_die(settings, proposal, moment, number):
+    """Is killed at that moment of the request of that number."""
+    requests, send, record = count(), Api.send, Ledger.record
+    current = None
+
+    def die_if(now):
+        if (now, current) == (moment, number):
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    def sending(api, payload):
+        nonlocal current
+        current = next(requests)
+        die_if("claimed")
+        answer = send(api, payload)
+        die_if("sent")
+        return answer
+
+    def recording(*arguments):
+        record(*arguments)
+        die_if("recorded")
+
+    Api.send, Ledger.record = sending, recording
+    own_writer(settings).run(proposal, "ana")
+
+
+def kill_and_recover(world, step, moment):
+    records = [customer(), plan(), contract()]
+    if world.name == "aira":
+        world.write(records.pop(1))
+    proposal = world.propose(*records)
+
+    child = start(approve_and_die, world.settings, proposal, moment, STEPS[world.name].index(step))
+    assert exit_codes(child) == [-signal.SIGKILL]
+
+    assert world.store.audit.entries()[-1]["outcome"] == ("written" if moment == "recorded" else "unknown")
+    assert not world.writer.overtaken(proposal)
+    outcomes = world.writer.run(proposal, "bia")
+    if (world.name, step) == ("aira", "contract") and moment != "recorded":
+        assert results(outcomes) == ["written", "unknown"]
+        world.writer.settle(proposal, 1, "bia", next(iter(world.fake.contracts), None))
+        outcomes = world.writer.run(proposal, "bia")
+    assert [(outcome.outcome, outcome.detail) for outcome in outcomes] == [("written", "")] * len(records)
+    assert world.counts() == (1, 1, 1)
+    assert len(world.network.writes) == len(STEPS[world.name])
+    assert [each.record for each in world.platform.contracts(TAX_ID).items] == [contract()]
+
+
+KILLS = [
+    (name, step, moment)
+    for name, steps in STEPS.items()
+    for step in steps
+    for moment in ("claimed", "sent", "recorded")
+    if (step, moment) != ("meter", "recorded")  # A meter is recorded with its plan.
+]
+
+
+@pytest.mark.parametrize(("name", "step", "moment"), KILLS)
+def test_a_kill_at_each_moment_of_each_write(served, sqlite, name, step, moment):
+    kill_and_recover(served(name, sqlite), step, moment)
+
+
+@pytest.mark.parametrize("name", PLATFORMS)
+def test_a_kill_on_either_database(served, store, name):
+    kill_and_recover(served(name, store), "contract", "sent")
+
+
+def approve_with_the_other(settings, proposal, barrier, answers):
+    writer = own_writer(settings)
+    barrier.wait(PATIENCE)
+    answers.put(writer.run(proposal, f"operator {os.getpid()}"))
+
+
+def approve_together(world, *proposals):
+    barrier, answers = CONTEXT.Barrier(len(proposals)), CONTEXT.Queue()
+    children = [start(approve_with_the_other, world.settings, each, barrier, answers) for each in proposals]
+    outcomes = [answers.get(timeout=PATIENCE) for _ in children]
+    assert exit_codes(*children) == [0] * len(children)
+    return outcomes
+
+
+def onboarding(customers):
+    return [record for n in range(customers) for record in (customer(tax_id=tax_id(n)), contract(tax_id=tax_id(n)))]
+
+
+@pytest.mark.parametrize("name", PLATFORMS)
+def test_two_processes_approve_one_proposal_together(served, store, name):
+    world = served(name, store)
+    world.write(plan())
+    sent, proposal = len(world.network.writes), world.propose(*onboarding(3))
+
+    one, other = approve_together(world, proposal, proposal)
+
+    assert one == other
+    assert results(one) == ["written"] * 6
+    assert (world.counts(), len(world.network.writes) - sent) == ((3, 1, 3), 6)
+
+
+def test_two_processes_approve_rival_proposals_where_the_platform_would_take_both(served, store):
+    world = served("aira", store)
+    world.write(plan(), *onboarding(4)[::2])
+    contracts = onboarding(4)[1::2]
+
+    one, other = approve_together(world, world.propose(*contracts), world.propose(*contracts, thread="t2"))
+
+    assert [sorted(pair) for pair in zip(results(one), results(other), strict=True)] == [["failed", "written"]] * 4
+    assert world.counts() == (4, 1, 4)
+
+
+def test_many_threads_click_at_once(store, database):
+    platform = connect(database, store)
+    proposal = World("sandbox", store).propose(plan(), *onboarding(2))
+    with ThreadPoolExecutor(8) as pool:
+        outcomes = list(pool.map(lambda n: Writer(platform, store).run(proposal, f"operator {n}"), range(8)))
+    assert outcomes == [outcomes[0]] * 8
+    assert results(outcomes[0]) == [line["outcome"] for line in store.audit.entries()] == ["written"] * 5

@@ -1,0 +1,32 @@
+"""Real child processes that start quickly: each is forked from a server that has the heavy imports done."""
+
+import multiprocessing
+
+CONTEXT = multiprocessing.get_context("forkserver")
+CONTEXT.set_forkserver_preload(
+    [
+        "pytest",
+        "httpcore",
+        "filelock",
+        "alembic.command",
+        "psycopg",
+        "sqlalchemy.dialects.postgresql",
+        "aira_chat.api_client.connect",
+        "aira_chat.api_client.writer",
+    ]
+)
+PATIENCE = 120
+
+
+def start(function, *arguments):
+    """The child sees neither the test's environment nor its patches, so hand it the settings."""
+    process = CONTEXT.Process(target=function, args=arguments, daemon=True)
+    process.start()
+    return process
+
+
+def exit_codes(*processes):
+    for process in processes:
+        process.join(PATIENCE)
+        process.kill()
+    return [process.exitcode for process in processes]
