@@ -1,6 +1,6 @@
 """How often the right passage is found, how often the unanswerable is declined, and how long a search takes.
 
-    python -m bench.retrieval quality [--set first|second|unseen] [--embeddings MODEL] [--verbose]
+    python -m bench.retrieval quality [--set NAME] [--embeddings MODEL] [--verbose]
     python -m bench.retrieval speed [--sizes 1000 10000] [--embeddings MODEL]
 
 MODEL is what AIRA_EMBEDDING_MODEL takes. Every set's documents are in the archive whichever is asked.
@@ -27,7 +27,7 @@ from aira_chat.store.store import Store
 from aira_chat.subgraphs.knowledge import Asked, State, build_knowledge_graph
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "knowledge"
-SETS = ("first", "second", "unseen")
+SETS = ("first", "second", "third", "unseen")
 Sample = dict[str, str]
 
 

@@ -14,6 +14,7 @@ from aira_chat.messages import Language
 from aira_chat.text import fold
 
 _FULL, _LIGHT, _FAINT = 1.0, 0.35, 0.15
+_OF_THE_TERM = {"term", "start", "end"}
 _SHORTEST_SLIP = 5
 
 # Whose documents are searched: those that this question names, those of an earlier one, or anyone's.
@@ -70,10 +71,14 @@ def parts_of(question: str, subject: Subject) -> list[list[Aspect]]:
 def _aspects(sentence: str, language: Language, subject: Subject) -> Iterator[Aspect]:
     phrases = list(lexicon.phrases(sentence, language))
     mentions, company = Mentions(sentence, phrases), lexicon.topics_in(phrases)
+    others = [name for name in company - _OF_THE_TERM if not topics()[name].broad]
     for phrase in phrases:
         word = phrase.words[0]
         written = sentence[word.start : phrase.words[-1].end]
-        if phrase.topics:
+        if phrase.topics & _OF_THE_TERM and pointer("how_long").search(fold(written)) and others:
+            # "Até quando vale o desconto?" asks of the discount, and not of the contract's term.
+            yield Aspect(written, "topic", frozenset({f"{TOPIC}when", f"{TOPIC}duration"}), frozenset(), _LIGHT)
+        elif phrase.topics:
             yield from _topical(written, phrase, company)
         elif phrase.known or (
             word.text in word_list("pt", "trades") and sentence[word.end :].startswith(f" {SOMEONE}")
@@ -93,9 +98,11 @@ def _topical(written: str, phrase: Phrase, company: set[str]) -> Iterator[Aspect
     stems = frozenset(word.stem for word in phrase.words)
     for names in zip(*senses, strict=False):
         broad = any(topics()[name].broad for name in names)
-        terms = frozenset(TOPIC + name for name in names)
+        figure = topics()[names[0]].figure
+        # "O imposto está no preço?" speaks of a price without asking for one, so the very word will do.
+        terms = frozenset(TOPIC + name for name in names) | (stems if figure else frozenset())
         vital = not broad and not (len(phrase.words) == 1 and is_verb(phrase.words[0].text))
-        yield Aspect(written, "topic", terms, stems, _LIGHT if broad else _FULL, vital, topics()[names[0]].figure)
+        yield Aspect(written, "topic", terms, stems, _LIGHT if broad else _FULL, vital, figure)
 
 
 def _stems(word: Word) -> frozenset[str]:

@@ -17,9 +17,9 @@ from aira_chat.knowledge.passages import sentences
 from aira_chat.messages import Language
 from aira_chat.text import fold
 
-_UNSURE = 0.6
-_ENOUGH = 0.6
-_ENOUGH_WHEN_NEAR, _NEAR = 0.5, 0.55  # a passage whose meaning is this near needs less of the words
+_UNSURE = 0.5  # the most that a word outside the lexicon costs when it is missed
+_ENOUGH, _ENOUGH_WHEN_VAGUE = 0.6, 0.7
+_SPARED_WHEN_NEAR, _NEAR = 0.1, 0.55  # a passage whose meaning is this near needs less of the words
 _OF_A_PARTY = {TOPIC + name for name in ("tax_id", "address", "postcode", "legal_name", "email", "phone", "signing")}
 _FIGURE = re.compile(
     r"[%$@]|\d\)? ?(?:\([^)]{1,40}\) )?(?:dia|mes|ano|hora|day|month|year|hour|[mgt]b)|\bdia \d|\d/\d+/\d"
@@ -40,7 +40,8 @@ def grade(question: str, aspects: Sequence[Aspect], hits: Sequence[Hit]) -> list
     for rank, hit in enumerate(hits):
         coverage = _coverage(aspects, hit, hit.passage.text)
         silent = any(aspect.vital and aspect.terms.isdisjoint(hit.elsewhere) for aspect in aspects)
-        enough = _ENOUGH_WHEN_NEAR if hit.cosine >= _NEAR else _ENOUGH
+        enough = _ENOUGH if any(aspect.is_specific for aspect in aspects) else _ENOUGH_WHEN_VAGUE
+        enough -= _SPARED_WHEN_NEAR if hit.cosine >= _NEAR else 0
         merit = coverage + 0.1 / (rank + 1) + 0.3 * hit.cosine + _aptness(question, aspects, hit)
         graded.append(Graded(hit, coverage, merit, coverage >= enough and not silent))
     # Asked of no one in particular, a policy that answers as well as a contract comes first.

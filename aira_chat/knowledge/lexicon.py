@@ -100,7 +100,7 @@ def topics() -> dict[str, Topic]:
 def stem(word: str, language: Language) -> str:
     if word[0].isdigit():
         return re.sub(r"[.,]", "", re.sub(r"[.,]00$", "", word)).lstrip("0") or "0"
-    for form in (word, word.removesuffix("s"), word.removesuffix("es")):
+    for form in (word, word.removesuffix("s"), word.removesuffix("es"), re.sub(r"(?<=or)as?$", "", word)):
         if form in word_list(language, "whole"):
             return f"{form}="
     if language == "pt":
@@ -171,6 +171,7 @@ def terms(text: str, language: Language) -> Counter[str]:
         found.update(word.stem for phrase in telling for word in phrase.words)
         company = topics_in(telling)
         spoken += [name for phrase in telling for topic in phrase.topics for name in meaning(topic, company)]
+    spoken = [name for name in spoken if not topics()[name].figure]
     folded = " ".join(fold(text).split())
     spoken += [name for name, topic in topics().items() if topic.shape and topic.shape.search(folded)]
     found.update(TOPIC + name for topic in spoken for name in (topic, *topics()[topic].also))

@@ -83,7 +83,8 @@ def _blocks(page: Page) -> Iterator[tuple[int, int, str | None]]:
 
 
 def _is_title(line: str, opens_clause: bool, settled: bool) -> bool:
-    if len(line) > _TITLE or re.search(r"[\t$%@,;]|[.:]\s+\S+\s+\S+\s+\S*[a-z]", line[6:] if opens_clause else line):
+    words = re.sub(r"^\S*\s*[\dIVX]+[ªºao]?[.):]", "", line) if opens_clause else line
+    if len(line) > _TITLE or re.search(r"[\t$%@,;]|[.:]\s+\S+\s+\S+\s+\S*[a-z]", words):
         return False
     if line.isupper():
         return opens_clause or (settled and not line.endswith("."))

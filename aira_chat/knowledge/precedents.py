@@ -26,10 +26,12 @@ from aira_chat.store.knowledge_tables import precedents
 from aira_chat.store.store import Store
 from aira_chat.text import fold
 
-_SIMILAR = 0.3  # Jaccard similarity of word pairs: two fillings of one template pass, two contracts of one trade do not
+_SIMILAR = 0.5  # two fillings of one template pass, and two contracts of one trade do not
+_SAME = 0.95
+_FEWEST_PAIRS = 8
 _MOST = 2
-_SKETCH = 256
-_RECENT = 2_000
+_RECENT = 500
+_LONGEST_SOURCE = 50_000
 _LONGEST_EXAMPLE = 1_500
 _LONGEST_QUOTE = 120
 _NOT_VALUES = {*Draft.model_fields, "hints", "formula_plan", "source_points"}
@@ -60,13 +62,13 @@ class Precedents:
         actor: str,
     ) -> None:
         """A later approval of the same source replaces the earlier one."""
-        if not (sketch := _sketch(source_text)):
-            return
+        wording, values = _shingles(source_text)
         row = {
             "file_name": file_name,
             "corrected": sorted(set(corrected_paths)),
             "example": _example(draft, corrected_paths),
-            "sketch": array("I", sketch).tobytes(),
+            "wording": _packed(wording),
+            "numbers": _packed(values),
             "actor": actor,
         }
         save = upsert(self._engine, precedents).on_conflict_do_update(index_elements=["kind", "text_hash"], set_=row)
@@ -78,12 +80,13 @@ class Precedents:
         others = select(precedents).where(precedents.c.kind == kind, precedents.c.text_hash != text_hash(text))
         with self._engine.connect() as connection:
             rows = connection.execute(others.order_by(precedents.c.id.desc()).limit(_RECENT)).all()
-        sketch = set(_sketch(text))
-        scored = [(_similarity(sketch, set(array("I", row.sketch))), row) for row in rows]
-        ranked = sorted(
-            ((bool(row.corrected), score, row.id, row.example) for score, row in scored if score >= _SIMILAR)
-        )
-        return [example for *_, example in reversed(ranked[-_MOST:])]
+        wording, values = _shingles(text)
+        found = []
+        for row in rows if len(wording) >= _FEWEST_PAIRS else []:
+            alike = _share(wording, row.wording)
+            if alike >= _SIMILAR and min(alike, _share(values, row.numbers)) < _SAME:
+                found.append((bool(row.corrected), alike, row.id, row.example))
+        return [example for *_, example in sorted(found, reverse=True)[:_MOST]]
 
     def list(self) -> builtins.list[Precedent]:
         columns = [precedents.c[field.name] for field in fields(Precedent)]
@@ -96,15 +99,24 @@ class Precedents:
                 raise AiraError(say("knowledge.no_such_precedent", id=id))
 
 
-def _sketch(text: str) -> list[int]:
-    """The smallest hashes of the text's word pairs, with every number alike: its form, and not its values."""
-    words = ["0" if word[0].isdigit() else word for word in re.findall(r"\d[\d.,/-]*|[a-z]+", fold(text))]
-    return sorted({zlib.crc32(" ".join(pair).encode()) for pair in pairwise(words)})[:_SKETCH]
+def _shingles(text: str) -> tuple[set[int], set[int]]:
+    """A text's wording, as word pairs with every number alike, and its values, as the pairs that hold a number."""
+    wording, values = set(), set()
+    for pair in pairwise(re.findall(r"\d(?:[.,/-]?\d)*|[a-z]+", fold(text[:_LONGEST_SOURCE]))):
+        form = ["0" if word[0].isdigit() else word for word in pair]
+        wording.add(zlib.crc32(" ".join(form).encode()))
+        if "0" in form:
+            values.add(zlib.crc32(" ".join(pair).encode()))
+    return wording, values
 
 
-def _similarity(one: set[int], other: set[int]) -> float:
-    sample = sorted(one | other)[:_SKETCH]
-    return len((one & other).intersection(sample)) / len(sample)
+def _packed(shingles: set[int]) -> bytes:
+    return array("I", sorted(shingles)).tobytes()
+
+
+def _share(shingles: set[int], packed: bytes) -> float:
+    """How much of a text stands in a precedent's source. The text is often an excerpt, so the reverse is not asked."""
+    return len(shingles.intersection(array("I", packed))) / len(shingles) if shingles else 1.0
 
 
 def _example(draft: Draft, corrected: Collection[str]) -> str:

@@ -17,6 +17,7 @@ from aira_chat.schemas.evidence import Evidence
 LONGEST = 1_200
 _MOST_CUSTOMERS = 3
 _SHORTEST_QUOTE = 100
+_NEAR_MISS = 0.4
 _AS_GOOD = 0.15  # of coverage: an amendment is terser than the clause that it replaces
 
 
@@ -115,17 +116,23 @@ def _short(name: str) -> str:
     return name if len(name) <= 60 else f"{name[:45]}…{name[-14:]}"
 
 
-def decline(scope: Scope, aspects: Sequence[Aspect], graded: Sequence[Graded]) -> str:
-    if not aspects:
+def decline(scope: Scope, whole: Part) -> str:
+    if not whole.aspects:
         return say("knowledge.ask_what")
-    unseen = [
-        a.written for a in aspects if a.kind == "name" and all(a.terms.isdisjoint(one.hit.elsewhere) for one in graded)
-    ]
+    held = {term for one in whole.graded for term in one.hit.elsewhere}
+    unseen = [aspect.written for aspect in whole.aspects if aspect.kind == "name" and not aspect.terms & held]
     if unseen and not scope.stated:
         return say("knowledge.unknown_name", name=_short(" ".join(unseen)))
     if isinstance(scope.within, str):
         return say("knowledge.not_in_archive")
-    return say("knowledge.not_in_files", files=_files(scope.within)) if scope.within else say("knowledge.no_documents")
+    if not scope.within:
+        return say("knowledge.no_documents")
+    reply = say("knowledge.not_in_files", files=_files(scope.within))
+    # A near miss is often the clause in other words. It is no source, and is never shown if the customer is in doubt.
+    certain = scope.stated or all(aspect.kind == "topic" or not aspect.vital for aspect in whole.aspects)
+    if certain and whole.graded and whole.graded[0].coverage >= _NEAR_MISS:
+        return _quoted(reply, [("knowledge.nearest", Cited(whole.graded[0].hit))], whole.aspects, LONGEST // 2)[0]
+    return reply
 
 
 def _files(entries: Sequence[Entry]) -> str:

@@ -101,7 +101,8 @@ def _named(archive: Archive, question: str, thread: str) -> Scope | None:
     ]
     for word in (word for run in runs for word in run):
         question = question[: word.start] + SOMEONE * (word.end - word.start) + question[word.end :]
-    return Scope(found, question)
+    tax_ids = {entry.tax_id for entry in found if entry.tax_id}
+    return Scope(found + [e for e in archive.called(tax_ids, thread) if e.tax_id and e not in found], question)
 
 
 def standing_alone(archive: Archive, scope: Scope, thread: str, history: Sequence[str]) -> str:
@@ -109,7 +110,7 @@ def standing_alone(archive: Archive, scope: Scope, thread: str, history: Sequenc
     question = scope.question
     for earlier in reversed(history[-_REMEMBERED:]):
         aspects = [aspect for aspect in aspects_of(question, "stated") if aspect.kind != "name"]
-        leans = pointer("follow_up").match(fold(question)) and all(a.terms <= _NEED_A_SUBJECT for a in aspects)
+        leans = pointer("follow_up").match(fold(question)) and all(a.terms & _NEED_A_SUBJECT for a in aspects)
         if aspects and not leans:
             break
         text = earlier[:LONGEST_QUESTION]

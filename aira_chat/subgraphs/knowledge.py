@@ -147,7 +147,7 @@ class _Steps:
 
     def decline(self, state: State) -> Update:
         scope, notes, (whole,) = state["scope"], state["notes"], state["parts"]
-        reply = replies.decline(scope, whole.aspects, whole.graded)
+        reply = replies.decline(scope, whole)
         passages = [hit.passage.text for hit in state["hits"]]
         if self._web and whole.aspects and not scope.stated and is_public(state["question"], passages):
             try:

@@ -18,7 +18,7 @@ def upgrade() -> None:
         *_texts("kind", "text_hash", "example", "actor"),
         sa.Column("file_name", sa.Text),
         sa.Column("corrected", sa.JSON, nullable=False),
-        sa.Column("sketch", sa.LargeBinary, nullable=False),
+        *(sa.Column(name, sa.LargeBinary, nullable=False) for name in ("wording", "numbers")),
         sa.Column("added_at", sa.DateTime, nullable=False),
         sa.UniqueConstraint("kind", "text_hash", name="precedent_once"),
     )
