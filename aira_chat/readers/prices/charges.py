@@ -32,6 +32,10 @@ def read_charge(metric: Metric, cues: Sequence[Statement], path: str, notes: Not
         if allowances or len(metric.all("least")) > 1:
             notes.leftover(least)
     TierReader(charge, metric, path, [cue for cue in cues if "rounding" in cue.tags], notes).read(rates)
+    if allowances and not rates:
+        at, included = f"{path}.tiers.0", number(charge.included)
+        free = option(say("prices.never_billed"), {at: {"unit_price": "0"}}, "nada grátis nothing free")
+        notes.ask("prices.overage_price", allowances[0], at, [free], metric=charge.metric, included=included)
     if rates:
         _settle_start(charge, rates[0], bool(allowances or charge.included), path, notes)
         _settle_mode(charge, rates, [cue for cue in cues if "mode" in cue.tags], path, notes)

@@ -69,13 +69,18 @@ def refuse_the_unsupported(statements: Sequence[Statement], metrics: Sequence[Me
     has_allowance = any(metric.all("allowance") for metric in metrics)
     for statement in _of_kind(statements, "leftover"):
         sentence = statement.sentence
-        if "rollover" in statement.tags and "not" not in sentence.tags and has_allowance:
+        if "rollover" in statement.tags and not _is_denied(statement, "rollover") and has_allowance:
             if sentence.tags & {"unused", "next"} or "franquia" in sentence.evidence.quote:
                 raise Unsupported(say("prices.rollover", quote=quoted(sentence.evidence)))
-        if "greater" in statement.tags and not sentence.tags & {"not", "minimum"}:
+        if "greater" in statement.tags and not _is_denied(statement, "greater") and "minimum" not in sentence.tags:
             compared = [metric for metric in metrics if any(rate.sentence is sentence for rate in metric.all("rate"))]
             if len(compared) == 2 and all(m.noun for m in compared) and sum(t.tag in ("money", "percent") for t in sentence.tokens) == 2:
                 raise Unsupported(say("prices.greater", quote=quoted(sentence.evidence)))
+
+
+def _is_denied(statement: Statement, tag: str) -> bool:
+    tags = [token.tag for token in statement.sentence.tokens]
+    return "not" in tags[max(tags.index(tag) - 5, 0) : tags.index(tag)] or tags[-1] == "not"
 
 
 def _single_amount(path: str, stated: list[Statement], notes: Notes) -> Decimal | None:
@@ -215,7 +220,8 @@ def _may_be_something_else(fee: Statement, first_price: Statement | None) -> boo
     if "fee" in fee.tags:
         return False
     has_sign = any(token.tag == "money" and (token.note or "," in token.text) for token in fee.tokens)
-    return bool(fee.tags & {"unit.count", "unit.measure", "count", "usage", "about"}) or not (has_sign or fee is first_price)
+    is_usage = "usage" in fee.tags and "unlimited" not in fee.tags
+    return is_usage or bool(fee.tags & {"unit.count", "unit.measure", "count"} and "unlimited" not in fee.tags) or not (has_sign or fee is first_price)
 
 
 def _may_be_per_unit(allowance: Statement, draft: PlanDraft, metrics: Sequence[Metric]) -> bool:

@@ -12,11 +12,11 @@ from aira_chat.readers.prices.tokens import Token, tags_of
 AMOUNTS = {"money", "percent", "number", "ordinal", "quantity", "range", "pack"}
 PRICE_WORDS = {"alarm.price", "alarm.", "included.noun", "free", "overage.plain", "minimum", "cap", "discount", "grace"}
 PRICE_WORDS |= {"rollover", "greater", "tax", "setup"}
-_ALWAYS = AMOUNTS | PRICE_WORDS | {"alarm", "fee", "unused", "opening", "package", "rounding", "mode", "remove", "former"}
+_ALWAYS = AMOUNTS | PRICE_WORDS | {"alarm", "fee", "unused", "opening", "package", "rounding", "mode", "remove"}
 # These are everyday words, which count only in a sentence that states something of the price.
 _BESIDE_A_PRICE = _ALWAYS | {"not", "if", "or", "once", "period", "time", "duration", "date", "during", "about", "apiece"}
 _BESIDE_A_PRICE |= {"each", "per", "upto", "under", "above", "onward", "next", "overage", "all", "base", "qualifier"}
-_BESIDE_A_PRICE |= {"change.move", "currency", "was"}
+_BESIDE_A_PRICE |= {"change.move", "currency", "was", "former"}
 
 _FITS: dict[Kind, set[str]] = {
     "fee": {"fee", "period"},
@@ -28,6 +28,7 @@ _FITS: dict[Kind, set[str]] = {
     "phase": {"discount", "fee", "period.month", "all", "opening", "duration", "during"},
     "amount": set(),
 }
+_NAME_TAGS = ("word", "unit", "of", "dash")
 _ONE_EACH = ("apiece", "range", "pack", "base", "opening", "duration")
 _CUT_FIRST = ("semicolon", "plus", "and", "with", "comma")
 
@@ -42,7 +43,7 @@ _TIDYING = [
         ("if (?= [filler the usage]{0,2} [overage range])", "filler"),
         ("only (?= [in if for with to] [the]? [word unit period time])", "qualifier"),
         ("(?<= [money percent period apiece each]) in (?= the? [word unit time])", "qualifier"),
-        (f"per (?= money) | all (?= [the invoice period]) | (?<=money) of (?=money)", "filler"),
+        (f"per (?= money) | all (?= [the invoice period]) | (?<=[word filler]) or (?=word)", "filler"),
     )
 ]
 _STANDALONE: list[tuple[Pattern, Kind]] = [
@@ -59,7 +60,7 @@ _STANDALONE: list[tuple[Pattern, Kind]] = [
         (f"included [filler of the colon dash for period change word unit]{{0,7}}? was? {_AMOUNT} period? included? apiece?", "allowance"),
         (f"{_AMOUNT} period? apiece? [filler colon dash pay in the]{{0,3}} [included free] period? apiece? (?! {_GLUE} {_AMOUNT})", "allowance"),
         (f"free {_GLUE} {_AMOUNT} period? apiece?", "allowance"),
-        ("(?<= [money period fee]) with [quantity range] period? apiece? (?! colon? money)", "allowance"),
+        ("(?<= [money period fee]) comma? with [quantity range] period? apiece? (?! colon? money)", "allowance"),
         (f"minimum [filler of colon period pay change for was]{{0,4}} quantity period?", "least"),
     )
 ]
@@ -130,7 +131,7 @@ def _kind(tags: set[str]) -> Kind:
             return kind  # type: ignore[return-value]
     if tags & {"apiece", "each", "range", "pack", "overage", "package"}:
         return "rate"
-    return "fee" if tags & {"fee", "period"} else "amount"
+    return "fee" if tags & {"fee", "period", "product.recurring"} else "amount"
 
 
 def _priced(sentence: Sentence, clause: list[Token]) -> Iterator[Statement]:
@@ -141,6 +142,8 @@ def _priced(sentence: Sentence, clause: list[Token]) -> Iterator[Statement]:
     own = _own_part(clause, prices[0])
     # A unit in another part of the clause may be that of something else: "R$ 500 por mês, pagos por boleto".
     strays = [token for token in clause if token.tag in ("apiece", "each") and token not in own]
+    if "period" in tags_of(own):  # and so may a way to pay: "R$ 500 mensais por boleto"
+        strays += [token for token in own if token.tag == "apiece" and token.note == "means" and "overage" not in tags_of(own)]
     kind = _kind(tags_of(token for token in clause if token not in strays))
     fits = _FITS[kind] | {"money", "percent", "currency"} | {"was"}
     if prices[0] and clause[prices[0] - 1].tag in ("for", "to", "was"):
@@ -187,7 +190,7 @@ def _unpriced(sentence: Sentence, tokens: list[Token], found: list[Statement]) -
     if cues:
         yield Statement("cue", sentence, cues)
     if is_heading and not kinds - {"cue"}:
-        yield Statement("heading", sentence, tokens, label_of(tokens))
+        yield Statement("heading", sentence, tokens, label_of(list(takewhile(lambda token: token.tag in _NAME_TAGS, tokens))))
     counts = _BESIDE_A_PRICE if kinds - {"cue"} else _ALWAYS
     if kinds == {"cue"} or cues:
         counts = counts | {"not", "if", "or", "qualifier", "date", "duration"}

@@ -41,7 +41,7 @@ def _opening(match: Match) -> list[Token]:
 
 
 def _duration(match: Match) -> list[Token]:
-    return _joined(match, "duration", value=_months(match))
+    return _joined(match, "duration", value=_months(match) if match["Count"][0].tag == "number" else None)
 
 
 def _every(match: Match) -> list[Token] | None:
@@ -145,9 +145,9 @@ _TIME_RULES: list[tuple[str, Build]] = [
     ("first <Count: number>? <Time: time>", _opening),
     ("<Count: number> (first <Time: time>)", _opening),
     ("<Count: number> <Time: time> first", _opening),
-    ("<Count: number> <Time: time>", _duration),
+    ("<Count: [number ordinal]> <Time: time>", _duration),
     ("[per each] duration", _every),
-    ("[per each in to the of] time", _period),
+    ("(of? [per each] | [in to the of]) filler? time", _period),
     ("from the? time? date", _named("since")),
     (f"comma? (former [of filler]{{0,2}} | not filler?) <Old: {_VALUE}> <Noun: {_NOUN}>? period? comma?", _was),
     (f"about (number | ordinal) of? {_NOUN} period? (?! [filler]? [included free])", _named("estimate")),

@@ -18,6 +18,7 @@ _SHAPES = (
     r"^\[[\d/:, ]{4,22}\][^:\n$]{1,30}:|^[\d/]{8,10},? \d\d:\d\d - [^:\n$]{1,30}:",  # who spoke in a chat, and when
     r"^(?:de|para|cc|from|to|enviad[oa](?: em)?|sent|date|data):(?![ \t]*(?:r?\$|\d+\b(?![/ ]\w)))[^\n$%]{0,200}$",
     r"\b\d\d?(?::\d\d){1,2}h?\b|\b\d\d?h\d\d\b|\b\d\d?\s?[ap]m\b|\b(?:[àa]s|das) \d\d?h\b|\b(?:24|12|8)\s?[x/]\s?[57]\b",
+    r"\b(?:às|das|pelas) (?:duas|tr[eê]s|quatro|cinco|seis|sete|oito|nove|dez|onze)(?= da (?:tarde|manh[aã]|noite)|[.,!]|$)",
     r"\b(?:rua|avenida|av\.|alameda|rodovia|travessa|pra[cç]a|estrada) (?:d[aeo]s? )?(?-i:[A-ZÀ-Ú0-9])[^\n$,;]{0,50}"
     rf",\s(?:n\.?[º°o]\s?)?\d[\d.]{{0,6}}{_NOT_A_PRICE}",
     # A clause's number and its title in capitals, which often names what the clause goes on to state.

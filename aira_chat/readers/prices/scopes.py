@@ -54,7 +54,9 @@ def _limit_scope(statement: Statement, draft: PlanDraft) -> Limit | None:
     metrics, tags = metrics_of(draft), statement.tags
     named = mentioned(statement, metrics)
     of_usage = bool(tags & {"usage", "overage"})
-    if "invoice" in tags and not named and not of_usage and "fee" not in tags and "product" not in tags:
+    of_fee = bool(tags & {"fee", "product"})
+    lists_all = (of_fee or not draft.fixed_fee) and (named == metrics or "usage" in tags)
+    if "invoice" in tags and (lists_all or not (named or of_usage or of_fee)):
         return _whole(draft)
     in_a_period = tags & {"period", "fee", "usage"} or ("period" in statement.sentence.tags and {"minimum", "cap"} <= statement.sentence.tags)
     is_money = any(token.tag == "money" and token.note for token in statement.tokens)

@@ -14,6 +14,7 @@ from aira_chat.text import fold
 
 _MARKS = {",": "comma", "(": "comma", ")": "comma", "|": "comma", ":": "colon", "=": "colon", ";": "semicolon"}
 _MARKS |= {".": "stop", "!": "stop", "?": "stop", "-": "dash", "×": "alarm", "%": "alarm"}
+_ACCENT_MATTERS = {"é": "eh", "há": "tem"}  # folded, these verbs would be "and" and "hectare"
 _THREE_PLACES = {"pt": re.compile(r"[1-9]\.\d{3}(?![\d.,])"), "en": re.compile(r"[1-9],\d{3}(?![\d.,])")}
 _FOREIGN_DECIMAL = {"pt": re.compile(r"\d\.\d\d?(?!\d)"), "en": re.compile(r"\d,\d\d?(?!\d)")}
 
@@ -64,7 +65,7 @@ def _blanked(text: str, tokens: list[Token]) -> str:
 
 
 def _amounts(text: str, language: Language) -> Iterator[Token]:
-    found = [at for at in find_amounts(text, language) if not re.fullmatch(r"1 vez", text[at.start : at.end + 4])]
+    found = [at for at in find_amounts(text, language) if not _is_a_word(text, at)]
     mixed = any(_FOREIGN_DECIMAL[language].search(text, at.start, at.end) for at in found)
     index = 0
     while index < len(found):
@@ -74,6 +75,13 @@ def _amounts(text: str, language: Language) -> Iterator[Token]:
             token = _with_repeat(token, _amount(text, found[index], language, mixed), end)
             index += 1
         yield token
+
+
+def _is_a_word(text: str, written: Written) -> bool:
+    """The "1" of "1 vez", and the "Três" of "Fazenda Três Rios"."""
+    quote = text[written.start : written.end]
+    in_a_name = quote.isalpha() and quote.istitle() and re.search(r"\b[A-ZÀ-Ú]\w+ $", text[max(written.start - 20, 0) : written.start])
+    return bool(in_a_name) or text[written.start : written.end + 4].lower() == "1 vez"
 
 
 def _amount(text: str, written: Written, language: Language, mixed: bool) -> Token:
@@ -109,8 +117,7 @@ def _with_repeat(token: Token, repeat: Token, end: int) -> Token:
 
 def _words(text: str, language: Language) -> Iterator[Token]:
     matches = list(WORD.finditer(fold(text.replace("…", " "))))
-    # Folding would turn the verb "é" into the conjunction "e".
-    words = ["eh" if text[match.start() : match.end()] in ("é", "É") else match[0] for match in matches]
+    words = [_ACCENT_MATTERS.get(text[match.start() : match.end()].lower(), match[0]) for match in matches]
     index = 0
     while index < len(words):
         meaning, after = lexicon(language).longest(words, index) or (_unlisted(words[index]), index + 1)
