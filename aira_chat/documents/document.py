@@ -70,6 +70,9 @@ class LazyPages(Sequence[Page]):
         """The page's words at the least cost: in no set order, and with no OCR."""
         raise NotImplementedError
 
+    def is_scan(self, index: int) -> bool:
+        raise NotImplementedError
+
     def __len__(self) -> int:
         return len(self._pages)
 
@@ -113,12 +116,20 @@ class Document:
         for attachment in self.attachments:
             yield from attachment.walk()
 
-    def pages_with(self, pattern: re.Pattern[str], skip: int = 0) -> Iterator[Page]:
-        """The pages after the first `skip` whose own text matches. The others are neither laid out nor OCRed."""
-        for index in range(skip, len(self.pages)):
-            text = self.pages.glance(index) if isinstance(self.pages, LazyPages) else self.pages[index].text
-            if pattern.search(text):
-                yield self.pages[index]
+    def text_pages(self, pattern: re.Pattern[str], start: int = 0, stop: int | None = None) -> Iterator[Page]:
+        """The pages in a slice whose own text matches. The others are neither laid out nor read by OCR."""
+        pages = self.pages
+        for index in range(len(pages))[start:stop]:
+            if not isinstance(pages, LazyPages):
+                yield from [pages[index]] if pattern.search(pages[index].text) else []
+            elif pattern.search(pages.glance(index)) and not pages.is_scan(index):
+                yield pages[index]
+
+    def scans(self, start: int = 0) -> Iterator[Page]:
+        """The pages that have no sound text of their own, each read as it is asked for."""
+        pages = self.pages
+        if isinstance(pages, LazyPages):
+            yield from (pages[index] for index in range(start, len(pages)) if pages.is_scan(index))
 
     def evidence(self, page: Page, start: int, end: int) -> Evidence:
         quote = page.text[start:end]

@@ -29,6 +29,9 @@ class PicturedPages(LazyPages):
     def glance(self, index: int) -> str:
         return ""
 
+    def is_scan(self, index: int) -> bool:
+        return True
+
     def read(self, index: int) -> Page:
         return self.scanned(index)
 

@@ -44,6 +44,12 @@ class _Pages(PicturedPages):
         except Unreadable:
             return ""
 
+    def is_scan(self, index: int) -> bool:
+        try:
+            return _needs_ocr(self._drawn(index))
+        except Unreadable:
+            return True  # so that whoever looks for unread pages is told of this one
+
     def read(self, index: int) -> Page:
         try:
             drawn = self._drawn(index)
@@ -52,7 +58,7 @@ class _Pages(PicturedPages):
         text = self._layout(index).text
         if _needs_ocr(drawn):
             return self.scanned(index, fallback=text)
-        return Page.of(index + 1, text)
+        return Page.of(index + 1, text, ocr=drawn.scanned)
 
     def picture(self, index: int) -> "Image":
         return self._pdf.picture(index, LONG_SIDE)[0]
@@ -136,4 +142,4 @@ def _needs_ocr(drawn: Drawn) -> bool:
     odd = sum(
         bool(_NO_WORD.search(text)) or (len(text) > 4 and text.isalpha() and not _VOWEL.search(text)) for text in texts
     )
-    return odd > 4 and odd / len(texts) > (0.025 if drawn.pictured > 0.8 else 0.3)
+    return odd > 3 and odd / len(texts) > (0.01 if drawn.scanned else 0.3)

@@ -29,13 +29,17 @@ Placer = Callable[[str, float, float, float, float], Word]
 
 @dataclass(frozen=True)
 class Drawn:
-    """What a page holds. `fields` are filled-in values, each with its name; `pictured` is the share under pictures."""
+    """What a page holds. `fields` are filled-in values, each with its name; `pictured` is the share under pictures.
+
+    A `scanned` page is a picture with an unseen text layer, left by another program's OCR.
+    """
 
     words: list[Word]
     fields: list[tuple[str, Word]]
     height: float
     pictured: float
     objects: int
+    scanned: bool
 
 
 def _close(pdf: Any) -> None:
@@ -78,7 +82,8 @@ class Pdf:
             width, height = page.get_size()
             pictured = _pictured_area(page) / max(width * height, 1)
             objects = raw.FPDFPage_CountObjects(page)
-            return Drawn(_words(layer, place), list(self._fields(page, place)), height, pictured, objects)
+            scanned = pictured > 0.8 and _text_is_unseen(page)
+            return Drawn(_words(layer, place), list(self._fields(page, place)), height, pictured, objects, scanned)
 
     def picture(self, index: int, long_side: int) -> tuple["Image", float]:
         """The page in RGB, and its pixels per point."""
@@ -123,6 +128,14 @@ def _string(function: Any, *arguments: Any) -> str:
 def _pictured_area(page: Any) -> float:
     boxes = [picture.get_bounds() for picture in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE], max_depth=3)]
     return float(sum((right - left) * (top - bottom) for left, bottom, right, top in boxes))
+
+
+def _text_is_unseen(page: Any) -> bool:
+    """Invisible, or drawn first and covered by the picture. Text over a letterhead's picture is neither."""
+    drawn = list(page.get_objects([raw.FPDF_PAGEOBJ_TEXT, raw.FPDF_PAGEOBJ_IMAGE], max_depth=3))
+    modes = [raw.FPDFTextObj_GetTextRenderMode(each) for each in drawn if each.type == raw.FPDF_PAGEOBJ_TEXT]
+    covered = drawn[-1].type == raw.FPDF_PAGEOBJ_IMAGE and len(drawn) == len(modes) + 1
+    return covered or modes.count(raw.FPDF_TEXTRENDERMODE_INVISIBLE) > len(modes) / 2
 
 
 def _placer(page: Any) -> Placer:

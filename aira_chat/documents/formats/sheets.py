@@ -48,7 +48,8 @@ def read_xlsx(source: Source) -> Document:
     pages = []
     for number, sheet in enumerate(workbook.sheets, 1):
         cells = {position: shown(cell.value, cell.number_format) for position, cell in sheet.cells.items()}
-        pages.append(sheet_page(source, number, sheet.name, cells))
+        merges = [(top, bottom, left) for top, left, bottom, _ in sheet.merged]
+        pages.append(sheet_page(source, number, sheet.name, cells, merges))
     document = source.document("xlsx", pages)
     document.workbook = workbook
     return document

@@ -1,0 +1,98 @@
+"""Tells which party is the customer, or that it cannot be told."""
+
+import re
+from collections.abc import Collection
+
+from aira_chat.readers.parties import lexicon
+from aira_chat.readers.parties.cues import ROLE
+from aira_chat.readers.parties.mentions import Mention, Text
+from aira_chat.readers.parties.names import FIRM, is_public
+from aira_chat.readers.parties.party import Party
+from aira_chat.schemas.brazil import bare_cnpj
+from aira_chat.text import fold
+
+_BUYER_VOICE = re.compile(rf"\b{lexicon.BUYER_VOICE}\b")
+_SELLER_TITLE = re.compile(rf"(?:[^\n]{{0,120}}\n+){{0,5}}?\W{{0,4}}{lexicon.SELLER_TITLES}\b")
+_CLEAR_LEAD = 2
+
+
+def weigh(text: Text, parties: list[Party], own_cnpj: Collection[str]) -> None:
+    """Adds the signs that depend on the whole document: who wrote it, and who else is in it."""
+    own = {bare_cnpj(cnpj)[:8] for cnpj in own_cnpj}
+    buying = bool(_BUYER_VOICE.search(text.folded))
+    selling = not buying and bool(_SELLER_TITLE.match(text.folded))
+    public = [party for party in parties if party.name and is_public(party.name.value) and party.score >= 0]
+    public = [party for party in public if party.cnpj] or public
+    for party in parties:
+        if party.tax_id and party.tax_id[:8] in own:
+            party.signs = {"own": -2 * ROLE}
+        for voice, weight in (("ours", -2), ("closing", -1), ("issuer", -2), ("margin", -1)):
+            if voice in party.signs:
+                party.signs[voice] = -weight if buying and not _is_agent(party) else weight
+        if "addressee" in party.signs:
+            party.signs["addressee"] = -2 if buying else 2 * selling
+    # Public bodies buy from companies. A fund or a department named after the first one signs beside it.
+    if public and len(public) < len([party for party in parties if party.name or party.cnpj]):
+        for party in public[:1] if "interveni" in text.folded else public:
+            party.signs["public"] = 2
+
+
+def _is_agent(party: Party) -> bool:
+    """An accountant or a lawyer writes for a customer as often as for itself."""
+    return bool(party.name and re.search(r"contab|contador|advo[cg]|despachante", fold(party.name.value)))
+
+
+def choose(text: Text, parties: list[Party], mentions: list[Mention]) -> Party | None:
+    """The customer, who may lack a CNPJ; or None when the text leaves it in doubt."""
+    rivals = sorted(filter(_counts, parties), key=lambda party: (party.score, bool(party.cnpj)), reverse=True)
+    if not rivals or rivals[0].score < 0:
+        return None
+    best, *others = rivals
+    if branch := _billed_branch(best, others):
+        return branch
+    if len(best.roles) > 1 or any(_contests(other, best) for other in others):
+        return None
+    if best.score < _CLEAR_LEAD and not text.typed and not _stands_alone(text, best, others, mentions):
+        return None
+    return best
+
+
+def _counts(party: Party) -> bool:
+    return bool(party.cnpj or party.blank or (party.name and (party.name.weight >= FIRM or party.score > 0)))
+
+
+def _is_billed(party: Party) -> bool:
+    return max(party.signs.get("billing", 0), party.signs.get("said 3", 0)) > 0 and min(party.signs.values()) > -2
+
+
+def _billed_branch(best: Party, others: list[Party]) -> Party | None:
+    """Of a company's establishments, the customer is the one that the invoices go to."""
+    family = [party for party in (best, *others) if party.tax_id and best.tax_id and party.tax_id[:8] == best.tax_id[:8]]
+    billed = [party for party in family if _is_billed(party)]
+    outside = [party for party in others if party not in family and _contests(party, best)]
+    return billed[0] if len(family) > 1 and len(billed) == 1 and not outside else None
+
+
+def _contests(other: Party, best: Party) -> bool:
+    if other.cnpj and _is_billed(other):
+        return True
+    if best.roles and not other.roles:
+        return False
+    lead = best.score - other.score
+    if other.cnpj or other.blank:
+        return lead < _CLEAR_LEAD and not (other.score < 0 <= best.score and "passing" in other.signs)
+    return lead < 1 and not (best.cnpj and best.score > 0 and other.name and other.name.weight < FIRM)
+
+
+def _stands_alone(text: Text, party: Party, others: list[Party], mentions: list[Mention]) -> bool:
+    """Whether a company with no stated role is the customer for want of any other.
+
+    Not in a seller's own paper, nor where the text speaks of a customer as of someone else.
+    """
+    if any({"provider", "own", "said -2", "issuer"} & other.signs.keys() for other in others if other.cnpj or other.name):
+        return True
+    spoken_of = any(
+        mention.weight == ROLE and mention.kind in ("talk", "title") and text.text[mention.start].isupper() and text.before(mention.start, 3).endswith((" o ", " a ", "\no ", "\na ", "ao ", "do ", "da ", "lo ", "la "))
+        for mention in mentions
+    )
+    return party.score > 0 or not (spoken_of or _SELLER_TITLE.match(text.folded))

@@ -1,0 +1,116 @@
+"""A document's text in the order and shape that a person reads it, each character still knowing its place."""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Sequence
+from itertools import accumulate
+
+from aira_chat.documents.document import Document, Page
+from aira_chat.readers.parties.tables import untabled
+from aira_chat.readers.parties.traced import BLANK, Traced, joined
+from aira_chat.schemas.evidence import Evidence
+from aira_chat.text import fold
+
+_FURNITURE = re.compile(
+    r"\b(?:pag(?:ina|e)?|fls?|folha)\.? ?\d{1,3} ?(?:/|de|of) ?\d{1,3}\b|^\W{0,4}pag(?:ina|e)?\.? \d{1,3}\W{0,4}$"
+    r"|envelope id|^rubricas?\b|^(?:https?://|www\.)\S+\s*\d*$|diario oficial d.{0,80}\bano [ivxl]+\b|^\f$"
+)
+_LETTER = r"[^\W\d_]"
+_NO_LABEL = r"(?![^\n:]{1,30}:)"
+_MENDS = [
+    (re.compile(pattern, re.MULTILINE), replacement)
+    for pattern, replacement in (
+        (r"^\[?\d\d?/\d\d?(?:/\d{2,4})?,? \d\d?:\d\d(?::\d\d)?\]? (?:- )?[^:\n]{1,40}: ", "\n"),  # a chat's stamps
+        (r"^(?:> ?)+|^#{1,6} |[*`]|(?<![\w_])_(?=[^\W_])|(?<=[^\W_])_(?![\w@])|[\u2600-\u27bf\ufe0f\U0001f000-\U0001faff]", ""),
+        (r"(?<=[^\W\d]) ?[._]{2,80} ?(?=:)|(?<=:) ?[._]{3,80}(?= ?[^\W_])", ""),  # dot leaders
+        (r"[ \t]+", " "),
+        (r"^ | $", ""),
+        (rf"(?<={_LETTER}{_LETTER})-\n(?=[a-zà-ÿ]|[A-ZÀ-Þ]{{3}})(?!LTDA|EPP|CEP|CNPJ)", ""),
+        (r"(?<=[\dA-Z][./-])\n{1,2}(?=\d+(?:[./-]\d|\b(?![.)ºª°])|\.(?!\s*\w)))(?!\d{1,2}\.\d{1,2}\b)|(?<=\d{4}-)\n{1,2}(?=\d\d)", ""),
+        (rf"(?:(?<=,)|(?<=\b[dD][aeoAEO])|(?<=\b[dD][aoAO][sS])|(?<= [eE&])|(?<=[nN][º°]))\n{{1,3}}{_NO_LABEL}", " "),
+        (r"(?<=[^\n]{30}[^\n.:;!?])\n{1,3}(?=[a-zà-ÿ])(?![^\n:]{1,30}:|\S+@|\w\))", " "),
+        (r"\n{3,}", "\n\n"),
+    )
+]  # fmt: skip
+_SPACED_OUT = re.compile(r"(?<!\S)(?:\S {1,3}){5,200}\S(?!\S)")
+_DOUBLE_SPACING = re.compile(r"(?<=[^\n]{44}[^\n.;!?])\n\n")
+_XML_FIELD = re.compile(r"<(?:\w+:)?(\w+)(?: [^<>]{0,200})?>|</(?:\w+:)?\w+>")
+_KEY = re.compile(r'"(\w[\w -]{0,40})"\s*:\s*[\["{]{0,2}|"\s*[,\]}]+|"$', re.MULTILINE)
+
+
+Excerpt = tuple[Page, int, int]
+
+
+class Flow:
+    """Running headers and footers are moved to the end, from `margins` on, so that sentences go on across pages."""
+
+    def __init__(self, document: Document, excerpts: Sequence[Excerpt]) -> None:
+        self._document, self._pages = document, [page for page, _, _ in excerpts]
+        self._bases = list(accumulate((len(page.text) + 1 for page in self._pages), initial=0))
+        lines: list[Traced] = []
+        for (page, start, end), base in zip(excerpts, self._bases, strict=False):
+            traced = _unmarked(Traced(page.text[start:end], list(range(base + start, base + end))))
+            lines += [*([Traced("\f", [base])] if lines else []), *untabled(traced.split("\n"))]
+        body, margins = (_mended(joined(part, "\n")) for part in _without_furniture(lines))
+        whole = joined([body, margins], "\n\n")
+        self.text, self._origins, self.margins = whole.text, whole.origins, len(body.text)
+
+    def evidence(self, start: int, end: int) -> Evidence:
+        first, last = self._origins[start], self._origins[max(start, end - 1)]
+        index = bisect_right(self._bases, first) - 1
+        page, base = self._pages[index], self._bases[index]
+        return self._document.evidence(page, first - base, min(max(first, last) + 1 - base, len(page.text)))
+
+
+def _unmarked(traced: Traced) -> Traced:
+    """JSON and XML as "label: value" lines."""
+    if traced.text.count("</") > 3:
+        return traced.replaced((*at.span(), f"\n{at[1]}: " if at[1] else "") for at in _XML_FIELD.finditer(traced.text))
+    if traced.text.count('":') > 2:
+        return traced.replaced((*at.span(), f"\n{at[1]}: " if at[1] else "") for at in _KEY.finditer(traced.text))
+    return traced
+
+
+def _mended(traced: Traced) -> Traced:
+    gaps = [
+        (at.start() + gap.start(), at.start() + gap.end(), " " * (len(gap[0]) > 1))
+        for at in _SPACED_OUT.finditer(traced.text)
+        for gap in re.finditer(" +", at[0])
+    ]
+    traced = traced.replaced(gaps)
+    for pattern, replacement in _MENDS:
+        traced = traced.replaced([(*at.span(), replacement) for at in pattern.finditer(traced.text)])
+    if len(_DOUBLE_SPACING.findall(traced.text)) > 2:
+        return traced.replaced([(*at.span(), "\n") for at in _DOUBLE_SPACING.finditer(traced.text)])
+    return traced
+
+
+def _without_furniture(lines: list[Traced]) -> tuple[list[Traced], list[Traced]]:
+    """Page numbers and stamps, and the lines beside them that come again elsewhere."""
+    keys = [fold(line.text.strip(" ")) for line in lines]
+    counts = Counter(keys)
+    marks = {index for index, key in enumerate(keys) if len(key) < 160 and _FURNITURE.search(key)}
+    running = set()
+    for mark in marks:
+        for step in (-1, 1):
+            for index in range(mark + step, mark + 6 * step, step):
+                if not 0 <= index < len(keys) or (keys[index] and (counts[keys[index]] < 2 or len(keys[index]) < 20)):
+                    break
+                running.add(keys[index])
+    running.discard("")
+    body: list[Traced] = []
+    margins: dict[str, Traced] = {}
+    interrupted = False
+    for index, (key, line) in enumerate(zip(keys, lines, strict=True)):
+        if index in marks or key in running:
+            margins.setdefault(key, line)
+            while body and not body[-1].text.strip():
+                body.pop()
+            interrupted = True
+        elif key or not interrupted:
+            body += [BLANK, line] if interrupted and body and body[-1].text.rstrip().endswith(".") else [line]
+            interrupted = False
+    return body, [line for key, line in margins.items() if key != "\f"]
+
+

@@ -1,0 +1,276 @@
+"""Walks through the mentions and gives each to the party that the text is speaking of."""
+
+import re
+
+from aira_chat.readers.parties import lexicon
+from aira_chat.readers.parties.addresses import SEAT
+from aira_chat.readers.parties.cues import ROLE, opening_after, weight_after
+from aira_chat.readers.parties.mentions import Mention, Text
+from aira_chat.readers.parties.names import FIRM, GUESSED, LABELLED, distinctive, same_name
+from aira_chat.readers.parties.party import Party
+from aira_chat.text import fold
+
+MOST_PARTIES = 200
+_PASSAGE = 450  # characters that may part two mentions of one passage
+
+_THROUGH = re.compile(rf"\b{lexicon.THROUGH}\s+(?:s(?:eu|ua)\s+)?$")
+_RENAMED = re.compile(rf"\b{lexicon.RENAMED}\b[^.\n]{{0,40}}$")
+_FORMERLY = re.compile(rf"\b{lexicon.FORMERLY}\W{{1,3}}$")
+_OWNER_NEXT = re.compile(r"[\s,(|·-]{1,4}(?:(?:que\s)?(?:e\s|pertence\s)?(?:d[ao]|a)\s)?|[^\0]{0,90}\b(?:ess|est)e\s(?:ai\s)?e\s(?:o\s)?d[ao]\s")
+_PAYMENT = re.compile(rf"\b{lexicon.PAYMENT_DETAILS}\b[^\n]{{0,40}}$")
+_SOMEONE_ELSES = re.compile(r"\bcnpj\sd[ao]s?\s(?!empresa|firma|client|sede|matriz|filial|contratante)(\w+)[^\n]{0,25}$")
+_BANK = re.compile(r"banco\b|caixa economica|itau unibanco|.*instituicao de pagamento")
+
+
+def group(text: Text, mentions: list[Mention], margins: int) -> list[Party]:
+    """The parties in order of appearance. From `margins` on, the text is running headers and footers."""
+    walk = _Walk(text, margins)
+    for mention, following in zip(mentions, [*mentions[1:], None], strict=False):
+        if len(walk.parties) <= MOST_PARTIES * 10:
+            walk.step(mention, following)
+    parties = _merged(walk.parties)
+    _hear_references(text, parties, [mention for mention in mentions if mention.kind == "lead"])
+    return parties
+
+
+class _Walk:
+    def __init__(self, text: Text, margins: int) -> None:
+        self.text, self.margins = text, margins
+        self.current = Party(0)
+        self.parties = [self.current]
+        self.last = 0  # where the current party was last spoken of
+        self.near = True  # whether its passage still goes on
+        self.person_until = -1  # a representative is being described
+        self.signers_until = -1
+        self.in_clauses = False
+        self.lead: Mention | None = None
+        self.shared: Mention | None = None  # a role in the plural, which the next companies have too
+
+    def step(self, mention: Mention, following: Mention | None) -> None:
+        between = self.text.text[self.last : mention.start]
+        if len(between) > _PASSAGE or ("\n\n" in between and self.current.identified):
+            self.near = False
+        if mention.start >= self.margins > self.current.start:
+            self.open(mention).signs["margin"] = -1
+        match mention.kind:
+            case "legal_name":
+                self.name(mention, following)
+            case "tax_id" | "bad_tax_id":
+                self.cnpj(mention, following)
+            case "label" | "title" | "possessor":
+                self.role(mention)
+            case "address" | "emails":
+                self.detail(mention)
+            case "blank" | "alias" | "trade_name":
+                self.attribute(mention)
+            case _:
+                self.mark(mention)
+
+    def open(self, mention: Mention) -> Party:
+        self.current = Party(mention.start)
+        self.parties.append(self.current)
+        self.last, self.near, self.person_until = mention.end, True, -1
+        if mention.start >= self.margins:
+            self.current.signs["margin"] = -1
+        elif self.in_clauses:
+            self.current.signs["passing"] = -1
+        return self.current
+
+    def next_company(self, mention: Mention) -> None:
+        self.open(mention)
+        if self.shared:
+            self.current.signs[self.shared.value.removesuffix("s")] = self.shared.weight
+
+    def touch(self, mention: Mention) -> None:
+        """The mention is the current party's, and so is what the words on either side of it say."""
+        self.current.note(self._lead_to(mention))
+        self.current.note(weight_after(self.text, mention.end))
+        self.last, self.near = mention.end, True
+
+    def name(self, name: Mention, following: Mention | None) -> None:
+        party, before = self.current, self.text.before(name.start)
+        has_cnpj = following and following.kind == "tax_id" and following.start - name.end < 80
+        if name.weight == GUESSED and name.start < max(self.signers_until, self.person_until) and not has_cnpj:
+            return
+        if party.name and same_name(party.name.value, name.value) and not (party.cnpj and not self.near):
+            party.name = party.name if party.name.weight >= name.weight or party.cnpj else name
+        elif party.name and _RENAMED.search(before):
+            party.name = name
+            name.weight = LABELLED + 1
+        elif party.name and self.near and (_FORMERLY.search(before) or (_THROUGH.search(before) and not party.cnpj)):
+            party.name = name if party.name.weight == GUESSED and _THROUGH.search(before) else party.name
+        elif party.name and name.weight == GUESSED and self.near and not party.cnpj and self._describes(name):
+            return
+        elif party.name and party.name.weight == GUESSED < name.weight and self.near and not party.cnpj and self._spells_out(name):
+            party.name = name
+        elif party.name or self._is_another(name):
+            self.next_company(name)
+        self.current.name = self.current.name or name
+        if name.weight == LABELLED:
+            self.current.signs["form"] = 1
+        if _BANK.match(fold(name.value)):
+            self.current.signs["bank"] = -2
+        self.touch(name)
+
+    def _describes(self, name: Mention) -> bool:
+        """Capitalised words that are a description or a person, and not the next party."""
+        between = self.text.folded[self.last : name.start]
+        return name.start < self.person_until or fold(name.value).startswith("estado d") or bool(re.search(rf"\n[^\n:]{{1,30}}:\s$|\b{lexicon.THROUGH}[^,]*$", between))
+
+    def _spells_out(self, name: Mention) -> bool:
+        """The legal name of a company first called by its short name."""
+        return name.weight == LABELLED or bool(re.fullmatch(r"\s?\(", self.text.text[self.last : name.start]))
+
+    def _is_another(self, name: Mention) -> bool:
+        """Whether the name is not that of the party in hand, which has none yet. In a chat, it may come late."""
+        party = self.current
+        if self.near:
+            return party.identified and self._lead_to(name) < 0 and name.start > self.last
+        return not party.cnpj or self.in_clauses or party.score < 0 or any(each.name for each in self.parties)
+
+    def _lead_to(self, mention: Mention) -> int:
+        lead = self.lead
+        return lead.weight if lead and lead.end <= mention.start <= opening_after(self.text, lead.end) else 0
+
+    def cnpj(self, cnpj: Mention, following: Mention | None) -> None:
+        party, sentence = self.current, self.text.sentence_before(cnpj.start)
+        owner = _OWNER_NEXT.fullmatch(self.text.free, cnpj.end, following.start) if following and following.kind == "legal_name" and following.weight >= FIRM else None
+        adjacent = self.near and cnpj.start - self.last < 60 and len(self.text.text[self.last : cnpj.start].split("\n")) < 3
+        disowned = not (adjacent and party.name) and (_PAYMENT.search(sentence) or self._is_someone_elses(sentence))
+        if party.cnpj and party.cnpj.value == cnpj.value:
+            pass
+        elif party.cnpj and party.tax_id and party.tax_id[:8] == cnpj.value[:8]:
+            self.branch(cnpj)
+        elif party.cnpj or disowned or (party.blank and party.blank.weight) or (party.name and not adjacent and (owner or party.blank or (self.in_clauses and not self.near))):
+            self.next_company(cnpj)
+        self.current.cnpj = self.current.cnpj or cnpj
+        if disowned:
+            self.current.note(-2)
+        self.touch(cnpj)
+        if owner and following:
+            self.last = following.start
+
+    def _is_someone_elses(self, sentence: str) -> bool:
+        whose = _SOMEONE_ELSES.search(sentence)
+        named = self.current.name and whose and whose[1] in fold(self.current.name.value)
+        return bool(whose and not named and self.current.name and not self.current.roles)
+
+    def branch(self, cnpj: Mention) -> None:
+        """Another establishment of the company. Named in the same breath, it has the same role."""
+        head, near = self.current, self.near
+        self.open(cnpj).name = head.name
+        if near and not self.in_clauses:
+            self.current.signs |= {role: head.signs[role] for role in head.roles}
+
+    def role(self, role: Mention) -> None:
+        side = role.value.removesuffix("s")
+        if role.kind == "title":
+            if not self.current.identified or role.start - self.last < 2 * _PASSAGE:
+                self.entitle(role, side)
+            return
+        if role.start < self.signers_until and self.text.free[opening_after(self.text, role.end) :][:1] != "\0":
+            return
+        fresh = role.kind == "label" and self.near and side == "billing" and self.current.score > 0 and not self.current.cnpj
+        if not fresh:
+            self.open(role).signs.pop("passing", None)
+        self.current.signs[side] = role.weight
+        self.shared = role if role.value != side and role.kind == "label" else None
+
+    def entitle(self, role: Mention, side: str) -> None:
+        if self.current.roles - {side}:  # the role of a party that the text left blank, or gave as a person
+            self.open(role).blank = role
+        entitled = [self.current]
+        if role.value != side:
+            start = role.start - len(self.text.sentence_before(role.start, 2 * _PASSAGE))
+            entitled += [party for party in self.parties[-6:] if party.start >= start and not party.roles]
+        for party in entitled:
+            party.signs[side] = role.weight
+            party.blank = party.blank or (None if party.identified else role)
+        self.last, self.person_until, self.shared = role.end, -1, None
+        self.near = self.near and not self.text.folded[role.end : role.end + 2].strip("\"”").startswith((";", "."))
+
+    def detail(self, detail: Mention) -> None:
+        if detail.start < self.person_until and detail.kind == "address" and detail.weight < SEAT:
+            return
+        (self.current.nearby if self.near else self.current.distant).append(detail)
+        if self.near:
+            self.current.note(weight_after(self.text, detail.end))
+            self.last = detail.end
+
+    def attribute(self, mention: Mention) -> None:
+        if mention.kind == "alias":
+            self.current.aliases.append(fold(mention.value))
+            self.current.note(weight_after(self.text, mention.end))
+        elif mention.kind == "trade_name":
+            self.current.trade_name = self.current.trade_name or mention
+        elif mention.weight or not self.current.cnpj:
+            if self.current.cnpj:
+                self.open(mention)
+            self.current.blank = mention
+        self.last = mention.end if self.near else self.last
+
+    def mark(self, mark: Mention) -> None:
+        match mark.kind:
+            case "side" if self.current.identified:
+                self.next_company(mark)
+            case "person":
+                self.person_until = self._paragraph_end(mark.end)
+                self.last = mark.end if self.near else self.last
+            case "people":
+                self.person_until = self._paragraph_end(mark.end + 2)
+            case "signers":
+                self.signers_until = self._paragraph_end(mark.end + 2)
+            case "closing" | "ours" | "addressee":
+                self.open(mark).signs[mark.kind] = 0
+                self.shared = None
+            case "clause" if any(party.cnpj or party.blank for party in self.parties[:20]):
+                self.in_clauses, self.near, self.shared = True, False, None
+            case "lead":
+                self.lead = mark
+            case "talk" if not self.current.identified and self.current.roles and mark.start - self.last > 60:
+                self.near = False
+
+    def _paragraph_end(self, position: int) -> int:
+        end = self.text.text.find("\n\n", position, position + 600)
+        return end if end >= 0 else position + 600
+
+
+def _merged(parties: list[Party]) -> list[Party]:
+    """One party for each company, however often the text comes back to it."""
+    merged: list[Party] = []
+    for party in sorted(parties, key=lambda party: not party.cnpj):
+        if twin := next((other for other in merged if other.is_also(party)), None):
+            twin.absorb(party)
+            twin.start = min(twin.start, party.start)
+        elif (party.identified or party.nearby or party.distant) and len(merged) < MOST_PARTIES:
+            merged.append(party)
+    for part in [party for party in merged if not (party.name and party.cnpj) and (party.roles or "billing" in party.signs)]:
+        side = part.roles or {"customer"}
+        wholes = [party for party in merged if party is not part and party.roles == side and _completes(part, party)]
+        if len([party for party in wholes if party.identified]) == 1:
+            next(party for party in wholes if party.identified).absorb(part)
+            merged.remove(part)
+    return sorted(merged, key=lambda party: party.start)
+
+
+def _completes(part: Party, whole: Party) -> bool:
+    """Whether two passages about one role may be about one company. A guessed name is often a signer's."""
+    named_apart = part.name and whole.name and (part.name.weight > GUESSED or not whole.cnpj)
+    return not named_apart and not (part.cnpj and whole.cnpj)
+
+
+def _hear_references(text: Text, parties: list[Party], leads: list[Mention]) -> None:
+    """What the text says of a party under a short name, as in "a Alfa pagará à Beta"."""
+    short_names: dict[str, list[Party]] = {}
+    for party in parties:
+        opening = distinctive(party.name.value)[:2] if party.name else []
+        for short in {*party.aliases, *opening[:1], " ".join(opening)} - {""}:
+            short_names.setdefault(short, []).append(party)
+    owners = {short: named[0] for short, named in short_names.items() if len(named) == 1}
+    if not owners:
+        return
+    led = {opening_after(text, lead.end): lead.weight for lead in leads}
+    for at in re.finditer(rf"\b(?:{'|'.join(map(re.escape, sorted(owners, key=len, reverse=True)))})\b", text.free):
+        if text.text[at.start()].isupper():
+            for weight in (led.get(at.start(), 0), weight_after(text, at.end())):
+                owners[at[0]].note(max(-ROLE // 2, min(weight, ROLE // 2)))

@@ -1,0 +1,61 @@
+"""The labels of forms and the headings of lists, and the field that each one names."""
+
+import re
+from functools import lru_cache
+
+from aira_chat.readers.parties.lexicon import CUSTOMER_ROLES, either
+from aira_chat.text import words
+
+_FIELDS = {
+    "tax_id": """
+        (?:(?:n|no|numero) (?:d[eo] )?)?(?:inscricao no )?(?:(?:cpf|cgc) (?:ou )?)?(?:cnpj|c n p j)(?: (?:ou )?(?:mf|me|cpf|n|no|number))?, cgc,
+        tax (?:id|number)(?: cnpj)?, cnpj tax id, numero de inscricao, documento, doc, document
+    """,
+    "legal_name": """
+        (?:nome (?:ou )?)?razao(?: social)?(?: nome)?, nome empresarial, denominacao(?: social)?, firma, empresa, sociedade, entidade,
+        nome d[ao] (?:empresa|entidade|instituicao|condominio|organizacao), instituicao, organizacao, x nome, org,
+        (?:legal|company|corporate|business|account|entity|legal entity) name, company, legal entity, organi[sz]ation
+    """,
+    "trade_name": """
+        (?:nome (?:de )?)?fantasia, titulo do estabelecimento(?: nome de fantasia)?, nome comercial, x fant, trad(?:e|ing) name, dba
+    """,
+    "emails": "(?:\\w+ ){0,2}e mails?(?: \\w+){0,4}, (?:\\w+ ){0,2}emails?(?: \\w+){0,4}, (?:endereco|correio) eletronico",
+    "street": "logradouro, rua, rua av(?:enida)?, endereco, end, sede, domicilio, x lgr, street(?: address)?, address(?: line)?(?: 1)?",
+    "number": "numero, n, no, nr, nro, num, number",
+    "complement": "complemento, compl, comp, x cpl, complement, address (?:line )?2",
+    "neighborhood": "bairro(?: distrito)?, distrito, x bairro, neighbou?rhood, district",
+    "city": "(?:cidade|municipio|localidade|city)(?: (?:e )?(?:uf|estado|state))?, x mun",
+    "state": "uf, u f, estado(?: uf)?, state(?: province)?, province",
+    "zip_code": "cep, c e p, codigo postal, zip(?: code)?, postal code, postcode",
+}  # fmt: skip
+_WHOSE = rf"(?:{CUSTOMER_ROLES}|empresa|company|billing|bill to|registered|qual(?: e)?(?: [ao])?|sua|seu|nova|novo)"
+_WHICH = rf"(?:(?:d[aeo]|para|p) )?(?:sua )?(?:{CUSTOMER_ROLES}|empresa|sede|fiscal|completo|comercial|principal|cobranca|faturamento|obrigatorio)"
+_LABELS = {field: re.compile(rf"(?:{_WHOSE} )?{either(forms)}(?: {_WHICH}){{0,2}}") for field, forms in _FIELDS.items()}
+_PLAIN_NAME = re.compile(rf"(?:nome d[ao] )?{CUSTOMER_ROLES}(?: name)?|nome|name")
+_OTHER = re.compile(
+    either("""
+        (?:inscricao|inscr|insc) \\w+, ie, im, telefones?, tel, fone, celular, whatsapp, contato, responsavel, representante(?: legal)?, cargo, cpf, rg,
+        pais, site, data(?: \\w+){0,3}, plano, valor, vencimento, porte, situacao(?: cadastral)?, parte, papel, qualidade, phone, contact, country
+    """)
+)
+
+
+@lru_cache(maxsize=4096)
+def _bare(label: str) -> str:
+    return " ".join(words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label))) if len(label) < 60 and "@" not in label else ""
+
+
+@lru_cache(maxsize=4096)
+def field_of(label: str) -> str | None:
+    """The customer's field that the whole of the text is a label for."""
+    bare = _bare(label)
+    return next((field for field, pattern in _LABELS.items() if pattern.fullmatch(bare)), None) if bare else None
+
+
+def may_be_a_name(label: str) -> bool:
+    """Labels such as "Nome" and "Cliente", which stand for the legal name only when nothing else does."""
+    return bool(_PLAIN_NAME.fullmatch(_bare(label)))
+
+
+def is_label(text: str) -> bool:
+    return bool(field_of(text) or _OTHER.fullmatch(_bare(text)) or _bare(text) in ("nome", "name"))
