@@ -4,6 +4,7 @@ import re
 import time
 from collections import deque
 from contextlib import suppress
+from functools import cache
 
 import httpx
 
@@ -33,9 +34,7 @@ _PLACE = {"street": "logradouro", "neighborhood": "bairro", "city": "localidade"
 
 class Registries:
     def __init__(self) -> None:
-        client = httpx.Client(headers={"User-Agent": USER_AGENT}, timeout=TIMEOUT_SECONDS)
-        self._companies = _Service(client, "BrasilAPI", "https://brasilapi.com.br/api/cnpj/v1/{}", {"razao_social"})
-        self._places = _Service(client, "ViaCEP", "https://viacep.com.br/ws/{}/json/", {"localidade", "erro"})
+        self._companies, self._places = services()
 
     def complete(self, draft: CustomerDraft) -> CustomerDraft:
         """Fills holes and adds findings. It never changes a value from elsewhere, never refuses and never raises.
@@ -88,6 +87,16 @@ class _Service:
                 return answer
         self._resting_until = time.monotonic() + REST_SECONDS
         return None
+
+
+@cache
+def services() -> tuple[_Service, _Service]:
+    """One of each for the whole process, since their pace is measured by address."""
+    client = httpx.Client(headers={"User-Agent": USER_AGENT}, timeout=TIMEOUT_SECONDS)
+    return (
+        _Service(client, "BrasilAPI", "https://brasilapi.com.br/api/cnpj/v1/{}", {"razao_social"}),
+        _Service(client, "ViaCEP", "https://viacep.com.br/ws/{}/json/", {"localidade", "erro"}),
+    )
 
 
 def _suggested(draft: CustomerDraft) -> list[str]:

@@ -1,7 +1,7 @@
 import httpx
 import pytest
 
-from aira_chat.api_client.registries import Registries
+from aira_chat.api_client.registries import Registries, services
 from aira_chat.schemas.drafts import CustomerDraft
 from aira_chat.schemas.edits import Edit, Question
 from tests.api_client.records import TAX_ID, tax_id
@@ -27,6 +27,13 @@ PLACE = {
     "localidade": "Belo Horizonte",
     "uf": "MG",
 }
+
+
+@pytest.fixture(autouse=True)
+def no_memory():
+    services.cache_clear()
+    yield
+    services.cache_clear()
 
 
 @pytest.fixture
