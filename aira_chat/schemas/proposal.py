@@ -33,6 +33,7 @@ class Write(Schema):
     `record_id` names the record that an update or an end changes. `follows` is the index of an earlier
     write in the proposal, whose id becomes this contract's `replaces`. `row` is the draft that it came from.
     `plans` are, for a contract, its plan and then the one that it had before, so that both can be shown.
+    A write that is computed from others, such as a discounted phase, is not `editable` field by field.
     """
 
     action: Literal["create", "update", "end"]
@@ -42,6 +43,7 @@ class Write(Schema):
     record_id: str | None = None
     follows: int | None = None
     row: int | None = None
+    editable: bool = True
     plans: list[Plan] = []
     payloads: list[Payload] = []
     evidence: dict[str, Evidence] = {}

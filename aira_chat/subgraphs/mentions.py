@@ -51,12 +51,16 @@ def customers_named(text: str, platform: Platform) -> tuple[list[Stored[Customer
     for name in possible_names(text):
         found_by_word = (platform.search_customers(word) for word in dict.fromkeys([" ".join(name), *name[:3]]))
         candidates = {stored.id: stored for page in found_by_word for stored in page}
-        known = {id: set(words(f"{c.record.legal_name} {c.record.trade_name or ''}")) for id, c in candidates.items()}
+        known = {id: _every_name(stored.record) for id, stored in candidates.items()}
         if whole := [candidates[id] for id in candidates if set(name) <= known[id]]:
             exact = [stored for stored in whole if name_words(stored.record.legal_name or "") == name]
             return (exact, True) if len(exact) == 1 else (whole, len(whole) == 1)
         alike |= {id: candidates[id] for id in candidates if set(name) & known[id]}
     return list(alike.values()), False
+
+
+def _every_name(customer: CustomerDraft) -> set[str]:
+    return set(words(f"{customer.legal_name or ''} {customer.trade_name or ''}"))
 
 
 def find_mentioned(mention: Mention, platform: Platform) -> CustomerDraft:

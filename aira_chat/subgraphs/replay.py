@@ -65,6 +65,6 @@ def _columns(plan: Plan, period: UsagePeriod) -> dict[str, str]:
 
 
 def _total(plan: Plan | None, period: UsagePeriod) -> Decimal | None:
-    return (
-        plan and rate(plan, {metric: period.usage[column] for metric, column in _columns(plan, period).items()}).total
-    )
+    if plan is None:
+        return None
+    return rate(plan, {metric: period.usage[column] for metric, column in _columns(plan, period).items()}).total

@@ -21,7 +21,7 @@ class Services:
     pending_for: Callable[[str], list[SavedProposal]]
     complete_customer: Callable[[CustomerDraft], CustomerDraft]
     own_cnpj: tuple[str, ...]
-    today: Callable[[], date] = date.today
+    today: Callable[[], date]
 
     def all_sources(self, task: Task) -> list[Document]:
         """Everything that the task was given: files, then typed text."""

@@ -1,5 +1,6 @@
 """Puts the assistant's parts together. Only this knows whether a model is set."""
 
+from datetime import date
 from functools import lru_cache
 
 from aira_chat.api_client.platform import Platform
@@ -42,6 +43,7 @@ def assemble(office: Office) -> Parts:
         pending_for=store.proposals.pending_for,
         complete_customer=_from_registries if settings.registries else lambda draft: draft,
         own_cnpj=settings.own_cnpj,
+        today=date.today,
     )
     router: Router = ModelRouter(models, RuleRouter(), (find_customer,)) if models else RuleRouter()
     return Parts(

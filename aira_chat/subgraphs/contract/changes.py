@@ -19,7 +19,7 @@ from aira_chat.schemas.proposal import Write
 from aira_chat.schemas.records import Contract, Plan
 from aira_chat.subgraphs import risks
 from aira_chat.subgraphs.contract.change_sources import candidates, day_of_change, plan_before
-from aira_chat.subgraphs.contract.onboarding import phases_of, without_setup
+from aira_chat.subgraphs.contract.onboarding import derived, phases_of, without_setup
 from aira_chat.subgraphs.contract.term import DAY, end_and_renewal, states_an_end
 from aira_chat.subgraphs.plan import bills_alike, on_known_meters, reusing_or_creating
 from aira_chat.subgraphs.services import Services
@@ -52,6 +52,8 @@ def judge_change(row: Row, _earlier: list[Write], work: Work, services: Services
         verdict = change(goal, row, target, current.record, services)
     except ValidationError as error:
         return Verdict(questions=[Question.of("review.does_not_fit", path="terms", cause=cause_of(error))])
+    if row.percent is not None or row.plan_name or (row.plan and row.plan.phases):
+        verdict = derived(verdict)
     later = [stored.record for stored in held.items if stored.record.start_date > target.record.start_date]
     findings = [*row.findings, *row.terms.findings, Finding.of("warning", "risks.issued_invoices")]
     findings += risks.pending_elsewhere(target.record.tax_id, work["thread"], services)
@@ -91,7 +93,9 @@ def _with(contract: Contract, **fields: object) -> Contract:
 def _ending(target: Stored[Contract], last: date, plan: Plan, services: Services) -> Verdict:
     after = _with(target.record, end_date=last, renews_on=None)
     write = Write(action="end", kind="contract", before=target.record, after=after, record_id=target.id, plans=[plan])
-    return proposing(write, services.platform) + Verdict(findings=[*risks.mid_period(target.record, plan, last + DAY)])
+    return derived(proposing(write, services.platform)) + Verdict(
+        findings=[*risks.mid_period(target.record, plan, last + DAY)]
+    )
 
 
 def _end(goal: Goal, row: Row, target: Stored[Contract], plan: Plan, services: Services) -> Verdict:

@@ -131,7 +131,7 @@ def _contracts(
         if priced != plan or not row.plan_name:
             source = draft if priced == plan else draft.model_copy(update={"formula_plan": None, "source_points": []})
             priced, planned = reusing_or_creating(priced, source, earlier + verdict.writes, services)
-            verdict += planned
+            verdict += planned if source is draft else derived(planned)
         contract = contract.model_copy(update={"plan": priced.name, "replaces": previous_id})
         if same := next(
             (c for c in held if (c.record.plan, c.record.start_date) == (priced.name, contract.start_date)), None
@@ -145,6 +145,7 @@ def _contracts(
             follows=previous_write,
             evidence=row.terms.evidence,
             plans=[priced],
+            editable=not draft.phases,
         )
         previous_write, previous_id = len(verdict.writes), None
         verdict += proposing(write, services.platform)
@@ -175,6 +176,12 @@ def phases_of(whole: Contract, plan: Plan, phases: list[Phase]) -> list[tuple[Co
         start = following
     stretches.append((whole.model_copy(update={"start_date": start}), plan))
     return [stretches[0], *((contract, without_setup(later)) for contract, later in stretches[1:])]
+
+
+def derived(verdict: Verdict) -> Verdict:
+    for write in verdict.writes:
+        write.editable = False
+    return verdict
 
 
 def without_setup(plan: Plan) -> Plan:
