@@ -35,16 +35,15 @@ class AiraPlatform(AiraRoutes):
     @understood()
     def contracts(self, tax_id: str | None = None) -> Listing[Contract]:
         """One customer's contracts are few, so they are fetched afresh by the ids in the ledger."""
-        entries = self._store.ledger.written(self.address, "contract", tax_id)
-        if tax_id:
-            answers = (self._api.find(f"/v1/contracts/{segment(id)}") for id in entries)
-            contracts = self._remembering((self._contract(answer) for answer in answers if answer), tax_id)
-        else:
-            written = {id: entry.write.after for id, entry in entries.items()}
-            contracts = [
-                Stored(id, each, from_ledger=True) for id, each in written.items() if isinstance(each, Contract)
-            ]
-        return Listing(contracts, say("platform.aira_contracts"))
+        contracts = []
+        for id, entry in self._store.ledger.written(self.address, "contract", tax_id).items():
+            ours = entry.write.after
+            if tax_id and (answer := self._api.find(f"/v1/contracts/{segment(id)}")):
+                contracts.append(self._contract(answer))
+            # One that Aira showed once and shows no more was deleted. One that it never showed may still be billing.
+            elif isinstance(ours, Contract) and not (tax_id and entry.read_back == "same"):
+                contracts.append(Stored(id, ours, from_ledger=True))
+        return Listing(self._remembering(contracts, tax_id), say("platform.aira_contracts"))
 
     def payloads(self, write: Write) -> list[Payload]:
         return [] if write.kind == "plan" else super().payloads(write)

@@ -75,4 +75,4 @@ def _plan_differences(ours: Plan, theirs: Plan) -> list[str]:
     steps = {charge.meter: charge.step for charge in ours.charges}  # Only the sandbox keeps a step.
     charges = [charge.model_copy(update={"step": steps[charge.meter]}) for charge in theirs.charges]
     comparison = compare(ours, theirs.model_copy(update={"charges": charges}))
-    return [] if comparison.verdict == "equal" else [comparison.explanation]
+    return [] if comparison.verdict == "equal" else [say("writer.plan_differs", how=comparison.explanation)]

@@ -13,12 +13,6 @@ from aira_chat.store.store import Store
 BODY_BYTES = 5 * 2**20
 
 
-def serve(store: Store, port: int, key: str | None = None) -> None:
-    """Runs until interrupted."""
-    with SandboxServer(store, port, key) as server:
-        server.serve_forever()
-
-
 class SandboxServer(ThreadingHTTPServer):
     """With a `key`, every request must carry it in `X-API-KEY`."""
 

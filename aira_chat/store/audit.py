@@ -27,7 +27,7 @@ def append_line(connection: Connection, entry: "Entry", sent: JsonValue, answer:
         "files": "; ".join(f"{file.name} (sha256:{file.id})" for file in entry.files),
         "payload": _as_text(sent or approved or entry.write.after.model_dump(mode="json")),
         "answer": _as_text(answer) if answer else "",
-        "outcome": entry.state,
+        "outcome": "note" if entry.read_back else entry.state,  # A write is "written" on one line only.
     }
     connection.execute(insert(audit), line)
 

@@ -134,6 +134,17 @@ def test_a_colleague_can_settle_a_claim_whose_conversation_is_gone(aira, in_doub
     assert aira.counts() == (1, 1, 1)
 
 
+def test_a_contract_deleted_in_aira_may_be_made_again_but_not_one_that_it_never_showed(aira):
+    aira.write(customer(), plan(), contract())
+    aira.fake.contracts.clear()
+    aira.network.read_fault = lambda far_end, request: (
+        httpx.Response(404) if "/contracts/" in request.url.path else far_end(request)
+    )
+    [first], [second] = (aira.approve(aira.propose(contract())) for _ in range(2))
+    assert (first.outcome, "não o mostra" in first.detail, second.outcome) == ("written", True, "failed")
+    assert aira.counts() == (1, 1, 1)
+
+
 @pytest.mark.parametrize("generation", ["A", "B"])
 def test_both_shapes_of_payment_account_are_read(aira, generation):
     aira.fake.generation = generation

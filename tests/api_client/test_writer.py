@@ -104,6 +104,8 @@ def test_a_field_that_the_platform_changed_is_reported(sandbox):
     sandbox.network.faults = {0: mangles}
     [outcome] = sandbox.approve(sandbox.propose(customer()))
     assert (outcome.outcome, "esperava 120, e a plataforma tem 12." in outcome.detail) == ("written", True)
+    lines = sandbox.store.audit.entries(outcome.id)
+    assert [(line["outcome"], line["detail"]) for line in lines] == [("written", ""), ("note", outcome.detail)]
 
 
 def test_a_long_list_reports_progress(sandbox):
