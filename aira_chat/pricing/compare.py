@@ -13,12 +13,16 @@ from aira_chat.pricing.forms.curves import Metric
 from aira_chat.pricing.forms.plans import grid, plan_form
 from aira_chat.pricing.forms.terms import NoForm
 from aira_chat.pricing.probes import LARGEST_USAGE, Point, probes
-from aira_chat.pricing.rating import rate, to_cents
+from aira_chat.pricing.rating import rate
 from aira_chat.schemas.fields import to_decimal
 from aira_chat.schemas.records import Charge, Plan
 from aira_chat.text import words
 
-_FILLERS = frozenset("a as o os de da das do dos e em no na por mes of the per in month".split())  # noqa: SIM905
+# Words that say nothing of what is counted.
+_FILLERS = frozenset(
+    words("""a as o os de da das do dos e em no na por mes of the per in month
+    uso usage unidade unidades unit units quantidade quantity numero number total""")
+)
 _PLAIN_GAP = 1  # a difference that shows at a glance is preferred to an earlier one of a few cents
 _MOST_PROBES, _MOST_RATED = 20_000, 300
 
@@ -78,8 +82,8 @@ def align(one: Plan, other: Plan) -> dict[str, str]:
     ]
     tests: list[Callable[[str, str], bool]] = [
         *(lambda a, b, key=key: key(one, a) == key(other, b) for key in keys),  # type: ignore[misc]
-        lambda a, b: _stems(a) <= _stems(b) or _stems(b) <= _stems(a),
-        lambda a, b: len(one.metrics) == len(other.metrics) == 1,
+        lambda a, b: bool(_stems(a) & _stems(b)) and (_stems(a) <= _stems(b) or _stems(b) <= _stems(a)),
+        lambda a, b: len(one.metrics) == len(other.metrics) == 1 and not (_stems(a) and _stems(b)),
     ]
     names: dict[str, str] = {}
     for test in tests:
@@ -90,10 +94,13 @@ def align(one: Plan, other: Plan) -> dict[str, str]:
 
 
 def _compare_unaligned(one: Plan, other: Plan, mine: list[str], theirs: list[str]) -> Comparison:
-    """Whichever metric is which, no usage at all means the same to both."""
-    return _verified(one, other, {}, dict.fromkeys(one.metrics, Fraction(0))) or Comparison(
-        "unknown", say("pricing.unaligned", one=listed(mine), other=listed(theirs))
-    )
+    """Whichever metric is which, zero usage means the same to both, and one left over on each side can only pair up."""
+    found = _verified(one, other, {}, dict.fromkeys(one.metrics, Fraction(0)))
+    if not found and len(mine) == len(theirs) == 1:
+        found = _compare_usage(one, other, align(one, other) | {theirs[0]: mine[0]})
+    if found and found.verdict == "different":
+        return found
+    return Comparison("unknown", say("pricing.unaligned", one=listed(mine), other=listed(theirs)))
 
 
 def _compare_usage(one: Plan, other: Plan, names: dict[str, str]) -> Comparison:
@@ -135,7 +142,7 @@ def _verified(one: Plan, other: Plan, names: Mapping[str, str], point: Point) ->
     totals = rate(one, point).total, rate(other, {theirs: point[mine] for theirs, mine in names.items()}).total
     if totals[0] == totals[1]:
         return None
-    one_total, other_total = (money(to_cents(Fraction(total)), one.currency) for total in totals)
+    one_total, other_total = (money(total, one.currency) for total in totals)
     text = say("pricing.different", usage=describe_usage(point), one=one_total, other=other_total)
     return Comparison("different", text, Counterexample({name: to_decimal(q) for name, q in point.items()}, *totals))
 

@@ -74,9 +74,9 @@ def _add_leaves(one: Leaf, other: Leaf) -> Leaf:
 
 def add(one: Form, other: Form) -> Form:
     if not varies(other):
+        if not varies(one):
+            return _add_leaves(one, other)
         one, other = other, one
-        if not varies(other):
-            return _add_leaves(other, one)
     if not varies(one):
         if not is_linear(one):
             return one
@@ -89,12 +89,16 @@ def add(one: Form, other: Form) -> Form:
     return settled(one, other)
 
 
+def in_pairs(values: Iterable[Form], combine: Callable[[Form, Form], Form], empty: Form) -> Form:
+    """Combines neighbours, in order, so that a thousand tiers take a thousand times the work and not a million."""
+    level = list(values) or [empty]
+    while len(level) > 1:
+        level = [combine(*level[i : i + 2]) if i + 1 < len(level) else level[i] for i in range(0, len(level), 2)]
+    return level[0]
+
+
 def total(values: Iterable[Form]) -> Form:
-    """Added in pairs, so that a thousand tiers take a thousand times the work and not a million."""
-    items = list(values) or [ZERO]
-    while len(items) > 1:
-        items = [add(*items[i : i + 2]) if i + 1 < len(items) else items[i] for i in range(0, len(items), 2)]
-    return items[0]
+    return in_pairs(values, add, ZERO)
 
 
 def scaled(value: Form, factor: Fraction) -> Form:
@@ -181,8 +185,8 @@ def identity(variable: Variable) -> Curve:
     return Curve(variable, (END,), (Term(ZERO, ONE),))
 
 
-def _coefficients(curve: Curve) -> Iterator[Fraction]:
-    for leaf in map(terms.as_term, curve.leaves):
+def coefficients(curve: Curve) -> Iterator[Fraction]:
+    for leaf in map(terms.as_term, filter(is_linear, curve.leaves)):
         yield from filter(None, (leaf.slope, *(height for _, height in leaf.stairs), leaf.constant))
 
 
@@ -214,7 +218,7 @@ def as_curve(value: Curve | Sum) -> Curve:
     for part in value.parts:
         if isinstance(curve := _as_curve_of(part.variable, value), Curve):
             return curve
-    numbers = [number for part in value.parts for number in _coefficients(part)]
+    numbers = [number for part in value.parts for number in coefficients(part)]
     unit = Fraction(math.gcd(*(x.numerator for x in numbers)), math.lcm(*(x.denominator for x in numbers)) * _FINER)
     unit *= 1 if numbers[0] > 0 else -1
     parts = [scaled(part, 1 / unit) for part in value.parts]
@@ -261,18 +265,24 @@ def _constants(leaf: terms.Linear, start: int, end: int) -> terms.Pieces:
     return [(n, terms.at(leaf, n)) for n in range(start, end + 1)]
 
 
+def stepwise(value: Curve | Sum) -> Curve:
+    """The same value, with one piece for each constant that it takes."""
+    curve = as_curve(value)
+    if not any(isinstance(leaf, Term) for leaf in curve.leaves):
+        return curve
+    if curve.slack:
+        raise NoForm("rounding")
+    try:
+        return curve.split(_constants)
+    except NoForm:
+        raise NoForm("curve") from None
+
+
 def branch(value: Form, result: Callable[[Leaf], Form]) -> Form:
     """Applies any function to a value that takes only so many constants, and joins the results."""
     if not varies(value):
         return result(value)
-    curve = as_curve(value)
-    if any(isinstance(leaf, Term) for leaf in curve.leaves):
-        if curve.slack:
-            raise NoForm("rounding")
-        try:
-            curve = curve.split(_constants)
-        except NoForm:
-            raise NoForm("curve") from None
+    curve = stepwise(value)
     results = {key: result(key[1]) for key in dict.fromkeys((type(leaf), leaf) for leaf in curve.leaves)}
     return _joined(curve, [results[type(leaf), leaf] for leaf in curve.leaves])
 

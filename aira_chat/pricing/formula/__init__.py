@@ -1,0 +1,1 @@
+"""The spreadsheet formula language, evaluated over numbers or over normal forms."""

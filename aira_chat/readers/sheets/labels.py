@@ -1,0 +1,148 @@
+"""The words around a cell: at the start of its row, above its column, and in its defined name."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+from aira_chat.pricing.formula.book import Book, Refusal
+from aira_chat.pricing.formula.syntax import Reference
+from aira_chat.pricing.formula.values import Address
+from aira_chat.readers.sheets.words import PARAMETER, tags
+from aira_chat.schemas.workbook import holds
+
+_FARTHEST_LEFT, _FARTHEST_UP = 30, 2_000
+_UNIT = re.compile(r"\W*(?:R\$|US\$|x|un|unid)?\W*", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Label:
+    """`in_record` says that the row holds other numbers too, as a table's rows do and a form's do not."""
+
+    row: str = ""
+    header: str = ""
+    defined: str = ""
+    unit: str = ""
+    in_record: bool = False
+
+    @cached_property
+    def tags(self) -> frozenset[str]:
+        row, header = tags(self.row), tags(self.header)
+        only_a_price = bool(row & PARAMETER) and len(self.row.split()) <= 2 and "generic" not in header
+        if self.in_record and header & {*PARAMETER, "count", "used"} and not only_a_price:
+            return header  # "Taxa de emissão" under "Quantidade" is a count
+        if self.row and not self.in_record:
+            header = (
+                header & {"currency", "price"} if header & {"count", "used"} or "generic" not in header else frozenset()
+            )
+            header |= tags(self.header) & {"count", "used"} if not row & {"worth", "currency"} else frozenset()
+        named = tags(self.defined) if self.defined else frozenset()
+        unit = tags(self.unit) & {"measure", "currency"} | (
+            {"price"}
+            if re.match(r"/|%|por |per ", self.unit)
+            and "month" not in tags(self.unit)
+            and "mes" not in self.unit.replace("ê", "e")
+            else set()
+        )
+        return (row if self.row else frozenset()) | (header if self.header else frozenset()) | named | unit
+
+    @property
+    def text(self) -> str:
+        """The one label that best says what the cell is."""
+        telling = self.header and "generic" not in tags(self.header)
+        return (self.header if telling and self.in_record else self.row) or self.header or self.defined
+
+
+class Labels:
+    def __init__(self, book: Book, inputs: set[Address]) -> None:
+        """`inputs` are the cells that formulas read on their own: text in one is a choice, not a header."""
+        self.book, self.inputs = book, inputs
+        self._known: dict[Address, Label] = {}
+        self._defined = {at: name for (scope, name), text in book.names.items() if (at := self._named(scope, text))}
+
+    def _named(self, scope: int | None, definition: str) -> Address | None:
+        origin = Address(scope or 0, 1, 1)
+        try:
+            tree = self.book.tree(definition, origin)
+        except Refusal:
+            return None
+        cells = self.book.range(tree, origin) if isinstance(tree, Reference) else None
+        return cells.corner if getattr(cells, "shape", None) == (1, 1) else None  # type: ignore[union-attr]
+
+    def __getitem__(self, at: Address) -> Label:
+        if at not in self._known:
+            row, header = self._row(at), self._header(at)
+            beside = [at._replace(column=at.column + step) for step in (-2, -1, 1, 2)]
+            unit = self.text(beside[2]) if not self._filled(beside[3]) else ""
+            defined = re.sub(r"(?<=[a-z])(?=[A-Z])|[_.]", " ", self._defined.get(at, ""))
+            in_record = any(map(self._is_number, beside[1:3])) or bool(
+                header and self._is_number(beside[3]) and self._filled(beside[2])
+            )
+            self._known[at] = Label(row, header, defined, unit if len(unit) < 20 else "", in_record)
+        return self._known[at]
+
+    def text(self, at: Address) -> str:
+        cell = self.book.cell(at)
+        return " ".join(cell.value.split()).rstrip(":=?> ") if isinstance(cell.value, str) and not cell.formula else ""
+
+    def _filled(self, at: Address) -> bool:
+        return at[1:] in self.book.sheets[at.sheet].cells
+
+    def _is_number(self, at: Address) -> bool:
+        return self._filled(at) and not self.text(at)
+
+    def row_name(self, at: Address) -> Address | None:
+        """The cell that names the row. A blank and then a number mean that another block has been reached."""
+        gap = False
+        for column in range(at.column - 1, max(0, at.column - _FARTHEST_LEFT), -1):
+            here = at._replace(column=column)
+            if (text := self.text(here)) and not _UNIT.fullmatch(text):
+                return here
+            if gap and self._is_number(here):
+                break
+            gap = gap or not self._filled(here)
+        return None
+
+    def _row(self, at: Address) -> str:
+        return self.text(name) if (name := self.row_name(at)) and name not in self.inputs else ""
+
+    def _header(self, at: Address) -> str:
+        gaps = 0
+        for row in range(at.row - 1, max(0, at.row - _FARTHEST_UP), -1):
+            here = at._replace(row=row)
+            self.book.spend(row % 4 == 0)
+            if (text := self.text(here)) and here not in self.inputs and not self._is_entry(here):
+                return text if not gaps or not self.row_name(at) else ""
+            if not any(self._filled(here._replace(column=here.column + step)) for step in (-1, 0, 1)):
+                gaps += 1
+            if gaps > 1:
+                break
+        return ""
+
+    def _is_entry(self, at: Address) -> bool:
+        """Text that is a value, not a header: "em diante" in a column of bounds, or the customer's name on a form."""
+        left, right, above = (
+            at._replace(column=at.column - 1),
+            at._replace(column=at.column + 1),
+            at._replace(row=at.row - 1),
+        )
+        on_a_form = str(self.book.cell(left).value).endswith(":") and not self._filled(right)
+        return on_a_form or (self._is_number(above) and (self._is_number(left) or self._is_number(right)))
+
+    def about_row(self, at: Address) -> frozenset[str]:
+        """Whether the row is a `when`, a `who` or an `item`, by its first cell and the header above that."""
+        first = at
+        while first.column > 1 and self._filled(left := first._replace(column=first.column - 1)):
+            first = left
+        if isinstance(self.book.cell(first).value, date):
+            return frozenset({"when"})
+        own = tags(self.text(first)) & {"when"}
+        top = first
+        while top.row > max(1, first.row - _FARTHEST_UP) and self._filled(above := top._replace(row=top.row - 1)):
+            top = above
+            if found := tags(self.text(top)) & {"when", "who", "item"}:
+                return found | own
+        return own
+
+    def choices(self, at: Address) -> str | None:
+        return next((source for area, source in self.book.sheets[at.sheet].choices if holds(area, at[1:])), None)

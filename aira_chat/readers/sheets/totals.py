@@ -1,0 +1,144 @@
+"""Which formula is the total: one that nothing else reads, once averages, grand totals and remarks are set aside."""
+
+from collections import Counter, defaultdict
+from fractions import Fraction
+
+from aira_chat.pricing.formula.syntax import Call, Chain, Constant, Node, walk
+from aira_chat.pricing.formula.values import RELATIONS, Address, Range
+from aira_chat.readers.sheets.graph import Graph
+from aira_chat.readers.sheets.labels import Labels
+from aira_chat.readers.sheets.words import PARAMETER, lean, tags
+
+_SUMMARIES = {"SUM", "+", "AVERAGE", "SUBTOTAL", "MAX", "MIN", "COUNT", "COUNTA"}
+_WORDS = {"TEXT", "CONCATENATE", "CONCAT", "TEXTJOIN", "DOLLAR", "FIXED", "TODAY", "NOW", "AND", "OR", "HYPERLINK"}
+
+
+class Totals:
+    def __init__(self, graph: Graph, labels: Labels) -> None:
+        self.book, self.graph, self.labels = graph.book, graph, labels
+        self.doubtful_sums: list[Address] = []
+
+    def groups(self) -> list[list[Address]]:
+        """The candidates, each with the other copies of its formula."""
+        graph = self.graph
+        readers = Counter(cells for read in graph.reads.values() for cells in read)
+        ranges_over = Counter(member for cells in readers for member in graph.members(cells))
+        waiting = [at for at in graph.reads if not ranges_over[at]]
+        ends = []
+        while waiting:
+            at = waiting.pop()
+            if graph.reads[at] and not self._is_by_product(at):
+                ends.append(at)
+                continue
+            readers.subtract(graph.reads[at])
+            for member in (
+                member for cells in graph.reads[at] if not readers[cells] for member in graph.members(cells)
+            ):
+                ranges_over[member] -= 1
+                waiting += [member] * (member in graph.reads and not ranges_over[member])
+        # A total in a cycle is read by something, and is still the total.
+        ends += [
+            at
+            for at in set(graph.reads) - set(graph.behind(ends))
+            if ranges_over[at] and self.rank(at) and self._loops(at)
+        ]
+        copies = defaultdict(list)
+        for at in sorted(ends):
+            copies[at.sheet, graph.shape(at)].append(at)
+        return list(copies.values())
+
+    def _loops(self, at: Address) -> bool:
+        return at in self.graph.behind(self.graph.direct(at))
+
+    def rank(self, at: Address) -> int:
+        """2 for a label that says total, 1 for one that says price or fee, and 0 for any other."""
+        label = self.labels[at]
+        found = tags(label.text) | (tags(label.row) & {"total"})
+        if (
+            found & {"count", "measure"}
+            and not found & {"amount", "currency"}
+            and "total" in found
+            and lean(found) >= 3
+            and found & {"used", "measure"}
+        ):
+            return 0
+        return 2 if "total" in found else 1 if found & {"amount", "currency"} else 0
+
+    def _is_by_product(self, at: Address) -> bool:
+        graph, found = self.graph, tags(self.labels[at].text)
+        direct, calls = graph.direct(at), graph.calls(at)
+        formulas = [each for each in direct if graph.reads.get(each)]
+        if "%" in self.book.cell(at).number_format or _gives_words(graph.tree(at)):
+            return True
+        if calls <= _SUMMARIES and (not formulas or self._repeats(at, formulas)):
+            return bool(calls)
+        divides = any(use.role == "divisor" and self._is_usage(use.cells) for use in graph.uses[at])
+        if (
+            "average" in found
+            and "total" not in found
+            and (divides or "month" not in found)
+            and (divides or not self._scales(at))
+        ):
+            return True
+        if not formulas:
+            return False
+        numbers = {node.value for node in walk(graph.tree(at)) if isinstance(node, Constant)}
+        for_a_term = Fraction(12) in numbers or any("months" in self.labels[each].tags for each in direct[:5])
+        remainder = (
+            "-" in calls
+            and ("net" in found or not self.rank(at))
+            and any(self._is_usage(cells) for cells in graph.reads[at])
+        )
+        priced = any(self.rank(each) for each in formulas[:20])
+        with_setup = any("setup" in self.labels[each].tags for each in direct[:5]) and any(
+            self.rank(each) == 2 or "month" in self.labels[each].tags for each in formulas[:5]
+        )
+        return "aside" in found or (
+            priced and (divides or with_setup or remainder or (for_a_term and calls <= {"*", "+"}))
+        )
+
+    def _scales(self, at: Address) -> bool:
+        """Whether usage enters the formula as a factor, as it does in an amount and does not in a rate."""
+        return (
+            any(use.role in ("multiplied", "other") and self._is_usage(use.cells) for use in self.graph.uses[at])
+            or self.graph.calls(at) & {"SUM", "+", "*"} != set()
+        )
+
+    def _is_usage(self, cells: Range) -> bool:
+        at = cells.corner
+        return (
+            cells.shape == (1, 1)
+            and lean(self.labels[at].tags) >= 3
+            and not (self.graph.reads.get(at) and self.rank(at))
+        )
+
+    def _repeats(self, total: Address, parts: list[Address]) -> bool:
+        """Whether a sum adds up the same calculation for several months or customers, not the lines of one invoice."""
+        graph = self.graph
+        (_, alike), *_ = Counter(map(graph.shape, parts)).most_common(1)
+        if alike < 2 or alike < len(parts) - 2:
+            return False
+        one, other = parts[-2:]
+        down = one.column == other.column
+        about = self.labels.about_row(other) if down else tags(self.labels[other].header) & {"when", "who"}
+        if about & {"when", "who"}:
+            return True
+        behind = [set(graph.behind([at])) for at in (one, other)]
+        own = [at for at in behind[1] - behind[0] if not graph.reads.get(at)]
+        if "item" in about or not own or any(self.labels[at].tags & PARAMETER for at in own):
+            return False
+        if not any(self._is_usage(Range(at.sheet, (*at[1:], *at[1:]))) for at in own):
+            return False
+        if not (self.labels[other].row if down else self.labels[other].header):
+            return True
+        self.doubtful_sums.append(total)
+        return True
+
+
+def _gives_words(node: Node) -> bool:
+    """Whether the formula gives text or a truth value, whatever the usage."""
+    if isinstance(node, Chain):
+        return node.operators[0] in (*RELATIONS, "&")
+    if isinstance(node, Call) and node.name in ("IF", "IFERROR"):
+        return all(map(_gives_words, node.arguments[node.name == "IF" :]))
+    return isinstance(node.value, str) if isinstance(node, Constant) else isinstance(node, Call) and node.name in _WORDS
