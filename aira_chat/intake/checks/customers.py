@@ -8,6 +8,7 @@ from aira_chat.llm.models import Tool
 from aira_chat.readers.model.agent import tagged
 from aira_chat.readers.model.customers import FIELDS, PARTY_LIST, RECORD
 from aira_chat.readers.model.roles import is_someone_else
+from aira_chat.readers.parties.customer import checks
 from aira_chat.schemas.brazil import format_cnpj
 from aira_chat.schemas.drafts import CustomerDraft
 from aira_chat.schemas.edits import Edit, Option, Question
@@ -43,6 +44,7 @@ def settle_customer(
         draft = draft.edited([Edit(path="tax_id", value=party.tax_id, evidence=party.evidence["tax_id"])])
     draft.checks = ["judged" if findings else "agreed"] if draft.tax_id else []
     draft.checks += ["grounded"] if backers else []
+    findings += [finding for finding in checks(draft) if finding not in draft.findings]
     return _with(draft, findings + panel.warnings())
 
 

@@ -28,6 +28,11 @@ _REFLECTED: dict[str, Callable[[PlanDraft], object]] = {
 }
 # A model that labels money with one of these has set a possible price aside, which deserves a look.
 _SETS_ASIDE = ("not_a_price", "no_invoice_effect", "not_charged")
+_LONG_PERIODS = re.compile(
+    r"(?:\b(?:por|ao|per|cada|a) |/)(?:(?P<year>ano|year)|(?P<quarter>trimestre|quarter)|(?P<semester>semestre))\b"
+    r"|\b(?:(?P<year_>anua[il]|anuidade|annual|yearly)|(?P<quarter_>trimestra|quarterly)|(?P<semester_>semestra))"
+)
+_OF_THE_CONTRACT = re.compile(r"reajust|juros|contrato|renov|adjust|interest|contract|renew")
 _SENTENCE_END = re.compile(r"[.!?](?=\s)|\n")
 _LONGEST_SENTENCE = 300
 
@@ -92,6 +97,20 @@ def _unexplained(drafts: Sequence[PlanDraft], grounding: Grounding) -> Iterator[
                 explained = _touches(_sentence(source, span), grounding.quoted + grounding.explained)
             if not explained:
                 yield span
+        yield from _other_periods(passage, drafts, used, grounding)
+
+
+def _other_periods(
+    passage: Span, drafts: Sequence[PlanDraft], used: list[Span], grounding: Grounding
+) -> Iterator[Span]:
+    """A yearly price that is read as a monthly one has every number right."""
+    source, intervals = grounding.excerpt.source, {draft.interval for draft in drafts}
+    for match in _LONG_PERIODS.finditer(source.folded, *passage):
+        sentence = _sentence(source, span := Span(*match.span()))
+        if (match.lastgroup or "").rstrip("_") in intervals or _touches(sentence, grounding.explained):
+            continue
+        if _touches(sentence, used) or (None in intervals and not _OF_THE_CONTRACT.search(source.folded, *sentence)):
+            yield span
 
 
 def _touches(span: Span, others: list[Span]) -> bool:

@@ -17,7 +17,10 @@ class Form(Schema):
     @classmethod
     def _null_is_left_out(cls, data: Any) -> Any:
         """Models write null or "" for a field that does not apply; that is not worth a repair."""
-        return {name: value for name, value in data.items() if value not in (None, "")} if type(data) is dict else data
+        if not isinstance(data, dict):
+            return data
+        required = {name for name, field in cls.model_fields.items() if field.is_required()}
+        return {name: value for name, value in data.items() if name in required or value not in (None, "")}
 
 
 class Step(Form):

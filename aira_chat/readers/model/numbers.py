@@ -81,10 +81,15 @@ def _other_separator(source: Source, found: Written) -> Iterator[Written]:
 
 
 def _two_numbers(source: Source, found: Written) -> Iterator[Written]:
-    """ "Entre dez e vinte" sounds like a price with its cents."""
-    if found.spelled and not found.currency and source.folded[: found.start].endswith("entre "):
+    """Speech runs two numbers together: "entre dez e vinte", "até dez mil e dois por cento no resto"."""
+    if not found.spelled:
+        return
+    if not found.currency and source.folded.endswith("entre ", 0, found.start) and found.value % 1:
         yield replace(found, value=found.value // 1)
         yield replace(found, value=found.value % 1 * 100)
+    if found.value > 1_000 and 0 < (rate := found.value % 1_000) < 10:
+        yield replace(found, value=found.value - rate, currency=None, percent=False)
+        yield replace(found, value=rate)
 
 
 def _shared_scale(source: Source, low: Written, high: Written) -> Iterator[Written]:

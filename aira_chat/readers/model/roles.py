@@ -4,20 +4,16 @@ import re
 from collections.abc import Collection
 
 from aira_chat.readers.model.source import Source, Span
+from aira_chat.readers.parties import lexicon
 
 _ROOT = 8  # the characters of a CNPJ that all of a company's branches share
 _REACH = 220
-_OTHERS = (
-    r"contratad[ao]|prestador|fornecedor|licenciante|locador|cedente|beneficiari|emitente|operadora|provedor|constituida"
-    r"|banco\b|bank\b|parceir|partner|intervenien|anuente|fiador|avalista|garantidor|indica[dc]|indicou|revend|contabil"
-    r"|provider|supplier|vendor|licensor|operada por|nosso cnpj|nossa chave|chave pix"
+_BYSTANDERS = lexicon.either(
+    "banco, bank, parceir[ao], partner, revenda, indicou, contabil, operad[ao] por, nosso cnpj"
 )
-_CUSTOMERS = (
-    r"contratante|tomador|licenciad[ao]|locatari|assinante|pagador|sacado|cliente|aderente|comprador|destinatari"
-    r"|constituinte|customer|client\b|licensee|subscriber|bill.to|fatur"
-)
-_ROLE = re.compile(rf"\b(?:(?P<other>{_OTHERS})|{_CUSTOMERS})")
-_NAMING = re.compile(r"\b(?:doravante|hereinafter|denominad[ao]|designad[ao]|na qualidade de|dit[ao])\b[^.;]{0,40}\Z")
+_OTHERS = f"{lexicon.PROVIDER_ROLES}|{lexicon.OTHER_ROLES}|{lexicon.ISSUER}|{_BYSTANDERS}"
+_ROLE = re.compile(rf"\b(?:(?P<other>{_OTHERS})|{lexicon.CUSTOMER_ROLES}|{lexicon.BILLING_HEADINGS})\b")
+_NAMING = re.compile(rf"\b{lexicon.NAMING}\b[^.;]{{0,40}}\Z")
 _ANY_CNPJ = re.compile(r"\w\w\.\w{3}\.\s?\w{3}\s?/\s?\w{4}\s?-\s?\d\d|(?<!\d)\d{14}(?!\d)")
 
 
@@ -30,7 +26,7 @@ def is_someone_else(source: Source, cnpj: str, own_cnpj: Collection[str]) -> boo
 
 
 def _role_at(source: Source, place: Span) -> re.Match[str] | None:
-    """The role given by "doravante" after the CNPJ; or else the last one before it; or else the first after it."""
+    """The role given by "doravante" after the CNPJ; or else one on its line; or else the last one before it."""
     text, around = source.folded, place.widened(_REACH)
     start = max((other.end() for other in _ANY_CNPJ.finditer(text, around.start, place.start)), default=around.start)
     end = other.start() if (other := _ANY_CNPJ.search(text, place.end, around.end)) else around.end
@@ -44,4 +40,9 @@ def _role_at(source: Source, place: Span) -> re.Match[str] | None:
         role for role in _ROLE.finditer(text, start, place.start) if start == around.start or not names_a_party(role)
     ]
     unlabelled = [role for role in after if ":" not in text[role.end() : role.end() + 3]]
-    return next(iter([*filter(names_a_party, after), *reversed(before), *unlabelled]), None)
+    on_its_line = [
+        role
+        for role in (*reversed(before), *unlabelled)
+        if "\n" not in text[min(role.end(), place.end) : max(role.start(), place.start)]
+    ]
+    return next(iter([*filter(names_a_party, after), *on_its_line, *reversed(before)]), None)

@@ -37,7 +37,8 @@ class Leaf(NamedTuple):
 class Source:
     def __init__(self, document: Document, first_pages: int | None = None) -> None:
         self.document = document
-        self.leaves = list(islice(_leaves(document), first_pages))
+        leaves = (Leaf(part, page) for part in document.walk() for page in part.pages)
+        self.leaves = list(islice(leaves, first_pages))
         self.text = PAGE_BREAK.join(leaf.page.text for leaf in self.leaves)
         self.folded = fold(self.text)
         self.language = guess_language(self.text) or "pt"
@@ -83,13 +84,6 @@ class Source:
                 return None
             end = match.end()
         return Span(first.start, end)
-
-
-def _leaves(document: Document) -> Iterator[Leaf]:
-    for page in document.pages:
-        yield Leaf(document, page)
-    for attachment in document.attachments:
-        yield from _leaves(attachment)
 
 
 def _pattern(characters: str) -> re.Pattern[str]:
