@@ -96,11 +96,12 @@ def _topical(written: str, phrase: Phrase, company: set[str]) -> Iterator[Aspect
     """A phrase with several senses is covered by any. One that means several topics together needs each."""
     senses = [lexicon.meaning(topic, company) for topic in sorted(phrase.topics)]
     stems = frozenset(word.stem for word in phrase.words)
+    is_vague = all(topics()[name].broad for name in company)
     for names in zip(*senses, strict=False):
         broad = any(topics()[name].broad for name in names)
         figure = topics()[names[0]].figure
         # "O imposto está no preço?" speaks of a price without asking for one, so the very word will do.
-        terms = frozenset(TOPIC + name for name in names) | (stems if figure else frozenset())
+        terms = frozenset(TOPIC + name for name in names) | (stems if figure and not is_vague else frozenset())
         vital = not broad and not (len(phrase.words) == 1 and is_verb(phrase.words[0].text))
         yield Aspect(written, "topic", terms, stems, _LIGHT if broad else _FULL, vital, figure)
 

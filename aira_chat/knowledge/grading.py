@@ -92,14 +92,15 @@ def _coverage(aspects: Sequence[Aspect], hit: Hit, text: str) -> float:
     if not covered or any(aspect.is_specific for aspect in aspects) > any(aspect.is_specific for aspect in covered):
         return 0.0
     weight = sum(aspect.weight for aspect in covered)
-    return weight / (weight + sum(_cost(aspect) for aspect in aspects if aspect not in covered))
+    return weight / (weight + sum(_cost(aspect, terms) for aspect in aspects if aspect not in covered))
 
 
-def _cost(missed: Aspect) -> float:
+def _cost(missed: Aspect, terms: frozenset[str]) -> float:
     """A word outside the lexicon may have a synonym in the passage, but a figure that was asked for has none."""
     if missed.kind == "word":
         return min(missed.weight, _UNSURE)
-    return 2 * missed.weight if missed.is_figure else missed.weight
+    indexed = f"{TOPIC}index" in terms  # "pelo IPCA" says how much, with no number
+    return 2 * missed.weight if missed.is_figure and not indexed else missed.weight
 
 
 def best_words(aspects: Sequence[Aspect], hit: Hit, room: int) -> tuple[int, int]:
