@@ -7,13 +7,15 @@ from aira_chat.documents.document import Document
 from aira_chat.pricing.compiler import HasGaps
 from aira_chat.pricing.findings import Inspector
 from aira_chat.pricing.formula.book import Book
-from aira_chat.pricing.formula.values import Address, Error, number_in
+from aira_chat.pricing.formula.values import Address, Error, number_in, to_text
 from aira_chat.readers.sheets.context import cell_named
 from aira_chat.readers.sheets.drafting import Doubt, gap_question, refusing
+from aira_chat.readers.sheets.exported import read_exported
 from aira_chat.readers.sheets.hints import read_hints
 from aira_chat.readers.sheets.model import ModelFinder
 from aira_chat.readers.sheets.report import Report
 from aira_chat.schemas.drafts import PlanDraft
+from aira_chat.schemas.evidence import Evidence
 
 __all__ = ["read_hints", "read_workbook"]
 
@@ -24,8 +26,15 @@ def read_workbook(document: Document, hints: Mapping[str, str]) -> list[PlanDraf
     if not workbook or not any(cell.formula for sheet in workbook.sheets for cell in sheet.cells.values()):
         return []
     book = Book(workbook)
+
+    def cite(at: Address) -> Evidence:
+        quote = book.cell(at).formula or to_text(book.stored(at))
+        return Evidence(file=document.name, file_id=document.id, cell=book.full_place(at), quote=quote)
+
     with refusing(document.name or "", lambda at: f"{document.name}, {book.place(at)}"):
-        finder = ModelFinder(document, book, hints)
+        if exported := read_exported(book, hints, cite):
+            return [exported]
+        finder = ModelFinder(book, hints, cite)
         try:
             return [_draft(finder, groups)] if (groups := finder.candidates()) else []
         except Doubt as doubt:

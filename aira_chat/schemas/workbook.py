@@ -12,6 +12,7 @@ Value = Fraction | str | bool | date | None
 
 LAST_ROW, LAST_COLUMN = 1_048_576, 16_384
 DAY_ZERO = datetime(1899, 12, 30)
+PLAN_MARK = "aira_"  # starts the defined names by which an exported plan is read back
 
 
 @dataclass(frozen=True, slots=True)

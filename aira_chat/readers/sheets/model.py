@@ -1,17 +1,16 @@
 """Settles a workbook's total and usage cells, or asks."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 
-from aira_chat.documents.document import Document
 from aira_chat.messages import listed, number, say
 from aira_chat.pricing.compare import compare
 from aira_chat.pricing.compiler import Compiled, HasGaps, Usage
 from aira_chat.pricing.formula.book import Book, Refusal
 from aira_chat.pricing.formula.evaluator import Evaluator
-from aira_chat.pricing.formula.values import Address, to_text
+from aira_chat.pricing.formula.values import Address
 from aira_chat.pricing.rating import to_cents
 from aira_chat.readers.sheets.context import cell_named
 from aira_chat.readers.sheets.drafting import Doubt, compile_usage, option
@@ -38,16 +37,12 @@ class Model:
 
 
 class ModelFinder:
-    def __init__(self, document: Document, book: Book, hints: Mapping[str, str]) -> None:
-        self.document, self.book, self.hints = document, book, hints
+    def __init__(self, book: Book, hints: Mapping[str, str], cite: Callable[[Address], Evidence]) -> None:
+        self.book, self.hints, self.cite = book, hints, cite
         self.graph = Graph(book)
         self.labels = Labels(book, self.graph.inputs)
         self.totals = Totals(self.graph, self.labels)
         self.finder = cache(lambda total: UsageFinder(self.graph, self.labels, total))
-
-    def cite(self, at: Address) -> Evidence:
-        quote = self.book.cell(at).formula or to_text(self.book.stored(at))
-        return Evidence(file=self.document.name, file_id=self.document.id, cell=self.book.full_place(at), quote=quote)
 
     def described(self, at: Address) -> str:
         label = self.labels[at]
