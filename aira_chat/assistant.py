@@ -9,7 +9,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from langchain_core.runnables import RunnableConfig
 from langgraph.types import Command
 from langsmith import tracing_context
 from pydantic import JsonValue
@@ -32,7 +31,7 @@ from aira_chat.supervisor.factory import assemble
 from aira_chat.supervisor.graph import build_graph
 from aira_chat.supervisor.measures import measure, measuring
 from aira_chat.supervisor.replies import proposal_text, reminder
-from aira_chat.supervisor.state import Conversation, Turn, as_json
+from aira_chat.supervisor.state import Conversation, Turn, as_json, config_of
 from aira_chat.text import storable
 
 Attachment = str | PathLike[str] | tuple[str, bytes]  # a path, or a name and its bytes
@@ -103,7 +102,7 @@ class Assistant:
         """What the conversation waits for. Changes nothing."""
         actor = actor or local_actor()
         self._check_owner(thread, actor)
-        saved = self._graph.get_state(_config(thread)).values
+        saved = self._graph.get_state(config_of(thread)).values
         return self._reply(
             Conversation.model_validate(saved.get("conversation", {})), Turn(thread=thread, actor=actor, proposed=True)
         )
@@ -170,7 +169,7 @@ class Assistant:
         return reply
 
     def _run(self, turn: Turn, files: list[tuple[str, Attachment]]) -> tuple[Conversation, Turn]:
-        config = _config(turn.thread)
+        config = config_of(turn.thread)
         saved = self._graph.get_state(config)
         self._keep_files(turn, files)
         if files and not turn.files:
@@ -217,7 +216,3 @@ class Assistant:
             notes=turn.said,
             **turn.model_dump(include={"outcomes", "sources", "downloads"}),
         )
-
-
-def _config(thread: str) -> RunnableConfig:
-    return {"configurable": {"thread_id": thread}, "recursion_limit": 10}

@@ -37,6 +37,8 @@ class Interpreter:
             intent.kind = "continue"
         if intent.kind == "documents":
             intent.kind = self._triage(message, files)
+        if task and task.goal != "unclear" and intent.kind == "unclear" and not files:
+            intent.kind = "continue"
         if task and task.goal == "unclear" and intent.kind == "continue":
             intent.kind = "unclear" if intent.option is None else REGISTRABLE[intent.option]
         if task and intent.kind == "continue" and intent.option is None:

@@ -64,7 +64,7 @@ def _every_name(customer: CustomerDraft) -> set[str]:
 
 
 def find_mentioned(mention: Mention, platform: Platform) -> CustomerDraft:
-    """The customer, or an empty draft that asks which one. A message that names nobody means the customer last spoken of."""
+    """The customer, or an empty draft that asks which one. Naming nobody means the customer last spoken of."""
     found, sure = customers_named(mention.customer, platform)
     if sure:
         return found[0].record

@@ -1,8 +1,9 @@
 """Digressions: look-ups on the platform, and questions about documents. The task in hand is left alone."""
 
-from collections.abc import Callable
 from datetime import date
 from typing import Any
+
+from langchain_core.runnables import Runnable
 
 from aira_chat.errors import AiraError
 from aira_chat.messages import say
@@ -14,7 +15,7 @@ from aira_chat.subgraphs.mentions import customers_named, plan_named
 from aira_chat.subgraphs.verdict import Mention
 from aira_chat.supervisor.measures import measure
 from aira_chat.supervisor.parts import Parts
-from aira_chat.supervisor.state import Conversation, Turn
+from aira_chat.supervisor.state import Conversation, Turn, config_of
 from aira_chat.text import slug
 
 _QUESTIONS_KEPT = 5
@@ -93,7 +94,7 @@ def _replay(mention: Mention, conversation: Conversation, turn: Turn, parts: Par
     return replay(periods, in_force, plan_named(mention.plan, services.platform) or _plan_in_hand(conversation, parts))
 
 
-def consult(conversation: Conversation, turn: Turn, parts: Parts, subgraph: Callable[[Any], Any]) -> None:
+def consult(conversation: Conversation, turn: Turn, parts: Parts, subgraph: Runnable[Any, Any]) -> None:
     """Attachments are indexed only now: most are never asked about."""
     for file in conversation.unindexed:
         try:
@@ -103,7 +104,8 @@ def consult(conversation: Conversation, turn: Turn, parts: Parts, subgraph: Call
         except AiraError as error:
             turn.said.append(str(error))
     conversation.unindexed = []
-    answer = subgraph({"question": turn.text, "thread": turn.thread, "history": conversation.questions})
+    asked = {"question": turn.text, "thread": turn.thread, "history": conversation.questions}
+    answer = subgraph.invoke(asked, config_of(turn.thread))
     measure("answer", "answered" if answer["answered"] else "declined", rewritten=answer["rewritten"])
     turn.said.append(answer["reply"])
     if not (answer["answered"] or conversation.questions or conversation.last_files or conversation.task):

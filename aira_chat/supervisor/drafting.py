@@ -14,11 +14,11 @@ from aira_chat.schemas.evidence import Finding
 from aira_chat.schemas.proposal import FileRef, Proposal
 from aira_chat.subgraphs.risks import by_cost
 from aira_chat.subgraphs.task import REGISTRABLE, Row, RowChange, Task
-from aira_chat.subgraphs.verdict import Mention, Subgraph, Verdict
+from aira_chat.subgraphs.verdict import Mention, Subgraph, Verdict, Work
 from aira_chat.supervisor.measures import measure
 from aira_chat.supervisor.parts import Parts
 from aira_chat.supervisor.replies import left_out_file, left_out_lines
-from aira_chat.supervisor.state import Conversation, Turn
+from aira_chat.supervisor.state import Conversation, Turn, config_of
 from aira_chat.supervisor.writing import withdraw
 
 
@@ -41,7 +41,8 @@ def draft(conversation: Conversation, turn: Turn, parts: Parts, subgraph: Subgra
     else:
         progress.report(say(f"chat.working_on_{subgraph.name}"))
         mention = Mention(intent.customer, intent.plan, conversation.recent) if sources else Mention()
-        work = subgraph.invoke({"thread": turn.thread, "task": task, "sources": sources, "mention": mention})
+        given: Work = {"thread": turn.thread, "task": task, "sources": sources, "mention": mention}
+        work = subgraph.invoke(given, config_of(turn.thread))
         task, verdict = work["task"], work["verdict"]
     if verdict.refusals and intent.changes and conversation.proposal:
         turn.said += [*verdict.refusals, say("chat.edit_undone")]

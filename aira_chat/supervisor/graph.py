@@ -39,9 +39,7 @@ def build_graph(parts: Parts, checkpointer: BaseCheckpointSaver[Any]) -> Graph:
         "plan": partial(draft, subgraph=build_plan_graph(parts.services)),
         "contract": partial(draft, subgraph=build_contract_graph(parts.services)),
         "lookup": answering.look_up,
-        "knowledge": partial(
-            answering.consult, subgraph=build_knowledge_graph(parts.archive, parts.models, parts.web).invoke
-        ),
+        "knowledge": partial(answering.consult, subgraph=build_knowledge_graph(parts.archive, parts.models, parts.web)),
         "write": _write,
         "settle": writing.settle,
     }

@@ -2,6 +2,8 @@
 
 from typing import Any, Literal, TypedDict
 
+from langchain_core.runnables import RunnableConfig
+
 from aira_chat.interpreter.intent import Intent
 from aira_chat.messages import Language
 from aira_chat.schemas.evidence import Evidence
@@ -56,6 +58,11 @@ class Turn(Schema):
 class State(TypedDict, total=False):
     conversation: dict[str, Any]
     turn: dict[str, Any]
+
+
+def config_of(thread: str) -> RunnableConfig:
+    """Also for subgraphs: a config that names its thread inherits nothing from the parent's run."""
+    return {"configurable": {"thread_id": thread}, "recursion_limit": 20}
 
 
 def as_json(model: Schema) -> dict[str, Any]:
