@@ -12,8 +12,11 @@ from aira_chat.schemas.brazil import bare_cnpj
 from aira_chat.text import fold
 
 _BUYER_VOICE = re.compile(rf"\b{lexicon.BUYER_VOICE}\b")
-_SELLER_TITLE = re.compile(rf"(?:[^\n]{{0,120}}\n+){{0,5}}?\W{{0,4}}{lexicon.SELLER_TITLES}\b")
+_SELLER_TITLE = re.compile(rf"(?:[^\n]{{0,120}}\n+){{0,6}}?\W{{0,4}}{lexicon.SELLER_TITLES}\b")
+_BILLED_ELSEWHERE = re.compile(rf"\b{lexicon.BILLED_ELSEWHERE}\b")
+_FOOTER = re.compile(r"\n(?:[^\n]*|[^\n]*[·|•][^\n]*\n[^\n]*)\s*")
 _CLEAR_LEAD = 2
+_SELLS = {"provider", "own", "said -2", "issuer", "letterhead"}
 
 
 def weigh(text: Text, parties: list[Party], own_cnpj: Collection[str]) -> None:
@@ -23,10 +26,15 @@ def weigh(text: Text, parties: list[Party], own_cnpj: Collection[str]) -> None:
     selling = not buying and bool(_SELLER_TITLE.match(text.folded))
     public = [party for party in parties if party.name and is_public(party.name.value) and party.score >= 0]
     public = [party for party in public if party.cnpj] or public
+    providers = {party.tax_id[:8] for party in parties if party.tax_id and party.roles == {"provider"}}
+    names = {party.tax_id[:8]: party.name for party in reversed(parties) if party.tax_id and party.name}
+    _mark_stationery(text, parties, selling=selling)
     for party in parties:
-        if party.tax_id and party.tax_id[:8] in own:
-            party.signs = {"own": -2 * ROLE}
-        for voice, weight in (("ours", -2), ("closing", -1), ("issuer", -2), ("margin", -1)):
+        root = (party.tax_id or "")[:8]
+        party.name = party.name or names.get(root)
+        if root in own or (root in providers and not party.roles):
+            party.signs = {"own": -2 * ROLE} if root in own else {"provider": -ROLE}
+        for voice, weight in (("ours", -2), ("closing", -1), ("issuer", -2), ("letterhead", -2), ("margin", -1)):
             if voice in party.signs:
                 party.signs[voice] = -weight if buying and not _is_agent(party) else weight
         if "addressee" in party.signs:
@@ -35,6 +43,16 @@ def weigh(text: Text, parties: list[Party], own_cnpj: Collection[str]) -> None:
     if public and len(public) < len([party for party in parties if party.name or party.cnpj]):
         for party in public[:1] if "interveni" in text.folded else public:
             party.signs["public"] = 2
+
+
+def _mark_stationery(text: Text, parties: list[Party], *, selling: bool) -> None:
+    """A company named above a seller's title is on its letterhead; one that opens the last line, in its footer."""
+    named = [party for party in parties if party.name or party.cnpj]
+    title = _SELLER_TITLE.match(text.folded)
+    if named and title and selling and not named[0].signs and named[0].start < min(100, title.end()):
+        named[0].signs["letterhead"] = -2
+    if len(named) > 1 and not named[-1].signs and _FOOTER.fullmatch(text.text[named[-1].start - 1 :][:400]):
+        named[-1].signs["margin"] = -1
 
 
 def _is_agent(party: Party) -> bool:
@@ -50,6 +68,8 @@ def choose(text: Text, parties: list[Party], mentions: list[Mention]) -> Party |
     best, *others = rivals
     if branch := _billed_branch(best, others):
         return branch
+    if _BILLED_ELSEWHERE.search(text.folded) and any(other.cnpj and other.roles != {"provider"} for other in others):
+        return None
     if len(best.roles) > 1 or any(_contests(other, best) for other in others):
         return None
     if best.score < _CLEAR_LEAD and not text.typed and not _stands_alone(text, best, others, mentions):
@@ -74,7 +94,7 @@ def _billed_branch(best: Party, others: list[Party]) -> Party | None:
 
 
 def _contests(other: Party, best: Party) -> bool:
-    if other.cnpj and _is_billed(other):
+    if other.cnpj and (_is_billed(other) or "unsure" in other.signs):
         return True
     if best.roles and not other.roles:
         return False
@@ -89,8 +109,12 @@ def _stands_alone(text: Text, party: Party, others: list[Party], mentions: list[
 
     Not in a seller's own paper, nor where the text speaks of a customer as of someone else.
     """
-    if any({"provider", "own", "said -2", "issuer"} & other.signs.keys() for other in others if other.cnpj or other.name):
-        return True
+    sellers = [other for other in others if (other.cnpj or other.name) and _SELLS & other.signs.keys()]
+    if sellers and "passing" not in party.signs:
+        start, end = sorted((party.start, sellers[0].start))
+        opens_line = len(text.before(party.start, 30).rpartition("\n")[2]) < 25
+        if opens_line or not any(text.stops(start, end)) or (party.start < sellers[0].start and end < 1500):
+            return True
     spoken_of = any(
         mention.weight == ROLE and mention.kind in ("talk", "title") and text.text[mention.start].isupper() and text.before(mention.start, 3).endswith((" o ", " a ", "\no ", "\na ", "ao ", "do ", "da ", "lo ", "la "))
         for mention in mentions

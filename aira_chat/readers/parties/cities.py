@@ -10,8 +10,8 @@ from aira_chat.text import fold
 
 _NAMES = "|".join(fold(name).replace(" ", r"\s") for name in sorted(STATES.values(), key=len, reverse=True))
 _STATE = re.compile(
-    rf"(?<=[a-z])(?:[\s,/(-]{{1,4}}(?:uf:?\s)?(?P<code>{'|'.join(STATES).lower()})"
-    rf"|(?:\s?[,/(-]\s{{0,2}}|[\s,-]{{1,3}}(?:no\s)?(?:estado\sd[aeo]|state\sof)\s)(?P<name>{_NAMES}))(?![\w@]|-\d{{3}}\b)"
+    rf"(?<=[a-z])(?:[\s,;/(-]{{1,4}}(?:uf:?\s)?(?P<code>{'|'.join(STATES).lower()})"
+    rf"|(?:\s?[,/(-]\s{{0,2}}|\s(?!para\b)|[\s,-]{{1,3}}(?:no\s)?(?:estado\sd[aeo]|state\sof)\s)(?P<name>{_NAMES}))(?![\w@]|-\d{{3}}\b)"
 )
 _INTRODUCED = re.compile(r"\b(?:(?:cidade|municipio)(?:\se\scomarca)?\sd[eo]|city\sof|em|in)\s+(?=[a-z])")
 _CAPITAL = re.compile(r"\b(?:capital\sdo|cidade\se)\sestado\sd[eo]\s(sao\spaulo|rio\sde\sjaneiro)")

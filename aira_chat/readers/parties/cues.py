@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from itertools import pairwise
 
 from aira_chat.readers.parties import lexicon
 from aira_chat.readers.parties.mentions import TAKEN, Mention, Text
@@ -15,7 +16,7 @@ _ROLE = re.compile(
     rf"|(?P<provider>{lexicon.PROVIDER_ROLES}|(?<=[\"“])(?:nos|we)(?=[\"”]))|(?P<other>{lexicon.OTHER_ROLES})"
     rf"|(?P<heading>{lexicon.OTHER_HEADINGS})|(?P<issuer>{lexicon.ISSUER}))(?P<plural>e?s)?\b(?:\s?\([ao]s?\))?"
 )
-_FILLER = r"(?:[\s,:\"“(-]|\b(?:[ao]s?|e|eh|is|the|our|noss[ao]|sua|nov[ao]|new|uma?|ess[ae]|est[ae]|ai|aqui|empresa|sociedade|firma|cliente|customer|filial|matriz|subsidiary|brazilian|cnpj|n[o°]|d[ao])\b){0,24}"
+_FILLER = r"(?:[\s,:\"“(-]|\b(?:[ao]s?|e|eh|is|the|our|noss[ao]|sua|nov[ao]|new|uma?|ess[ae]|est[ae]|ai|aqui|empresa|sociedade|firma|cliente|customer|filial|matriz|subsidiary|brazilian|cnpj|n[o°]|d[ao]|contratante)\b){0,24}"
 OPENING = re.compile(_FILLER)
 _COPULA = re.compile(r"\s(?:e|is|sera)\s(?:uma?|an?)\s[^,.\n\0]{1,50},\s|,?\s(?:\w+\s)?(?:se\s)?(?:denominad[ao]|chama(?:d[ao])?)\s")
 _NAMED = re.compile(rf"\b{lexicon.NAMING}(?:[\s,:\"“'(]|\b(?:apenas|somente|so|de|como|as|the|[ao]|parte|empresa|ou|e|neste ato|\w+\"?\sou)\b){{0,16}}$")
@@ -77,11 +78,12 @@ def opening_after(text: Text, position: int) -> int:
 def find_roles(text: Text, identities: list[Mention]) -> list[Mention]:
     """Each role by the way it points: a `label` to what follows, a `title` to what went before.
 
-    A `possessor` owns the data in its sentence, and `talk` is any other use of the word.
+    A `first` or `second` is that of two companies just named. A `possessor` owns the data in its sentence, and `talk` is any other use of the word.
     """
     starts = sorted(identity.start for identity in identities)
     roles = list(_roles(text, starts))
     _turn_captions(text, roles, starts)
+    _turn_pairs(text, roles)
     return roles
 
 
@@ -138,6 +140,20 @@ def _pointing(text: Text, at: re.Match[str], starts: list[int]) -> str:
     return "possessor" if _DESCRIBED.match(text.free, end) else "talk"
 
 
+def _turn_pairs(text: Text, roles: list[Mention]) -> None:
+    """Roles given two at a time: "a primeira, X, e a segunda, Y", or "X e Y, respectivamente"."""
+    for one, other in pairwise(roles):
+        if one.weight == other.weight or other.start - one.end > 70:
+            continue
+        before, between = text.before(one.start, 60), text.free[one.end : other.start]
+        joined = re.fullmatch(r"[\"”]?\s(?:e|and)\s(?:[ao]\s|the\s)?[\"“]?", between)
+        ordinals = re.search(r"\b(?:primeir[ao]|former|first)\b", before) and re.search(r"\b(?:segund[ao]|ultim[ao]|latter|second)\b", between)
+        if ordinals or (joined and "respectiv" in before + text.folded[other.end : other.end + 25]):
+            one.kind, other.kind = "first", "second"
+        elif joined and other.kind != "label":
+            one.kind = other.kind = "talk"
+
+
 def _turn_captions(text: Text, roles: list[Mention], starts: list[int]) -> None:
     """A role alone on its line heads the block below, unless it is the caption under a signature."""
     following: Mention | None = None
@@ -149,5 +165,8 @@ def _turn_captions(text: Text, roles: list[Mention], starts: list[int]) -> None:
             above = text.text[starts[index - 1] : role.start] if index else "\n\n"
             heads = below is not None and "\n\n" not in below.lstrip(":\n") and "___" not in below and not (following and following.kind == "title" and below.count("\n") < 4 and limit - role.end < 250)
             under = "\n\n" not in above and above.count("\n") < 4 and not text.text[role.end : role.end + 2].strip().startswith(":")
-            role.kind = "title" if under and not heads and abs(role.weight) == ROLE and text.folded[text.line_start(role.start) : role.start].strip() == "" else "label"
+            bare = abs(role.weight) == ROLE and not text.folded[text.line_start(role.start) : role.start].strip()
+            closes_block = following and following.kind == "title" and text.text.startswith("\n\n", role.end)
+            role.kind = "title" if under and bare and not heads else "talk" if bare and closes_block and not heads else "label"
+            role.value += "s" * (role.value == "heading")  # all that stands under such a heading is of its kind
         following = role

@@ -11,8 +11,10 @@ from aira_chat.readers.parties.names import distinctive, is_public
 from aira_chat.readers.parties.party import Party
 from aira_chat.readers.parties.places import states_with
 from aira_chat.schemas.brazil import state_code
+from aira_chat.text import fold
 
-_SEAT_OF_GOVERNMENT = re.compile(r"\b(?:municipio|municipal|prefeitura|vereadores)\s+(?:d[eo]\s+)?")
+_MUNICIPAL = re.compile(r"municip|prefeitura|vereadores|autonomo")
+_PLACE_NEXT = re.compile(r"\b(?:d[aeo]|prefeitura|municipal)\s+")
 _STATE_AFTER = re.compile(r"\s?[/,-]\s?(?:estado\sd[aeo]\s)?([a-z]+(?:\s[a-z]+){0,3})")
 _HEADER = re.compile(r"\W{0,3}(from|de|to|para|cc|cco|bcc|reply-to)\s?:")
 _BILLS = re.compile(rf"\b{lexicon.SENT_BILLS}\b")
@@ -36,11 +38,12 @@ def address_of(text: Text, party: Party, parties: list[Party]) -> dict[str, Ment
 
 def _town_hall(text: Text, party: Party) -> dict[str, Mention]:
     """A municipal body sits in the municipality that it is named for."""
-    if not party.name or not is_public(party.name.value):
+    if not party.name or not is_public(party.name.value) or not _MUNICIPAL.search(fold(party.name.value)):
         return {}
     whole = Text(text.text[: party.name.end + 40])
-    for at in _SEAT_OF_GOVERNMENT.finditer(text.folded, party.name.start, party.name.end):
-        if city := city_at(whole, at.end()):
+    for at in _PLACE_NEXT.finditer(text.folded, party.name.start, party.name.end):
+        city = city_at(whole, at.end())
+        if city and not re.search(r"\b(?:fundo|secretaria) municipal de $", text.before(city.start)) and (city.end >= party.name.end or re.match(r"\s*[/-]", text.folded[city.end : city.end + 4])):
             city.inferred = True
             after = _STATE_AFTER.match(text.folded, city.end)
             codes = [state_code(" ".join(after[1].split()[:count])) for count in (4, 3, 2, 1)] if after else []
@@ -105,6 +108,6 @@ def _in_header(text: Text, email: Mention) -> bool:
 
 
 def _is_for_bills(text: Text, email: Mention) -> bool:
-    words = text.sentence_before(email.start, 130)
+    words = text.before(email.start, len(text.sentence_before(email.start, 130)))
     line = words.rpartition("\n")[2]
     return bool(_BILLS.search(line if ":" in line else "\n".join(words.split("\n")[-2:]).rpartition("@")[2]))

@@ -5,10 +5,11 @@ import re
 from aira_chat.readers.parties import lexicon
 from aira_chat.readers.parties.addresses import SEAT
 from aira_chat.readers.parties.cues import ROLE, opening_after, weight_after
+from aira_chat.readers.parties.labels import is_label
 from aira_chat.readers.parties.mentions import Mention, Text
 from aira_chat.readers.parties.names import FIRM, GUESSED, LABELLED, distinctive, same_name
 from aira_chat.readers.parties.party import Party
-from aira_chat.text import fold
+from aira_chat.text import fold, words
 
 MOST_PARTIES = 200
 _PASSAGE = 450  # characters that may part two mentions of one passage
@@ -19,6 +20,9 @@ _FORMERLY = re.compile(rf"\b{lexicon.FORMERLY}\W{{1,3}}$")
 _OWNER_NEXT = re.compile(r"[\s,(|·-]{1,4}(?:(?:que\s)?(?:e\s|pertence\s)?(?:d[ao]|a)\s)?|[^\0]{0,90}\b(?:ess|est)e\s(?:ai\s)?e\s(?:o\s)?d[ao]\s")
 _PAYMENT = re.compile(rf"\b{lexicon.PAYMENT_DETAILS}\b[^\n]{{0,40}}$")
 _SOMEONE_ELSES = re.compile(r"\bcnpj\sd[ao]s?\s(?!empresa|firma|client|sede|matriz|filial|contratante)(\w+)[^\n]{0,25}$")
+_ARRIVED = re.compile(r"\b(?:segue|achei|chegou|mandou|saiu|aqui|here)\b")
+_BILLS = re.compile(rf"\b(?:{lexicon.SENT_BILLS}|fatura\w+|cobra\w+|pagamentos?)\b")
+_NOT_BILLED = re.compile(r"\b(?:nao|nunca|prestad|entreg|instala|executad)\w*\b[^\0]*$")
 _BANK = re.compile(r"banco\b|caixa economica|itau unibanco|.*instituicao de pagamento")
 
 
@@ -40,7 +44,7 @@ class _Walk:
         self.parties = [self.current]
         self.last = 0  # where the current party was last spoken of
         self.near = True  # whether its passage still goes on
-        self.person_until = -1  # a representative is being described
+        self.person_from = self.person_until = -100  # a representative is being described
         self.signers_until = -1
         self.in_clauses = False
         self.lead: Mention | None = None
@@ -59,6 +63,8 @@ class _Walk:
                 self.cnpj(mention, following)
             case "label" | "title" | "possessor":
                 self.role(mention)
+            case "first" | "second":
+                self.in_order(mention)
             case "address" | "emails":
                 self.detail(mention)
             case "blank" | "alias" | "trade_name":
@@ -84,8 +90,13 @@ class _Walk:
     def touch(self, mention: Mention) -> None:
         """The mention is the current party's, and so is what the words on either side of it say."""
         self.current.note(self._lead_to(mention))
-        self.current.note(weight_after(self.text, mention.end))
+        self.hear(mention)
         self.last, self.near = mention.end, True
+
+    def hear(self, mention: Mention) -> None:
+        """After an aside, the sentence goes on about its subject."""
+        weight = weight_after(self.text, mention.end)
+        ((abs(weight) < 3 and self.current.principal) or self.current).note(weight)
 
     def name(self, name: Mention, following: Mention | None) -> None:
         party, before = self.current, self.text.before(name.start)
@@ -101,11 +112,18 @@ class _Walk:
             party.name = name if party.name.weight == GUESSED and _THROUGH.search(before) else party.name
         elif party.name and name.weight == GUESSED and self.near and not party.cnpj and self._describes(name):
             return
-        elif party.name and party.name.weight == GUESSED < name.weight and self.near and not party.cnpj and self._spells_out(name):
+        elif party.name and party.name.weight == GUESSED < name.weight and self.near and self._spells_out(name):
             party.name = name
         elif party.name or self._is_another(name):
+            aside = self.near and party.name and not any(self.text.stops(self.last, name.start))
+            aside = aside and (self._lead_to(name) == -3 or 0 <= name.start - self.person_from < 40)
             self.next_company(name)
+            if aside:
+                self.current.principal = party.principal or party
+                self.current.signs = {"said -3": -3}
         self.current.name = self.current.name or name
+        if (label := re.search(r"(?:^|\n)([a-z]{4,12}(?: [a-z]{4,12})?): $", before)) and not is_label(label[1]):
+            self.current.aliases.append(label[1])
         if name.weight == LABELLED:
             self.current.signs["form"] = 1
         if _BANK.match(fold(name.value)):
@@ -119,7 +137,8 @@ class _Walk:
 
     def _spells_out(self, name: Mention) -> bool:
         """The legal name of a company first called by its short name."""
-        return name.weight == LABELLED or bool(re.fullmatch(r"\s?\(", self.text.text[self.last : name.start]))
+        bracketed = re.fullmatch(r"\s?\(", self.text.text[self.last : name.start])
+        return name.weight == LABELLED or bool(bracketed and not self.current.cnpj)
 
     def _is_another(self, name: Mention) -> bool:
         """Whether the name is not that of the party in hand, which has none yet. In a chat, it may come late."""
@@ -141,14 +160,20 @@ class _Walk:
             pass
         elif party.cnpj and party.tax_id and party.tax_id[:8] == cnpj.value[:8]:
             self.branch(cnpj)
-        elif party.cnpj or disowned or (party.blank and party.blank.weight) or (party.name and not adjacent and (owner or party.blank or (self.in_clauses and not self.near))):
+        elif party.cnpj or disowned or (party.blank and party.blank.weight) or (party.name and not adjacent and (owner or (party.blank and not _ARRIVED.search(self.text.before(cnpj.start, 50))) or (self.in_clauses and not self.near))):
             self.next_company(cnpj)
         self.current.cnpj = self.current.cnpj or cnpj
+        if _BILLS.search(clause := sentence.rpartition("\0" * 14)[2]) and self._has_sibling():
+            self.current.signs["unsure" if _NOT_BILLED.search(clause) else "billing"] = 3
         if disowned:
             self.current.note(-2)
         self.touch(cnpj)
         if owner and following:
             self.last = following.start
+
+    def _has_sibling(self) -> bool:
+        root = (self.current.tax_id or "?")[:8]
+        return any(party.tax_id != self.current.tax_id and (party.tax_id or "").startswith(root) for party in self.parties[:20])
 
     def _is_someone_elses(self, sentence: str) -> bool:
         whose = _SOMEONE_ELSES.search(sentence)
@@ -177,6 +202,7 @@ class _Walk:
         self.shared = role if role.value != side and role.kind == "label" else None
 
     def entitle(self, role: Mention, side: str) -> None:
+        self.current = self._subject(role, side)
         if self.current.roles - {side}:  # the role of a party that the text left blank, or gave as a person
             self.open(role).blank = role
         entitled = [self.current]
@@ -185,25 +211,40 @@ class _Walk:
             entitled += [party for party in self.parties[-6:] if party.start >= start and not party.roles]
         for party in entitled:
             party.signs[side] = role.weight
-            party.blank = party.blank or (None if party.identified else role)
+            party.blank = party.blank or (None if party.identified or role.start - party.start < 40 else role)
         self.last, self.person_until, self.shared = role.end, -1, None
         self.near = self.near and not self.text.folded[role.end : role.end + 2].strip("\"”").startswith((";", "."))
+
+    def _subject(self, role: Mention, side: str) -> Party:
+        """Whom a title is for: not a company named in an aside, nor the last one when a new sentence names another."""
+        if self.current.principal and side != "other" and not self.current.principal.roles:
+            return self.current.principal
+        sentence = self.text.sentence_before(role.start, 120)
+        if role.start - len(sentence) < self.last:
+            return self.current
+        named = [party for party in self.parties[-6:] if party.name and set(distinctive(party.name.value)[:1]) & set(words(sentence))]
+        return named[0] if len(named) == 1 else self.current
+
+    def in_order(self, role: Mention) -> None:
+        pair = [party for party in self.parties[-8:] if party.identified and not party.principal][-2:]
+        if len(pair) == 2 and not (party := pair[role.kind == "second"]).roles:
+            party.signs[role.value.removesuffix("s")] = role.weight
 
     def detail(self, detail: Mention) -> None:
         if detail.start < self.person_until and detail.kind == "address" and detail.weight < SEAT:
             return
         (self.current.nearby if self.near else self.current.distant).append(detail)
         if self.near:
-            self.current.note(weight_after(self.text, detail.end))
+            self.hear(detail)
             self.last = detail.end
 
     def attribute(self, mention: Mention) -> None:
         if mention.kind == "alias":
             self.current.aliases.append(fold(mention.value))
-            self.current.note(weight_after(self.text, mention.end))
+            self.hear(mention)
         elif mention.kind == "trade_name":
             self.current.trade_name = self.current.trade_name or mention
-        elif mention.weight or not self.current.cnpj:
+        elif mention.weight or not self.current.cnpj or not self.in_clauses:
             if self.current.cnpj:
                 self.open(mention)
             self.current.blank = mention
@@ -214,7 +255,7 @@ class _Walk:
             case "side" if self.current.identified:
                 self.next_company(mark)
             case "person":
-                self.person_until = self._paragraph_end(mark.end)
+                self.person_from, self.person_until = mark.end, self._paragraph_end(mark.end)
                 self.last = mark.end if self.near else self.last
             case "people":
                 self.person_until = self._paragraph_end(mark.end + 2)
@@ -271,6 +312,6 @@ def _hear_references(text: Text, parties: list[Party], leads: list[Mention]) -> 
         return
     led = {opening_after(text, lead.end): lead.weight for lead in leads}
     for at in re.finditer(rf"\b(?:{'|'.join(map(re.escape, sorted(owners, key=len, reverse=True)))})\b", text.free):
-        if text.text[at.start()].isupper():
+        if text.text[at.start()].isupper() or text.before(at.start(), 3) in (" a ", " o "):
             for weight in (led.get(at.start(), 0), weight_after(text, at.end())):
                 owners[at[0]].note(max(-ROLE // 2, min(weight, ROLE // 2)))

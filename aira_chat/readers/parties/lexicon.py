@@ -16,12 +16,12 @@ def word_set(text: str) -> frozenset[str]:
 # Roles
 
 CUSTOMER_ROLES = either("""
-    contratante, contrante, cliente, tomadora?, tomador dos? servicos?, licenciad[ao], licenciatari[ao],
+    contratante, contrante, cliente, tomadora?(?: d[eo]s? servicos?)?, licenciad[ao], licenciatari[ao],
     sublicenciad[ao], locatari[ao], sublocatari[ao], inquilin[ao], compradora?, adquirente, assinante, aderente,
     pagadora?, sacad[ao], destinatari[ao], constituinte, comodatari[ao], arrendatari[ao], franquead[ao], segurad[ao],
     estipulante, anunciante, patrocinadora?, mutuari[ao], devedora?, subscritora?, usuari[ao], consumidora?,
     expositora?, depositante, embarcadora?, don[ao] da obra, encomendante, consulente, cessionari[ao], mentorad[ao],
-    orgao gerenciador, customer, client, licensee, buyer, purchaser, subscriber, lessee, tenant, payer, advertiser,
+    orgao gerenciador, titular da (?:conta|assinatura|licenca), account holder, customer, client, licensee, buyer, purchaser, subscriber, lessee, tenant, payer, advertiser,
     franchisee, contracting party
 """)
 PROVIDER_ROLES = either("""
@@ -65,19 +65,22 @@ BEFORE_A_PARTY = {
     """): 3,
     either("""
         (?:fech|assin)(?:amos|ei|ou|ado)(?: \\w+){0,3}? com, fech(?:amos|ei), vend(?:emos|i)(?: \\w+){0,3}? (?:para|pra|pro),
-        receb(?:emos|i) d[aeo], cadastr(?:a|e|ar|em|o da), registr(?:a|e|ar), register, onboard, ordered by,
+        receb(?:emos|i) d[aeo], (?:poe|coloca|bota|faz|emite|deixa) (?:n[ao]|pel[ao]|em nome d[ao]), usa(?:r)?, cadastr(?:a|e|ar|em|o da), registr(?:a|e|ar), register, onboard, ordered by,
         (?:closed|signed)(?: \\w+){0,3}? with, (?:prestad|fornecid|vendid|licenciad)[ao]s? (?:a|ao|para),
         (?:prestara|fornecera|licencia|concede|vende)(?: \\w+){0,8}? (?:a|ao|para), pag[ao]s? pel[ao], devid[ao]s? pel[ao],
         contratad[ao]s? pel[ao], (?:proposta|orcamento|cotacao)(?: comercial)? (?:para|a), (?:prepar|elabor)ad[ao] para,
-        prepared for, (?:quote|proposal) for, contadore?s? d[ae], o (?:cnpj )?(?:certo|correto|novo) e
+        prepared for, (?:quote|proposal) for, contadore?s? d[ae], o (?:cnpj )?(?:certo|correto|novo) e,
+        (?:segue[m]?|sao|estao) (?:abaixo )?(?:os )?dados(?: del[ae]s)?, dados (?:del[ae]s|(?:para|pra|pro|p/) (?:o )?(?:contrato|cadastro))
     """): 2,
     either("""
         pagar(?:a|ao)(?: \\w+){0,3}? (?:a|ao), em favor d[ae], contrata(?:r|cao(?: direta)? d[ae])?, (?:prestad|fornecid|operad|desenvolvid|emitid|oferecid|mantid|elaborad)[ao]s? (?:por|pel[ao]),
-        (?:provided|operated|powered|prepared) by, (?:pay|payable to), nos d[ao], aqui (?:e )?d[ao], propriedade d[ae]
+        (?:provided|operated|powered|prepared) by, (?:pay|payable to), via, autoriz(?:o|amos), (?:assinad|gerad|processad|certificad|enviad)[ao] (?:\\w+ )?(?:pel[ao] plataforma|n[ao] plataforma|atraves d[ao]),
+        (?:gerad|processad|certificad|hospedad)[ao] (?:por|pel[ao]), copyright, (?:um )?(?:produto|servico|marca) d[ao], nos d[ao], aqui (?:e )?d[ao], propriedade d[ae]
     """): -2,
     either("""
         com (?:a )?(?:interveniencia|anuencia) d[aeo], em face d[aeo], indica(?:d[ao]|cao) (?:por|pel[ao]|d[aeo]),
         (?:depositad[ao]s?|deposito|conta(?: corrente)?) (?:n[ao]|d[ao]), (?:controlad|administrad|subsidiari)[ao] (?:por|pel[ao]|d[ao]),
+        (?:integrante|pertencente|parte) (?:d?o|ao) grupo, (?:por|pel[ao]) (?:sua|seu) (?:\\w+ )?(?:soci[ao]|administradora?|procuradora?|controladora|gestora|sindic[ao]),
         (?:nao|nunca) (?:\\w+ ){0,2}?(?:fatur|cobr|us|cadastr|emit)\\w+(?: \\w+){0,3}?, (?:don.t|do not|never) (?:invoice|bill|use),
         (?:e )?nao (?:e )?(?:para|pra|n[ao]|d[ao]|[ao]), em vez d[aeo], (?:parceir[ao]|revenda|concorrente|contador[a]?|contabilidade),
         (?:fornecedor|prestador|sistema) (?:atual|anterior|antigo), (?:antig[ao]|anterior)(?: cnpj)?, cnpj (?:antigo|anterior|errado|baixado)(?: era)?,
@@ -99,10 +102,13 @@ AFTER_A_PARTY = {
     either("""
         (?:e |foi )?(?:[ao] |noss[ao] )?(?:parceir[ao]|revenda|contador[a]?|concorrente), (?:que|quem) (?:nos )?indicou, indicou,
         (?:foi|esta|sera) (?:baixad|encerrad|incorporad|extint|desativad)[ao], (?:esta|estava) errado, e (?:o )?(?:antigo|nosso),
-        nao (?:deve|pode|sera) (?:\\w+ ){0,2}?(?:faturad|usad|cobrad)[ao], nao vale mais, (?:so|apenas) (?:indicou|intermediou|intermedia)
+        nao (?:deve|pode|sera) (?:\\w+ ){0,2}?(?:faturad|usad|cobrad)[ao], nao vale mais, mas (?:ess|est)[ae] nao, (?:so|apenas) (?:indicou|intermediou|intermedia)
     """): -3,
 }  # fmt: skip
-OURS = either("noss[ao] (?:cnpj|empresa|chave|conta), nossos dados, (?:meu|our|my) (?:cnpj|tax id|company), somos [ao]")
+BILLED_ELSEWHERE = either("""
+    (?:fatur|cobr)\\w+:? (?:\\w+ ){0,4}(?:contra|para|via|pel[ao]|em nome d[ao]|a)(?: [ao])? (?:revenda|parceir[ao]|agencia|holding|controladora|interveniente|administradora|distribuidora?)
+""")
+OURS = either("noss[ao] (?:cnpj|empresa|chave|conta), nossos dados, (?:meu|our|my) (?:cnpj|tax id|company), somos d?[ao]")
 PAYMENT_DETAILS = either("pix, chave, deposito, transferencia, ted, comissao")
 BUYER_VOICE = either("""
     (?:pedido|ordem|autorizacao) de (?:compras?|fornecimento), purchase order, nota de empenho,
@@ -170,15 +176,18 @@ QUALIFIERS = either("""
 """)
 CONNECTORS = word_set("de da do das dos e & em di del della du van von of and the para por com sem no na d")
 NOT_IN_NAMES = word_set("""
-    empresa firma entre celebram fazem firmam lado partes parte contrato termo aditivo proposta extrato instrumento presente pelo pela
-    objeto anexo clausula considerando que cnpj cpf cep mf inscrita inscrito sob juridica direito privado publico interno
-    razao nome denominacao fantasia dados assunto subject re fwd enc ref prezado prezada prezados prezadas senhores caro cara sr sra
-    cadastra cadastre cadastrar cadastrem cadastro registra registre registrar register add create cria crie criar inclui incluir adiciona
-    adicionar adicione favor please segue seguem oi ola hi hello fechamos fechei recebemos atenciosamente att obrigado obrigada
-    esse essa este esta isso aqui ai eh um uma ao aos as os pra pro is it its for with to from by our called chama chamada
-    doravante denominada denominado neste nesta como ora foi fica ficam tem tambem mas sim ok quero preciso pode ser sera certo correto
-    troca troque muda mude altera altere corrige corrija atualiza atualize nao pagina cliente customer client
-""")  # fmt: skip
+    empresa firma entre celebram fazem firmam partes contrato aditivo proposta extrato pelo pela anexo clausula considerando que
+    cnpj cpf cep mf inscrita inscrito sob razao denominacao assunto subject fwd prezado prezada prezados prezadas senhores sr sra
+    cadastra cadastre cadastrar cadastrem atenciosamente att ao aos doravante denominada denominado neste nesta
+""")
+# Everyday words that end a name typed in lower case, and that are no part of one when they open a sentence.
+OPENERS = word_set("""
+    cadastro registra registre registrar register add create cria crie criar inclui incluir adiciona adicionar adicione favor please segue
+    seguem oi ola hi hello fechamos fechei recebemos obrigado obrigada esse essa este esta isso aqui ai eh um uma as os pra pro is it its for
+    with to from by our called chama chamada como ora foi fica ficam tem tambem mas sim ok quero preciso pode ser sera certo correto caro cara
+    troque mude altera altere corrige corrija atualiza atualize nao re enc ref nome lado parte presente dados fechado assinado eu nos
+    nosso nossa meu minha seu sua novo nova identificacao qual
+""")
 ABBREVIATIONS = word_set("""
     cia com ind imp exp adm serv servs prod distr dist transp emp empr part assoc coop constr equip repres tec sta sto dr dra jr
     av rod al trav tv pca estr est prof profa gov dep sen pres cel gen gal mal cap ten sgt eng min des ver pref pe dom brig alm cons com
@@ -188,14 +197,14 @@ GENERIC_WORDS = word_set("""
     ltda limitada eireli epp mei slu cia sociedade empresaria simples anonima unipessoal individual responsabilidade empresa companhia
     comercio comercial industria industrial servicos servico sistemas tecnologia solucoes brasil brasileira grupo participacoes holding
     consultoria assessoria administracao gestao digital municipio municipal prefeitura estado associados advogados produtos inc llc ltd
-    das dos para com the and matriz filial pessoa fisica juridica porte tipo natureza nacional federal
+    das dos para com the and matriz filial pessoa fisica juridica direito publico privado interno dados nome porte tipo natureza nacional federal
 """)
 
 # Addresses
 
 STREET_TYPES = either("""
     rua, avenida, av, avda, alameda, travessa, trav, praca, pca, rodovia, rod, estrada, estr, viela, beco, ladeira, servidao,
-    esplanada, s[qhcbr][ns], shi[ns], sh[cl][ns], scrn, sclrn, sgan, sgas, srt?v[ns], saus?, saun, sep[ns], sia, sig, saan, cl[ns]w?, qn[a-z]
+    esplanada, cais, s[qhcbr][ns], shi[ns], sh[cl][ns], scrn, sclrn, sgan, sgas, srt?v[ns], saus?, saun, sep[ns], sia, sig, saan, cl[ns]w?, qn[a-z]
 """)
 LOOSE_STREET_TYPES = either("""
     r, al, tv, pc, est, via, largo, linha, quadra, qd, q, setor, fazenda, sitio, chacara, praia, parque, acesso, anel viario, marginal,
@@ -216,10 +225,10 @@ ADDRESS_CUES = {
         passa(?:ra|ndo)?(?: a ser| a| para), (?:nov[ao]|atual) (?:endereco|sede), (?:endereco|sede) (?:nov[ao]|atual|corret[ao]|cert[ao]), mud\\w+ (?:\\w+ ){0,4}?(?:para|pra),
         transferid[ao] para, agora (?:e|fica\\w*|estamos|estao), moved to, new address, o certo e
     """): 4,
-    either("sede(?: e foro)?, sediad[ao], fiscal, estabelecid[ao], estabelecimento, domicilio, registered (?:office|address), head\\s?(?:office|quarter\\w+)"): 3,
+    either("sede(?: e foro)?, sediad[ao], fiscal, estabelecid[ao], estabelecimento, domicilio, (?:firma|empresa) (?:e|fica) (?:em|de|n[ao]), registered (?:office|address), head\\s?(?:office|quarter\\w+)"): 3,
     either("""
         endereco, end, logradouro, address, cobranca, faturamento, situad[ao], localizad[ao], fica[m]?, ficamos, estamos, estao, aqui (?:em|n[ao]),
-        (?:firma|empresa) e (?:em|de|n[ao]), based in, located, cep, postcode, postal code
+        based in, located, cep, postcode, postal code
     """): 2,
     either("""
         residente, residencia\\w*, (?:e )?domiciliad[ao], mor[ao], reside, residing, home, entregas?, entregar, entregues?, instalacao, instalad[ao]s?, obra,

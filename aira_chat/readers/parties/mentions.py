@@ -59,7 +59,7 @@ class Text:
 
     def sentence_before(self, position: int, reach: int = 160) -> str:
         start = max(0, position - reach)
-        return self.folded[max(self.stops(start, position), default=start - 1) + 1 : position]
+        return self.free[max(self.stops(start, position), default=start - 1) + 1 : position]
 
     def line_start(self, position: int) -> int:
         start = max(0, position - 300)

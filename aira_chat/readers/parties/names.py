@@ -1,9 +1,10 @@
 """Company names: after a label, before a legal form such as "Ltda", or before the words that qualify a party."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from aira_chat.readers.parties import lexicon
+from aira_chat.readers.parties.cities import city_at
 from aira_chat.readers.parties.labels import is_label
 from aira_chat.readers.parties.mentions import TAKEN, Mention, Text, is_blank
 from aira_chat.schemas.brazil import STATES
@@ -22,8 +23,9 @@ _ROLE = re.compile(rf"(?:{lexicon.CUSTOMER_ROLES}|{lexicon.PROVIDER_ROLES}|{lexi
 _ROLES_IN_NAMES = re.compile(r"locadora|operadora|seguradora|corretora|provedora?|empreiteira|fornecedora|prestadora|franqueadora")
 _TOKEN = re.compile(r"\n|[^\s\0]+|\0+")
 _STATE_TAIL = re.compile(rf"\s*[/–-]\s*(?:{'|'.join([*STATES, *STATES.values()])})$", re.IGNORECASE)
-_TITLE = re.compile(r"\b(?:contrato|termo|proposta|aditivo|extrato|ficha|anexo|pedido|ordem|nota|dados|recibo)\b")
+_TITLE = re.compile(r"\b(?:contrato|termo|proposta|aditivo|extrato|ficha|anexo|pedido|ordem|nota|dados|recibo|cadastro|comprovante)\b")
 _REST = re.compile(r"[^\n:,(.]{1,70}(?:[,(.]| CNPJ)")
+_TOWN = re.compile(r"\b(?:municipio|prefeitura|camara)(?:\smunicipal)?\sd[eo]\s")
 _LONGEST = 170
 
 
@@ -52,6 +54,7 @@ def has_form(name: str) -> bool:
 def find_firm_names(text: Text, labelled: Iterable[Mention]) -> list[Mention]:
     """Names that leave no doubt. Takes them from the text."""
     found = text.take([name for value in labelled if value.kind == "legal_name" and (name := _labelled(text, value))])
+    found += text.take(list(_towns_among_parties(text)))
     by_form = []
     for form in _FORMS.finditer(text.free):
         if _is_form(text, form) and (name := name_before(text, form.start(), form.end())):
@@ -66,13 +69,23 @@ def find_firm_names(text: Text, labelled: Iterable[Mention]) -> list[Mention]:
     return found + text.take(_apart(by_head))
 
 
+def _towns_among_parties(text: Text) -> Iterator[Mention]:
+    """In "Município de Pilar e Posto Sol Ltda", only the list of cities shows where the first name ends."""
+    for at in _TOWN.finditer(text.free):
+        city = city_at(text, at.end())
+        if city and re.match(r"(?:\s?[/-]\s?[a-z]{2})?\s+[ex]\s", text.free[city.end : city.end + 10]) and text.text[at.start()].isupper():
+            yield text.mention("legal_name", at.start(), city.end, FIRM)
+
+
 def find_guessed_names(text: Text, cnpjs: Iterable[Mention], openings: Iterable[int]) -> list[Mention]:
     """Capitalised words before a CNPJ or a qualification, or after one of the `openings`, such as a role's label."""
     found = []
     for anchor in [*(at.start() for at in _QUALIFIER.finditer(text.free)), *(cnpj.start for cnpj in cnpjs)]:
         lead = text.text[max(0, anchor - 6) : anchor]
         end = anchor - len(lead) + len(lead.rstrip(" \n,(–—-|·"))
-        if "\n\n" not in text.text[end:anchor] and (name := name_before(text, end, end)):
+        name = None if "\n\n" in text.text[end:anchor] else name_before(text, end, end)
+        is_title = name and "\n" in text.text[end:anchor] and (_TITLE.search(fold(name.value)) or " " not in name.value)
+        if name and not is_title and not re.search("cadastro (?:nacional|de pessoa)", text.folded[name.start - 20 * (name.start > 20) : anchor + 20]):
             found.append(name)
     found += [name for opening in openings if (name := name_after(text, opening))]
     return text.take(_apart(found))
@@ -108,7 +121,7 @@ def _named(text: Text, start: int, end: int, weight: int) -> Mention | None:
         name = text.mention("legal_name", name.start, name.end - 1, weight)
     if is_public(name.value):
         name.value = _STATE_TAIL.sub("", name.value)
-    generic = all(word in lexicon.GENERIC_WORDS or word in lexicon.CONNECTORS or word in ("s", "a", "me", "sa") for word in words(name.value))
+    generic = all(word in lexicon.GENERIC_WORDS or word in lexicon.CONNECTORS or word in ("s", "a", "me", "sa") or (weight < FIRM and word in lexicon.OPENERS) for word in words(name.value))
     if is_blank(name.value) or is_label(name.value) or not any(map(str.isalpha, name.value)):
         return None
     return None if generic and (weight < FIRM or len(_core(name.value)) < 2 or fold(name.value).startswith("sociedade")) else name
@@ -136,6 +149,8 @@ def _fits(token: str, *, any_case: bool = False) -> bool:
     """Whether a word may be part of a name."""
     bare = fold(token).strip(".,\"'“”()")
     if TAKEN in token or bare in lexicon.NOT_IN_NAMES or (_ROLE.fullmatch(bare) and not _ROLES_IN_NAMES.fullmatch(bare)):
+        return False
+    if bare in lexicon.OPENERS and token.islower():
         return False
     if re.search(r"[:;@$|·•=\[\]{}<>?º°ª]|__|\d[./-]\d|\d{5}|^\d+[.)]$", token):
         return False
@@ -173,11 +188,19 @@ def name_before(text: Text, anchor: int, end: int) -> Mention | None:
                 break
         else:
             break
-    while kept and (fold(kept[-1][1]) in lexicon.CONNECTORS or kept[-1][1].endswith(",") and len(kept) < 2):
+    while kept and _only_leads_in(text, *kept[-1], alone=len(kept) == 1):
         kept.pop()
     if not kept:
         return None
     return _named(text, kept[-1][0] + (kept[-1][1][0] == "("), end, FIRM if end > anchor else GUESSED)
+
+
+def _only_leads_in(text: Text, position: int, token: str, *, alone: bool) -> bool:
+    bare = fold(token).rstrip(",")
+    opens_sentence = not text.sentence_before(position, 12).rpartition("\n")[2].strip()
+    shouted = token.isupper() and len(token) > 1
+    is_opener = bare in lexicon.OPENERS and opens_sentence and (token.endswith(",") or (len(bare) > 3 and bare not in ("dados", "certo") and not shouted))
+    return bare in lexicon.CONNECTORS or is_opener or (alone and token.endswith(","))
 
 
 def _goes_back_over(token: str, after: list[str], previous: str, any_case: bool) -> bool:
@@ -188,7 +211,7 @@ def _goes_back_over(token: str, after: list[str], previous: str, any_case: bool)
         return token == "Empresa" or (token.isupper() and following[:1] in (["de"], ["brasileira"], ["municipal"]))
     if token.endswith(","):  # as in "Dias, Melo e Prado" or "Indústria, Comércio e Serviços"
         return len(after) > 2 and following[1] in ("e", "&") and _fits(token) and not has_form(f" {token}") and not token[0].isdigit()
-    if after and (_ends_sentence(token) or token[-1] in ")\"”!" or re.fullmatch(r"ltda\.?|s[./]a\.?|eireli", bare)):
+    if after and (_ends_sentence(token) or token[-1] in ")\"”!" or re.fullmatch(r"ltda\.?|s[./]a\.?|eireli|\w+/[a-z]{2}", bare)):
         return False
     if bare in ("com", "para", "por", "no", "na", "em", "sem") and not (previous[:1].isupper() and _fits(previous)):
         return False

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from aira_chat.readers.parties.cues import ROLE
 from aira_chat.readers.parties.mentions import Mention
 from aira_chat.readers.parties.names import same_name
+from aira_chat.text import fold
 
 
 @dataclass(eq=False)
@@ -15,6 +16,7 @@ class Party:
     """
 
     start: int
+    principal: "Party | None" = None  # the party in whose description this one comes up in passing
     name: Mention | None = None
     trade_name: Mention | None = None
     cnpj: Mention | None = None
@@ -49,6 +51,8 @@ class Party:
         if self.cnpj and other.cnpj:
             return self.cnpj.value == other.cnpj.value
         if self.name and other.name:
+            if fold(other.name.value) in self.aliases:
+                return True
             return same_name(self.name.value, other.name.value) or any(
                 one.trade_name and two.name and same_name(one.trade_name.value, two.name.value)
                 for one, two in ((self, other), (other, self))

@@ -10,9 +10,10 @@ from aira_chat.schemas.brazil import state_code
 from aira_chat.text import fold
 
 _TYPE = re.compile(rf"(?<![\w/.-])(?:({lexicon.STREET_TYPES})|{lexicon.LOOSE_STREET_TYPES})(?:\.\s?|\s|-(?=\d))(?=[\w\"])")
+_NAME_AND_NUMBER = re.compile(r"^[a-z][a-z. ]{4,45}, \d{1,5}(?=[\n,]| -)", re.MULTILINE)
 _OPENS_ADDRESS = re.compile(r"(?:^|\n|[:,·|-]\s|\b(?:n[ao]|a|em|at|e|para)\s)$")
-_END = re.compile(rf"\0|[;|(]|\b{lexicon.ADDRESS_ENDS}\b|\n[^\n:,]{{1,30}}:|\b(?:cep|c\.e\.p|(?:n[ao]\s)?(?:cidade|municipio)\s(?:d[eo]|e)\b|bairro:|complemento:)")
-_SEPARATOR = re.compile(r",(?!\d\b)|\s-\s?|-\s|\n(?!\d+\b)|·|•|\s/\s")
+_END = re.compile(rf"\0|;\s|[|(]|\b{lexicon.ADDRESS_ENDS}\b|\n[^\n:,]{{1,30}}:|\b(?:cep|c\.e\.p|(?:n[ao]\s)?(?:cidade|municipio)\s(?:d[eo]|e)\b|bairro:|complemento:)")
+_SEPARATOR = re.compile(r"[,;](?!\d\b)|\s-\s?|-\s|\n(?!\d+\b)|·|•|\s/\s")
 _NUMBER_WORD = r"(?:\b(?:n\.?\s?[o°]|numero|num|nr|nro|n|number)\b|\bn°|#)[.:°\s]{0,3}"
 _VALUE = r"(s\s?/\s?n\.?[o°]?(?![a-z])|sn\b|sem\snumero|\d{1,2}\.\d{3}\b|\d{1,5}(?:-\d{1,3}|/\d{1,5}|-?[a-z])?(?![\w°]))"
 _NUMBER = re.compile(rf"\s*(?:{_NUMBER_WORD})?{_VALUE}")
@@ -27,6 +28,7 @@ _REACH = 200
 
 def street_starts(text: Text) -> Iterator[tuple[int, bool]]:
     """Where a street may start, and whether its first word can be nothing else."""
+    yield from ((at.start(), False) for at in _NAME_AND_NUMBER.finditer(text.free) if text.text[at.start()].isupper())
     for at in _TYPE.finditer(text.free):
         if at[1] or (text.text[at.start()].isupper() and _OPENS_ADDRESS.search(text.before(at.start(), 8))) or at[0] == "r. ":
             yield at.start(), bool(at[1]) and (text.text[at.start()].isupper() or not text.text[at.end()].islower())
