@@ -64,7 +64,7 @@ def _streets(text: Text, labelled: list[Mention], pieces: list[Mention]) -> list
     starts = dict(street_starts(text))
     for value in labelled:
         if text.free[value.start] != TAKEN and not any(start in starts for start in range(value.start, value.end)):
-            starts[value.start] = len(value.value.split()) < 9 and (value.value[0].isupper() or any(map(str.isdigit, value.value)))
+            starts[value.start] = 1 < len(value.value.split()) < 9 and (value.value[0].isupper() or any(map(str.isdigit, value.value)))
         elif value.start in starts:
             starts[value.start] = True
     found: list[Mention] = []

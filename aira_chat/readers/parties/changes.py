@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from aira_chat.documents.document import Document
-from aira_chat.readers.parties.addresses import ADDRESS_FIELDS, house_number, with_state
+from aira_chat.readers.parties.addresses import ADDRESS_FIELDS, INTRODUCED, house_number, with_state
 from aira_chat.readers.parties.customer import Reading, read_customer
 from aira_chat.readers.parties.labels import field_of
-from aira_chat.readers.parties.lexicon import either, word_set
+from aira_chat.readers.parties.lexicon import OPENERS, either, word_set
 from aira_chat.readers.parties.mentions import Mention, Text
 from aira_chat.readers.parties.names import FIRM, LABELLED, has_form, same_name
 from aira_chat.readers.parties.places import states_with
@@ -18,13 +18,13 @@ from aira_chat.schemas.edits import Changes, Edit, Question
 from aira_chat.text import fold, words
 
 _FIELD = either("""
-    razao(?: social)?, nome(?: de)? fantasia, fantasia, nome(?: da empresa| do cliente)?, logradouro, rua, numero, n[o°], complemento, bairro, cidade,
+    razao(?: social)?, nome(?: de)? fantasia, fantasia, nome(?! (?:de )?fantasia)(?: da empresa| do cliente)?, logradouro, rua, numero, n[o°], complemento, bairro, cidade,
     municipio, estado, uf, cep, (?:legal|company|trade) name, name, street, number, complement, neighbou?rhood, city, state, zip(?: code)?, postal code
 """)
 _CHANGE = either("troc\\w+, mud\\w+, alter\\w+, corrig\\w+, corrij\\w+, atualiz\\w+, coloc\\w+, poe, bota, change, set, update, correct, fix, make")
 _RIGHT = r"(?:\s(?:cert[ao]|corret[ao]|nov[ao]|del[ae]s?|na\sverdade|agora|esta\serrad[ao],))*"
 _STATED = re.compile(
-    rf"(?:(?P<verb>\b{_CHANGE})\s(?:[ao]\s|the\s)?|(?:^|(?<=[,;.\n])|\b(?:e|mas|and|but|[ao]|the|nao|sim)\s)\s?)(?P<field>{_FIELD})\b{_RIGHT}"
+    rf"(?:(?P<verb>\b{_CHANGE})\s(?:[ao]\s|the\s)?|(?:^|(?<=[,;.\n])|\b(?:e|mas|and|but|n?[ao]|the|nao|sim)\s)\s?)(?P<field>{_FIELD})\b{_RIGHT}"
     rf"(?P<whose>\s(?:d[aeo]|of|from)\s[^,;\n]{{1,60}}?(?=\s(?:para|pra|to|e|is)\s))?"
     r"(?P<link>\s?[:=]\s?|\s(?:e|eh|is|para|pra|por|to|should\sbe|deve\sser|passa\sa\sser|mudou\spara|fica)\s|\s)"
 )
@@ -35,6 +35,11 @@ _REMOVE = either("remov\\w+, tir[ae]r?, exclu\\w+, apag\\w+, delete, drop, sem, 
 _REMOVED_FIELD = re.compile(rf"\b{_REMOVE}\s(?:[ao]\s|the\s)?(complemento?|bairro|neighbou?rhood|nome\sfantasia|trade\sname)\b")
 _DROPPED = re.compile(rf"\b(?:{_REMOVE}|nao(?:\se)?|not|em\svez\sde|no\slugar\sde|instead\sof)\s(?:[ao]\s|the\s)?(?:e-?mail\s)?$")
 _REPLACED = re.compile(r"\s(?:por|para|pra|pelo|to|with)\s")
+_SWAPS = (
+    re.compile(r"(?:nao\se|not|it.?s\snot)\s(?P<old>[^,]{1,80}),\s(?:e|it.?s)\s(?P<new>.{1,80})"),
+    re.compile(r"(?:e\s|it.?s\s)?(?P<new>[^,]{1,80}),\s(?:e\s)?(?:nao|not)\s(?P<old>.{1,80})"),
+    re.compile(rf"{_CHANGE}\s(?P<old>.{{1,80}}?)\s(?:por|para|pra|to)\s(?P<new>.{{1,80}})"),
+)
 _PREFIX = re.compile(r"\W*(?:(?:e|eh|it.?s|it\sis|fica\s(?:em|n[ao]))\s(?:[ao]\s)?)?")
 _PRICE_TALK = re.compile(r"\$|%|\b(?:plano|plan|preco|price|faixa|tier|metrica|mensalidade|franquia)\b")
 _NOT_A_VALUE = word_set("""
@@ -51,7 +56,7 @@ def read_customer_changes(document: Document, draft: CustomerDraft, asked: Quest
     text = Text(reading.text.text, typed=True)
     stated = dict(_stated(text))
     found = {} if "?" in text.text and not stated and not reading.companies and "@" not in text.text else _found(reading, draft, stated)
-    values = found | stated or _bare(text, draft, asked)
+    values = found | stated or _swapped(text, draft) or _bare(text, draft, asked)
     if "city" in values and not draft.state or "city" in values and draft.state not in states_with(values["city"].value):
         values = with_state(values)
     edits = [Edit(path=path, value=at.value or None, evidence=reading.evidence(at)) for path, at in values.items()]
@@ -82,7 +87,8 @@ def _found(reading: Reading, draft: CustomerDraft, stated: dict[str, Mention]) -
         values["tax_id"] = fresh[0]
     addresses = [each for party in reading.parties for each in party.nearby + party.distant if each.kind == "address"]
     for address in sorted(addresses, key=lambda each: (each.weight, each.start)):
-        if address.weight or len(addresses) == 1:
+        in_passing = address.parts.keys() <= {"city", "state"} and address.weight < INTRODUCED and address.start > 12
+        if (address.weight or len(addresses) == 1) and not in_passing:
             values |= address.parts
     for party in parties:
         name = party.name
@@ -106,6 +112,9 @@ def _stated(text: Text) -> Iterator[tuple[str, Mention]]:
         end = _VALUE_END.search(text.folded, at.end())
         value = text.mention(field, at.end(), end.start() if end else len(text.text), LABELLED)
         bare_link = not at["link"].strip()
+        counts_something = at["whose"] and not at["verb"] and text.text[at.start("whose") : at.end("whose")].islower()
+        if counts_something and not re.search("empresa|cliente|endereco|sede|rua|casa", at["whose"]):
+            continue
         if "?" in value.value or _PRICE_TALK.search(at[0] + fold(value.value)):
             continue
         if bare_link and (field in ("street", "legal_name") or words(value.value)[:1] in (["de"], ["do"], ["da"], ["of"])):
@@ -134,11 +143,23 @@ def _checked(field: str, value: Mention) -> Mention | None:
     return Mention(field, value.start, value.end, written)
 
 
+def _swapped(text: Text, draft: CustomerDraft) -> dict[str, Mention]:
+    """A correction that quotes the wrong value: "não é Santos, é Guarujá", "troca 205 por 250"."""
+    for pattern in _SWAPS:
+        if at := pattern.fullmatch(text.folded.rstrip(" \n.!")):
+            fields = [field for field in ("legal_name", "trade_name", *ADDRESS_FIELDS) if words(getattr(draft, field) or "") == words(at["old"])]
+            if len(fields) == 1 and (value := _checked(fields[0], text.mention(fields[0], *at.span("new")))):
+                return {fields[0]: value}
+    return {}
+
+
 def _bare(text: Text, draft: CustomerDraft, asked: Question | None) -> dict[str, Mention]:
     """A value with no label, which is known by being what was missing."""
     prefix = _PREFIX.match(text.folded)
     value = text.mention("", prefix.end() if prefix else 0, len(text.text.rstrip()))
     wanted = [asked.path] if asked and asked.path in CustomerDraft.model_fields else draft.missing
+    if house_number(value.value) == "s/n":
+        wanted = ["number"]
     if not value.value or re.search(r"[?@\n]", value.value) or _PRICE_TALK.search(text.folded):
         return {}
     if "tax_id" in wanted and is_cnpj(value.value) and len(value.value) < 25:
@@ -152,8 +173,9 @@ def _bare(text: Text, draft: CustomerDraft, asked: Question | None) -> dict[str,
     if "street" in wanted and "number" in (parts := read_street(text, value.start, {})) and parts["street"].value[0].isalpha():
         return parts
     free_text = [field for field in wanted if field in ("legal_name", "trade_name", "street", "city", "complement", "neighborhood")]
+    chatter = value.value.islower() and (len(value.value) < 5 or bool(OPENERS & set(words(value.value))))
     name_like = value.value[0].isupper() and "legal_name" in free_text and len(value.value.split()) > 1
-    if free_text and any(map(str.isalpha, value.value)) and (len(wanted) == 1 or name_like):
+    if free_text and any(map(str.isalpha, value.value)) and (name_like or (len(wanted) == 1 and not chatter)):
         return {"legal_name" if name_like else free_text[0]: value}
     return {}
 

@@ -21,7 +21,7 @@ OPENING = re.compile(_FILLER)
 _COPULA = re.compile(r"\s(?:e|is|sera)\s(?:uma?|an?)\s[^,.\n\0]{1,50},\s|,?\s(?:\w+\s)?(?:se\s)?(?:denominad[ao]|chama(?:d[ao])?)\s")
 _NAMED = re.compile(rf"\b{lexicon.NAMING}(?:[\s,:\"“'(]|\b(?:apenas|somente|so|de|como|as|the|[ao]|parte|empresa|ou|e|neste ato|\w+\"?\sou)\b){{0,16}}$")
 _BRACKETED = re.compile(r"\((?:[\s\"“']|\b(?:[ao]|the|ou|or|nosso|como)\b|\w+[\"”]){0,12}$")
-_CAPACITY = re.compile(r"\b(?:(?:qualidade|condicao)\sde|como|as(?:\sthe)?|ora|aqui|[ée]\s[ao](?:\snoss[ao])?)\s[\"“]?$")
+_CAPACITY = re.compile(r"\b(?:(?:qualidade|condicao)\sde|como|as\sthe|ora|aqui|é\s[ao](?:\snoss[ao])?|is\s(?:the|our))\s[\"“]?$")
 _HEADING_START = re.compile(r"[\W\d_]{0,12}(?:[ivx]{1,4}\W{1,4}|[a-z]\)\s?)?(?:(?:dados|identificacao|qualificacao|informacoes|cadastro|ficha|quem|anexo|clausula|quadro)\b[^\n:]{0,35}?|(?:d[ao]s?|[ao]|pel[ao]|p/|empresa|parte|for|the)\s?)?[\"“(]?")
 _HEADING_END = re.compile(r"(?:\s?/\s?\w+(?:\s\w+)?|\s\([^)\n]{1,30}\)|\s(?:d[eo]s?\s\w+|information|details|data|pj|final|principal|pessoa\sjuridica|\d))?[\"”?)\s.=_-]{0,40}")
 _COLON = re.compile(r"(?:\s?/\s?\w+|\s?\([^)\n]{1,30}\)|\s(?:\d|final|name))?[\"”]?\s?[:=]")
@@ -131,7 +131,7 @@ def _pointing(text: Text, at: re.Match[str], starts: list[int]) -> str:
     index = bisect_left(starts, end)
     named_next = index < len(starts) and starts[index] <= following and "\n\n" not in text.text[end : starts[index]]
     set_off = re.search(rf"{TAKEN}\.?\s?[,-]\s$", text.free[max(0, start - 5) : start]) and re.match(r"[,;.\n]|\se\b|$", text.free[end : end + 3])
-    if set_off or (_CAPACITY.search(before) and not (named_next and not re.match(r"\W*e\b", text.free[end : end + 5]))):
+    if set_off or (_CAPACITY.search(text.text[max(0, start - 30) : start].lower().replace("çã", "ca")) and not (named_next and not re.match(r"\W*e\b", text.free[end : end + 5]))):
         return "title" if set_off or TAKEN in text.free[start - len(text.sentence_before(start, 300)) : start] else "label"
     if named_next and not re.match(r"\W*e\s(?:[ao]\s)?\0", text.free[end : end + 8]) or (named_next and text.text[end : end + 3] == " é "):
         return "label"

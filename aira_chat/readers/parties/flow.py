@@ -21,7 +21,7 @@ _NO_LABEL = r"(?![^\n:]{1,30}:)"
 _MENDS = [
     (re.compile(pattern, re.MULTILINE), replacement)
     for pattern, replacement in (
-        (r"^\[?\d\d?/\d\d?(?:/\d{2,4})?,? \d\d?:\d\d(?::\d\d)?\]? (?:- )?[^:\n]{1,40}: ", "\n"),  # a chat's stamps
+        (r"^\[?\d\d?/\d\d?(?:/\d{2,4})?,? \d\d?:\d\d(?::\d\d)?\]? (?:- )?[^:\n]{1,40}: ", ""),  # a chat's stamps
         (r"^(?:> ?)+|^#{1,6} |[*`]|(?<![\w_])_(?=[^\W_])|(?<=[^\W_])_(?![\w@])|[\u2600-\u27bf\ufe0f\U0001f000-\U0001faff]", ""),
         (r"(?<=[^\W\d]) ?[._]{2,80} ?(?=:)|(?<=:) ?[._]{3,80}(?= ?[^\W_])", ""),  # dot leaders
         (r"[ \t]+", " "),

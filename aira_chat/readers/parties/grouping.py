@@ -220,7 +220,7 @@ class _Walk:
         if self.current.principal and side != "other" and not self.current.principal.roles:
             return self.current.principal
         sentence = self.text.sentence_before(role.start, 120)
-        if role.start - len(sentence) < self.last:
+        if not any(self.text.stops(self.last, role.start)) or role.start < self.person_until:
             return self.current
         named = [party for party in self.parties[-6:] if party.name and set(distinctive(party.name.value)[:1]) & set(words(sentence))]
         return named[0] if len(named) == 1 else self.current
@@ -283,7 +283,7 @@ def _merged(parties: list[Party]) -> list[Party]:
         if twin := next((other for other in merged if other.is_also(party)), None):
             twin.absorb(party)
             twin.start = min(twin.start, party.start)
-        elif (party.identified or party.nearby or party.distant) and len(merged) < MOST_PARTIES:
+        elif (party.identified or party.trade_name or party.nearby or party.distant) and len(merged) < MOST_PARTIES:
             merged.append(party)
     for part in [party for party in merged if not (party.name and party.cnpj) and (party.roles or "billing" in party.signs)]:
         side = part.roles or {"customer"}

@@ -178,11 +178,11 @@ CONNECTORS = word_set("de da do das dos e & em di del della du van von of and th
 NOT_IN_NAMES = word_set("""
     empresa firma entre celebram fazem firmam partes contrato aditivo proposta extrato pelo pela anexo clausula considerando que
     cnpj cpf cep mf inscrita inscrito sob razao denominacao assunto subject fwd prezado prezada prezados prezadas senhores sr sra
-    cadastra cadastre cadastrar cadastrem atenciosamente att ao aos doravante denominada denominado neste nesta
+    cadastra cadastre cadastrar cadastrem add atenciosamente att ao aos doravante denominada denominado neste nesta
 """)
 # Everyday words that end a name typed in lower case, and that are no part of one when they open a sentence.
 OPENERS = word_set("""
-    cadastro registra registre registrar register add create cria crie criar inclui incluir adiciona adicionar adicione favor please segue
+    cadastro registra registre registrar register create cria crie criar inclui incluir adiciona adicionar adicione favor please segue
     seguem oi ola hi hello fechamos fechei recebemos obrigado obrigada esse essa este esta isso aqui ai eh um uma as os pra pro is it its for
     with to from by our called chama chamada como ora foi fica ficam tem tambem mas sim ok quero preciso pode ser sera certo correto caro cara
     troque mude altera altere corrige corrija atualiza atualize nao re enc ref nome lado parte presente dados fechado assinado eu nos

@@ -14,6 +14,10 @@ _CEP_STARTS = {
     80000: "PR", 88000: "SC", 90000: "RS",
 }  # fmt: skip
 _STARTS = list(_CEP_STARTS)
+CAPITALS = frozenset(
+    "aracaju,belem,belo horizonte,brasilia,cuiaba,curitiba,florianopolis,fortaleza,goiania,joao pessoa,macapa,maceio,manaus,"
+    "natal,porto alegre,porto velho,recife,rio de janeiro,salvador,sao luis,sao paulo,teresina,vitoria".split(",")
+)  # less those whose names are common for neighbourhoods
 
 
 def state_of_cep(cep: str) -> str | None:

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 from aira_chat.readers.parties import lexicon
 from aira_chat.readers.parties.mentions import Mention, Text, is_blank
-from aira_chat.readers.parties.places import state_of_cep, states_with
-from aira_chat.schemas.brazil import state_code
+from aira_chat.readers.parties.places import CAPITALS, state_of_cep, states_with
 from aira_chat.text import fold
 
 _TYPE = re.compile(rf"(?<![\w/.-])(?:({lexicon.STREET_TYPES})|{lexicon.LOOSE_STREET_TYPES})(?:\.\s?|\s|-(?=\d))(?=[\w\"])")
@@ -145,4 +144,4 @@ def _is_city(name: str, after_neighborhood: bool, nearby: dict[str, Mention]) ->
         return False
     if "zip_code" in nearby:
         return state_of_cep(nearby["zip_code"].value) in states_with(name)
-    return bool(states_with(name) and (after_neighborhood or state_code(name)))
+    return bool(states_with(name) and (after_neighborhood or fold(name) in CAPITALS))
