@@ -14,6 +14,7 @@ from aira_chat.schemas.edits import Changes, Edit, Question
 from aira_chat.subgraphs.contract.change_sources import dates_of_change, percent_of_change
 from aira_chat.subgraphs.contract.term import term_changes
 from aira_chat.subgraphs.mentions import name_words, plan_named, possible_names
+from aira_chat.subgraphs.plan_sources import for_one_customer
 from aira_chat.subgraphs.services import Services
 from aira_chat.subgraphs.task import CONTRACT_CHANGES, Part, Row, RowChange, Task, as_seen_by
 from aira_chat.text import fold
@@ -23,9 +24,9 @@ _ROW_NUMBER = re.compile(r"\b(?:item|registro|record)\s(\d{1,6})\b")
 
 def awaits_source(task: Task) -> bool:
     """Whether the open question is about something that has no draft yet, so that the answer is read whole."""
-    if len(task.rows) > 1 and not task.asked:
+    if not task.rows or not task.asked:
         return False
-    row, path = task.rows[task.asked_row], ((task.asked and task.asked.path) or "")
+    row, path = task.rows[task.asked_row], task.asked.path or ""
     if path.startswith("customer"):
         return not (row.customer.evidence or row.customer.tax_id) and (
             task.goal != "customer" or not row.customer.questions
@@ -52,6 +53,8 @@ def changes_in(message: Document, task: Task, intent: Intent, services: Services
     # Each reader sees the whole message, so one reader's doubt is often another's value.
     understood = {part: changes for part, changes in found.items() if changes.edits}
     doubted = {part: changes for part, changes in found.items() if changes.questions}
+    if task.asked and task.asked.options and not any(character.isdigit() for character in text):
+        doubted = {}  # a missed option is asked again, not turned into a doubt about the plan
     return [RowChange(row=index, part=part, changes=changes) for part, changes in (understood or doubted).items()]
 
 
@@ -71,21 +74,18 @@ def _by_part(message: Document, task: Task, row: Row, intent: Intent, services: 
         if "terms" in intent.parts:
             found["terms"] = _terms(message, task, services)
         found[None] = _row_changes(message, task, row, intent, services)
-    if "plan" in intent.parts and (row.plan or row.plan_name) and not found.get(None, Changes()).edits:
-        draft, asked = row.plan or _copy_of(row.plan_name, services), as_seen_by("plan", task.asked)
-        changes = _plan(message, draft, asked, services)
-        if row.plan:
-            found["plan"] = changes
-        elif changes.edits:
-            own = Edit(path="plan", value=draft.changed(changes).model_dump(mode="json"))
-            found[None] = Changes(edits=[own, Edit(path="plan_name", value=None)])
+    if "plan" not in intent.parts or found.get(None, Changes()).edits:
+        return found
+    if row.plan:
+        found["plan"] = _plan(message, row.plan, as_seen_by("plan", task.asked), services)
+    elif row.plan_name:
+        stored = services.platform.find_plan(row.plan_name)
+        own = stored and for_one_customer(stored.record, message, services)
+        if own and (own.evidence or not any(changes.edits for changes in found.values())):
+            found[None] = Changes(
+                edits=[Edit(path="plan", value=own.model_dump(mode="json")), Edit(path="plan_name", value=None)]
+            )
     return found
-
-
-def _copy_of(name: str | None, services: Services) -> PlanDraft:
-    """Other prices for one customer make a new plan; the registered one stays as it is."""
-    stored = services.platform.find_plan(name or "")
-    return PlanDraft.of(stored.record).model_copy(update={"name": None}) if stored else PlanDraft()
 
 
 def _terms(message: Document, task: Task, services: Services) -> Changes:

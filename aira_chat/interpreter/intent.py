@@ -6,8 +6,12 @@ from typing import Literal, Protocol
 from aira_chat.schemas.fields import Schema
 from aira_chat.subgraphs.task import PARTS, Goal, Part, RowChange
 
-Lookup = Literal["simulate", "replay", "export", "plans", "status", "renewals"]
-Kind = Goal | Lookup | Literal["documents", "continue", "interview", "question", "cancel", "resume", "help", "other"]
+Lookup = Literal["simulate", "replay", "export", "plans", "customers", "status", "renewals"]
+Kind = (
+    Goal
+    | Lookup
+    | Literal["documents", "continue", "interview", "question", "cancel", "resume", "help", "thanks", "delete", "other"]
+)
 
 
 class Intent(Schema):

@@ -8,9 +8,11 @@ from aira_chat.intake.builtin import BuiltinReader
 from aira_chat.interpreter.corrections import awaits_source, changes_in
 from aira_chat.interpreter.cues import Cues, request_in
 from aira_chat.interpreter.intent import Intent, Kind, Router, Situation
+from aira_chat.interpreter.rules import RuleRouter
 from aira_chat.interpreter.short_answers import picked_option
+from aira_chat.subgraphs.mentions import customers_named, possible_names
 from aira_chat.subgraphs.services import Services
-from aira_chat.subgraphs.task import REGISTRABLE, Task
+from aira_chat.subgraphs.task import CONTRACT_CHANGES, REGISTRABLE, Task
 
 _TITLE_CHARACTERS = 200
 
@@ -35,6 +37,8 @@ class Interpreter:
         intent = self.router.route(text, situation)
         if task and intent.kind == task.goal and not files and _adds_to(task, text):
             intent.kind = "continue"
+        if task and intent.kind == "continue" and not files:
+            intent = self._about_another(text, task) or intent
         if intent.kind == "documents":
             intent.kind = self._triage(message, files)
         if task and task.goal != "unclear" and intent.kind == "unclear" and not files:
@@ -47,6 +51,15 @@ class Interpreter:
             else:
                 intent.changes = changes_in(message, task, intent, self.services)
         return intent
+
+    def _about_another(self, text: str, task: Task) -> Intent | None:
+        """A change that names another registered customer must not land on the draft in hand."""
+        fresh = RuleRouter().route(text, Situation())
+        if fresh.kind not in ("update", *CONTRACT_CHANGES) or awaits_source(task):
+            return None
+        found, sure = customers_named(fresh.customer, self.services.platform)
+        in_hand = {row.customer.tax_id for row in task.rows}
+        return fresh if sure and found[0].record.tax_id not in in_hand else None
 
     def _triage(self, message: Document, files: list[Document]) -> Kind:
         """With no word on what to register, the documents' shape decides: parties, prices, or both."""
@@ -69,7 +82,7 @@ class Interpreter:
 
 def _adds_to(task: Task, text: str) -> bool:
     """Asking again for the same thing, with no new matter or before any was given, is no new task."""
-    return not task.has_content or not any(character.isdigit() for character in text)
+    return not task.has_content or not (possible_names(text) or any(character.isdigit() for character in text))
 
 
 def _states_prices(document: Document, reader: BuiltinReader) -> bool:

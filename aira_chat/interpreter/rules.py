@@ -28,7 +28,7 @@ def _customer_words(kind: Kind, request: str) -> str:
     """In an update, what follows "para" is the new value, whose words are no customer's name."""
     named = without_plan(request)
     before_value = _NEW_VALUE.split(named)[0]
-    return before_value if kind == "update" and (possible_names(before_value) or before_value != named) else named
+    return before_value if kind == "update" else named
 
 
 def _certain(text: str, cues: Cues, situation: Situation) -> Kind | None:
@@ -65,6 +65,10 @@ def _is_question(cues: Cues) -> bool:
 def _lookup(cues: Cues, situation: Situation) -> Kind | None:
     if cues("help") and len(cues.said) < 60 and not cues(*_COMMANDS):
         return "help"
+    if cues("thanks"):
+        return "thanks"
+    if cues("delete") and not situation.goal:
+        return "delete"
     if situation.has_files and cues("replay"):
         return "replay"
     asking = _is_question(cues)
@@ -78,8 +82,8 @@ def _lookup(cues: Cues, situation: Situation) -> Kind | None:
         return "question" if asking else None
     if cues("renewals"):
         return "renewals"
-    if cues("plans"):
-        return "plans"
+    if cues("customers", "plans"):
+        return "customers" if cues("customers") else "plans"
     return "status" if cues("status") or not asking else "question"
 
 
@@ -107,7 +111,7 @@ def _change(cues: Cues, whole: Cues, situation: Situation) -> Kind | None:
 
 
 def _remaining(cues: Cues, situation: Situation) -> Kind:
-    short = len(cues.said.split()) <= 4 and not re.search(r"\d", cues.said)
+    short = len(cues.said.split()) <= 4 and not (re.search(r"\d", cues.said) or possible_names(cues.said))
     names_the_goal = cues("only") or (situation.goal in (None, "unclear") and (short or situation.has_files))
     if names_the_goal and (goal := _object(cues)):
         return "documents" if goal == "contract" and situation.has_files else goal

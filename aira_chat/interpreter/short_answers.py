@@ -8,7 +8,7 @@ from aira_chat.text import fold, words
 
 _YES = (
     "sim|confirmo|confirma|confirmar|confirmado|aprovo|aprova|aprovar|aprovado|ok|isso mesmo|esta certo|ta certo"
-    "|tudo certo|pode (?:cadastrar|criar|gravar|registrar|confirmar|aprovar|seguir|sim)"
+    "|tudo certo|pode(?: (?:cadastrar|criar|gravar|registrar|confirmar|aprovar|seguir|mandar|enviar|salvar))?"
     "|yes|confirm|confirmed|i confirm|approve|approved|i approve|go ahead"
 )
 _PLAIN_YES = re.compile(rf"(?:{_YES})(?: (?:{_YES}|por favor|obrigad[oa]|please|thanks)){{0,3}}")

@@ -14,7 +14,7 @@ from aira_chat.schemas.amounts import find_amounts
 from aira_chat.schemas.brazil import format_cnpj
 from aira_chat.schemas.dates import find_dates, months_after
 from aira_chat.schemas.records import Contract, Plan
-from aira_chat.subgraphs.mentions import customers_named, find_mentioned, plan_named, possible_names
+from aira_chat.subgraphs.mentions import customers_named, find_mentioned, plan_named
 from aira_chat.subgraphs.services import Services
 from aira_chat.subgraphs.task import Task
 from aira_chat.subgraphs.verdict import Mention
@@ -36,16 +36,18 @@ def list_plans(platform: Platform) -> str:
     )
 
 
+def list_customers(platform: Platform) -> str:
+    listing = platform.customers()
+    titles = [customer_title(stored.record) for stored in listing.items]
+    return "\n".join([say("lookup.customers", count=len(titles)), *indented(_capped(titles, listing.caveat))])
+
+
 def status(mention: Mention, services: Services) -> tuple[str, str | None]:
     """What the platform holds on the customer or plan named, and that customer's CNPJ."""
     platform = services.platform
     if not customers_named(mention.customer, platform)[1] and (plan := plan_named(mention.plan, platform)):
         return describe(plan), None
     customer = find_mentioned(mention, platform)
-    if not customer.tax_id and not possible_names(mention.customer):
-        listing = platform.customers()
-        titles = [customer_title(stored.record) for stored in listing.items]
-        return "\n".join([say("lookup.customers", count=len(titles)), *_capped(titles, listing.caveat)]), None
     if not customer.tax_id:
         alike = [option.label for option in customer.questions[0].options]
         return "\n".join([say("lookup.alike" if alike else "lookup.no_customer"), *indented(alike)]), None

@@ -14,6 +14,7 @@ from aira_chat.text import fold, words
 
 _CNPJ = re.compile(r"\b\w{2}\.?\w{3}\.?\w{3}/?\w{4}-?\d{2}\b")
 _TOKEN = re.compile(r"\S{1,80}@\S{1,80}|[^\W_]+|[,;:?!\n(]")
+_SAME_CUSTOMER = re.compile(r"\b(?:d?el[ae]s?|d?es[st][ea] (?:cliente|empresa)|their|them|th(?:is|at) customer)\b")
 _MOST_NAMES = 4
 _MOST_OPTIONS = 6
 
@@ -68,7 +69,8 @@ def find_mentioned(mention: Mention, platform: Platform) -> CustomerDraft:
     found, sure = customers_named(mention.customer, platform)
     if sure:
         return found[0].record
-    names_nobody = not found and not possible_names(mention.customer) and not _CNPJ.search(mention.customer)
+    names_nobody = not (found or possible_names(mention.customer) or _CNPJ.search(mention.customer))
+    names_nobody |= bool(_SAME_CUSTOMER.search(fold(mention.customer)))
     if names_nobody and mention.recent and (recent := platform.find_customer(mention.recent)):
         return recent.record
     options = [
@@ -97,7 +99,11 @@ def plan_named(text: str, platform: Platform) -> Plan | None:
 
 def without_plan(text: str) -> str:
     """The text less a plan's name, which must not be taken for a customer's."""
-    return re.sub(r"\b[Pp]lano? +[^\W\d_]{4,}\w*(?: [A-Z]\w*){0,4}|\b(?:[A-Z]\w* )plan\b", ",", text)
+    return re.sub(
+        r"\b(?:[Pp]lano?|(?:assinou|contratou|aderiu) a?o(?: plano)?) +[^\W\d_]{4,}\w*(?: [A-Z]\w*){0,4}|\b(?:[A-Z]\w* )plan\b",
+        ",",
+        text,
+    )
 
 
 def which_plan(platform: Platform) -> Question:

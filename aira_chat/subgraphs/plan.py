@@ -5,6 +5,7 @@ from functools import partial
 from itertools import count
 
 from aira_chat.describe import describe
+from aira_chat.documents.document import Document
 from aira_chat.intake.interview import Interview
 from aira_chat.intake.review import assumptions, phase_questions, plan_questions
 from aira_chat.messages import say
@@ -43,7 +44,9 @@ def build_plan_graph(services: Services) -> Subgraph:
             elif found:
                 apply_message(found[0], message, services)
             else:
-                found = plan_rows(message, services) or [Row(plan=PlanDraft())]
+                # Until a price is given, earlier words ("um plano por consulta") are part of the rule.
+                whole = Document.typed("\n".join(task.texts)) if len(task.texts) > 1 else message
+                found = plan_rows(whole, services) or [Row(plan=PlanDraft())]
                 if len(found) == 1 and found[0].plan and not found[0].plan.name:
                     name_plan(found[0], message)
         if len(task.rows) == 1 and len(found) == 1:

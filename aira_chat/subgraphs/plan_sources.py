@@ -9,6 +9,7 @@ from aira_chat.schemas.drafts import PlanDraft
 from aira_chat.schemas.edits import Edit, Option, Question
 from aira_chat.schemas.evidence import Finding
 from aira_chat.schemas.proposal import FileRef
+from aira_chat.schemas.records import Plan
 from aira_chat.subgraphs.services import Services
 from aira_chat.subgraphs.task import Row, Task
 from aira_chat.text import words
@@ -72,6 +73,14 @@ def apply_message(row: Row, message: Document, services: Services) -> None:
     if row.plan:
         row.plan = row.plan.changed(services.reader.plan_changes(message, row.plan, None))
         name_plan(row, message)
+
+
+def for_one_customer(plan: Plan, message: Document, services: Services) -> PlanDraft | None:
+    """A copy of a registered plan with the message's changes, such as a grace period. None when it makes none."""
+    draft = PlanDraft.of(plan)
+    changes = services.reader.plan_changes(message, draft, None)
+    changed = draft.changed(changes)
+    return changed if changed.prices != draft.prices or changes.questions else None
 
 
 def name_plan(row: Row, message: Document) -> None:

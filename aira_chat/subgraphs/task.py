@@ -9,7 +9,7 @@ from pydantic import JsonValue
 
 from aira_chat.errors import InvalidEdit
 from aira_chat.messages import say
-from aira_chat.schemas.drafts import ContractDraft, CustomerDraft, Draft, Phase, PlanDraft
+from aira_chat.schemas.drafts import ContractDraft, CustomerDraft, Draft, PlanDraft
 from aira_chat.schemas.edits import Changes, Edit, Question, overlaps
 from aira_chat.schemas.fields import Schema
 from aira_chat.schemas.proposal import FileRef
@@ -36,7 +36,6 @@ class Row(Draft):
     terms: ContractDraft = ContractDraft()
     customer_id: str | None = None
     plan_name: str | None = None
-    phases: list[Phase] = []
     contract_id: str | None = None
     contract: Contract | None = None
     percent: Decimal | None = None
@@ -107,6 +106,9 @@ class Task(Schema):
         row = self.rows[change.row] = before.edited(edits)
         if part:
             setattr(row, part, getattr(row, part).changed(change.changes.model_copy(update={"edits": []})))
+        if row.customer.as_json() != before.customer.as_json():
+            # A list's bad value left a hole, which is asked about if the edit did not fill it.
+            row.customer.findings = [finding for finding in row.customer.findings if finding.severity != "error"]
         if row.plan and before.plan and row.plan.prices != before.plan.prices:
             row.plan.checks = [check for check in row.plan.checks if check not in ("agreed", "judged")]
         return [edit.path for edit in edits if before.was_read(edit.path)]

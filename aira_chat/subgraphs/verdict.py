@@ -123,11 +123,13 @@ def judge_rows(task: Task, judge: Callable[[Row, list[Write]], Verdict]) -> Verd
 def _left_out(index: int, row: Row, verdict: Verdict) -> LeftOut:
     reasons = verdict.refusals or [question.text for question in verdict.questions] or [verdict.closing or ""]
     marks = [*(finding.evidence for finding in row.customer.refusals), *row.customer.evidence.values()]
+    place = next((mark.place for mark in marks if mark), "")
+    reason = " ".join(reason.partition("\n")[0] for reason in reasons)
     return LeftOut(
         row=index,
         name=customer_title(row.customer) or (row.plan and row.plan.name) or say("chat.row", row=index + 1),
-        place=next((mark.place for mark in marks if mark), ""),
-        reason=" ".join(reason.partition("\n")[0] for reason in reasons),
+        place=place,
+        reason=reason.partition("): ")[2] or reason if place and reason.startswith(place) else reason,
         unticked=row.left_out,
         customer=row.customer.model_copy(update={"evidence": {}, "questions": []}),
     )

@@ -14,7 +14,7 @@ _GRAMMAR = """
     errada engano fim final inicio mes meses ano proximo proxima novo nova atual chegou segue veio paga pagar pagaria
     an in on at to for from by with is are was be it its this that they their what which who when how much does i we
     you please can could would should need want now new next end start month months year day current wrong mistake
-    actually starting effective as pay pays
+    coisa algo cancelamento ultimo existe actually starting effective as pay pays
 """
 _TRADE = """
     cliente clientes empresa plano planos contrato contratos aditivo cadastro registro fatura faturas preco precos valor

@@ -27,6 +27,8 @@ def look_up(conversation: Conversation, turn: Turn, parts: Parts) -> None:
     mention = Mention(turn.intent.customer, turn.intent.plan, conversation.recent)
     if kind == "plans":
         turn.said.append(lookups.list_plans(services.platform))
+    elif kind == "customers":
+        turn.said.append(lookups.list_customers(services.platform))
     elif kind == "renewals":
         turn.said.append(lookups.coming_up(turn.text, services))
     elif kind == "status":

@@ -66,11 +66,13 @@ def _write_lines(write: Write, created: list[Plan]) -> list[str]:
     before, after = write.before, write.after
     if isinstance(before, Customer | Contract) and isinstance(after, Customer | Contract):
         lines = [title_of(write), *indented(field_changes(before, after))]
+    elif isinstance(after, Contract):
+        lines = [f"{action_of(write)}: CNPJ {format_cnpj(after.tax_id)}", *indented([describe(after)])]
     else:
         lines = f"{action_of(write)}: {describe(after)}".split("\n")
     if write.kind == "plan" or write.checks:
         lines += indented([f"({checks_passed(write.checks)})"])
-    if len(write.plans) == 2 and write.kind == "contract":
+    if len(write.plans) == 2 and write.plans[0] != write.plans[1] and write.kind == "contract":
         new, old = write.plans
         lines += indented(
             [say("chat.before"), *indented(plan_lines(old)), say("chat.after"), *indented(plan_lines(new))]

@@ -98,6 +98,8 @@ def _follow(intent: Intent, conversation: Conversation, turn: Turn, parts: Parts
         return node_for(task.goal)
     if intent.kind == "cancel" and task:
         drop_task(conversation, turn, parts)
+    elif intent.kind in ("thanks", "delete"):
+        turn.said.append(say(f"chat.{intent.kind}"))
     elif intent.kind in ("cancel", "resume"):
         turn.said.append(say("chat.nothing_in_hand"))
     else:

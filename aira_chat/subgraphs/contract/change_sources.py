@@ -1,18 +1,20 @@
 """Reading a change: whose contract, which one, from when, and what it changes."""
 
 import re
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
 from aira_chat.api_client.platform import Stored
 from aira_chat.documents.document import Document
 from aira_chat.intake.review import plan_questions
+from aira_chat.messages import day
 from aira_chat.pricing.build import build_plan
 from aira_chat.readers.prices import unheld_clauses
 from aira_chat.schemas.amounts import find_amounts
 from aira_chat.schemas.dates import find_dates, months_after
 from aira_chat.schemas.drafts import CustomerDraft, PlanDraft
-from aira_chat.schemas.edits import Changes, Edit
+from aira_chat.schemas.edits import Changes, Edit, Option, Question
 from aira_chat.schemas.records import Contract, Plan
 from aira_chat.subgraphs.contract.term import DAY, term_changes
 from aira_chat.subgraphs.mentions import find_mentioned, plan_named
@@ -25,7 +27,7 @@ from aira_chat.text import fold
 _ADJUSTS = re.compile(r"reajust|adjust")
 _LOWERS = re.compile(r"reduz|reduc|diminu|baix|desconto|lower|decreas|\bcut\b|(?:^|\s)-\s?\d[\d.,]{0,9}\s?%")
 _STARTS = re.compile(r"a partir|a contar|\b(?:from|starting|as of)\b")
-_MONTH_END = re.compile(r"\b(?:fim|final|end|ate|until|through)\b")
+_NAMES_THE_END = re.compile(r"\b(?:fim|final|termino|ate|end(?: of| date)|until|through)\b")
 
 
 def read_change(work: Work, services: Services) -> None:
@@ -41,7 +43,9 @@ def read_change(work: Work, services: Services) -> None:
             row.percent = percent
     named = plan_named(work["mention"].plan, services.platform) if task.goal in ("amendment", "correction") else None
     if not row.customer.tax_id and work["sources"]:
-        row.customer = _mentioned(row.customer, work, services)
+        # A plan that is itself corrected is everyone's on it, not the last customer's alone.
+        mention = replace(work["mention"], recent=None) if named and task.goal == "correction" else work["mention"]
+        row.customer = _mentioned(row.customer, mention, services)
     if named and not row.plan:
         row.plan_name = named.name
     if row.customer.tax_id:
@@ -50,9 +54,8 @@ def read_change(work: Work, services: Services) -> None:
         row.plan = _amended(named, task, services)
 
 
-def _mentioned(read: CustomerDraft, work: Work, services: Services) -> CustomerDraft:
+def _mentioned(read: CustomerDraft, mention: Mention, services: Services) -> CustomerDraft:
     """An amendment that gives no CNPJ may still give the customer's name."""
-    mention = work["mention"]
     if read.legal_name and (found := find_mentioned(Mention(customer=read.legal_name), services.platform)).tax_id:
         return found
     found = find_mentioned(mention, services.platform)
@@ -65,17 +68,19 @@ def dates_of_change(goal: Goal, document: Document, services: Services) -> Chang
     text = document.pages[0].text if document.name is None else ""
     found = find_dates(text, services.today())
     dated = any(edit.path in ("start_date", "end_date") for edit in changes.edits)
-    if len(found) != 1 or found[0].ambiguous or goal == "correction" or (dated and goal != "ending"):
+    if len(found) != 1 or found[0].ambiguous or (dated and goal != "ending"):
         return changes
     when, evidence = found[0].value, document.evidence(document.pages[0], found[0].start, found[0].end)
     if goal != "ending":
-        return Changes(edits=[*changes.edits, Edit(path="start_date", value=str(when), evidence=evidence)])
+        path = "end_date" if _NAMES_THE_END.search(fold(text)) else "start_date"
+        return Changes(edits=[*changes.edits, Edit(path=path, value=str(when), evidence=evidence)])
     if _STARTS.search(fold(text)):
         when -= DAY
     elif not found[0].has_day:
-        if not _MONTH_END.search(fold(text)):
-            return Changes()
-        when = months_after(when, 1) - DAY
+        ends = (when - DAY, when := months_after(when, 1) - DAY)
+        if not _NAMES_THE_END.search(fold(text)):
+            options = [Option(label=day(end), edits=[Edit(path="end_date", value=str(end))]) for end in ends]
+            return Changes(questions=[Question.of("contract.when_ends", path="end_date", options=options)])
     return Changes(edits=[Edit(path="end_date", value=str(when), evidence=evidence)])
 
 

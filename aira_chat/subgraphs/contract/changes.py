@@ -21,6 +21,7 @@ from aira_chat.subgraphs import risks
 from aira_chat.subgraphs.contract.change_sources import candidates, day_of_change, plan_before
 from aira_chat.subgraphs.contract.onboarding import derived, phases_of, without_setup
 from aira_chat.subgraphs.contract.term import DAY, end_and_renewal, states_an_end
+from aira_chat.subgraphs.customer import differences
 from aira_chat.subgraphs.plan import bills_alike, on_known_meters, reusing_or_creating
 from aira_chat.subgraphs.services import Services
 from aira_chat.subgraphs.task import Goal, Row, about
@@ -56,10 +57,17 @@ def judge_change(row: Row, _earlier: list[Write], work: Work, services: Services
         verdict = derived(verdict)
     later = [stored.record for stored in held.items if stored.record.start_date > target.record.start_date]
     findings = [*row.findings, *row.terms.findings, Finding.of("warning", "risks.issued_invoices")]
+    findings += _customer_changes(row, services)
     findings += risks.pending_elsewhere(target.record.tax_id, work["thread"], services)
     cost = risks.typical_invoice(current.record)
     findings += [Finding.of("warning", "contract.later_stays", cost=cost, later=describe(other)) for other in later]
     return verdict + Verdict(findings=findings)
+
+
+def _customer_changes(row: Row, services: Services) -> list[Finding]:
+    """An amendment may also give a new name, address or e-mail."""
+    stored = row.customer.evidence and services.platform.find_customer(row.customer.tax_id or "")
+    return differences(row.customer, stored.record) if stored else []
 
 
 def _date_question(goal: Goal) -> Question:
@@ -132,6 +140,8 @@ def _change(goal: Goal, row: Row, target: Stored[Contract], current: Plan, servi
     if not repriced and _with(old, **stated) == old:
         if draft.evidence or stated or goal == "adjustment" or row.plan_name or on == old.start_date:
             return _nothing_changes(old)
+        if elsewhere := _customer_changes(row, services):
+            return Verdict(closing=elsewhere[0].message)
         return Verdict(questions=[Question.of("contract.what_changes", path="plan", shown=describe(old))])
     if in_place or not (repriced or (on and stated.keys() & {"due_day", "due_days"})):
         return _updating(target, stated, plan if repriced else current, current, draft, row, services)

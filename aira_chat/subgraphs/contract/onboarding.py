@@ -19,7 +19,14 @@ from aira_chat.subgraphs.contract.term import DAY, end_and_renewal, states_an_en
 from aira_chat.subgraphs.customer import differences, new_customer, read_customers
 from aira_chat.subgraphs.mentions import find_mentioned, plan_named, short_name, which_plan
 from aira_chat.subgraphs.plan import on_known_meters, reusing_or_creating
-from aira_chat.subgraphs.plan_sources import apply_message, hints_in, plan_rows, reread_with_new_hints, take_plan
+from aira_chat.subgraphs.plan_sources import (
+    apply_message,
+    for_one_customer,
+    hints_in,
+    plan_rows,
+    reread_with_new_hints,
+    take_plan,
+)
 from aira_chat.subgraphs.services import Services
 from aira_chat.subgraphs.task import Row, about
 from aira_chat.subgraphs.verdict import Verdict, Work, proposing
@@ -38,25 +45,37 @@ def read_onboarding(work: Work, services: Services) -> None:
     reread_with_new_hints(task, services)
 
 
+def _read_customer(message: Document, work: Work, services: Services) -> None:
+    """A message may name a registered customer, give a new one's data, or add to what a file gave."""
+    task = work["task"]
+    if any(row.customer.evidence or row.customer.tax_id for row in task.rows):
+        if task.files:
+            read_customers(task, message, services)
+        return
+    row = task.rows[0] if task.rows else Row()
+    named = find_mentioned(work["mention"], services.platform)
+    typed = named if named.tax_id else services.reader.customers(message)[0]
+    if typed.tax_id or typed.evidence.keys() - {"legal_name"} or (typed.legal_name and not named.questions[0].options):
+        row.customer = services.complete_customer(typed) if typed is not named else named
+    elif not task.files or not row.customer.questions:
+        row.customer = named
+    task.rows = task.rows or [row]
+
+
 def _read_message(message: Document, work: Work, services: Services) -> None:
-    task, mention = work["task"], work["mention"]
-    registered = None if any(row.names_customer for row in task.rows) else find_mentioned(mention, services.platform)
-    if not (registered and registered.tax_id and not task.files):
-        read_customers(task, message, services)
-    task.rows = task.rows or [Row()]
-    if registered and not task.rows[0].customer.tax_id and (registered.tax_id or not task.rows[0].customer.evidence):
-        task.rows[0].customer = task.rows[0].customer if task.rows[0].customer.questions else registered
-    existing = plan_named(mention.plan, services.platform)
-    found = [] if any(row.plan for row in task.rows) else plan_rows(message, services)
-    priced = any(other.refusals or (other.plan and other.plan.has_prices) for other in found)
-    terms = term_changes(message, services)
+    task = work["task"]
+    _read_customer(message, work, services)
+    existing, terms = plan_named(work["mention"].plan, services.platform), term_changes(message, services)
+    if existing:
+        found = [Row(plan=for_one_customer(existing, message, services))]
+    else:
+        found = [] if any(row.plan for row in task.rows) else plan_rows(message, services)
     for row in task.rows:
         row.terms = row.terms.changed(terms)
-        if existing and not priced and not row.plan:
-            row.plan_name = existing.name
-            row.phases = [phase for other in found if other.plan for phase in other.plan.phases]
-        elif row.plan:
+        if row.plan:
             apply_message(row, message, services)
+        elif existing and not found[0].plan:
+            row.plan_name = existing.name
         else:
             take_plan(row, found)
 
@@ -64,14 +83,14 @@ def _read_message(message: Document, work: Work, services: Services) -> None:
 def judge_onboarding(row: Row, earlier: list[Write], work: Work, services: Services) -> Verdict:
     customer = _customer(row, work, services)
     existing = services.platform.find_plan(row.plan_name) if row.plan_name else None
-    draft = PlanDraft.of(existing.record).model_copy(update={"phases": row.phases}) if existing else row.plan
+    draft = PlanDraft.of(existing.record) if existing else row.plan
     questions = about("plan", plan_questions(draft)) if draft else [which_plan(services.platform)]
     verdict = customer + Verdict(findings=row.findings, questions=questions + _term_questions(row))
     if not (verdict.settled and draft and row.customer.tax_id and row.terms.start_date):
         return verdict
     plan = existing.record if existing else on_known_meters(draft, services)
     if not (draft.name or existing):
-        plan.name = say("review.proposed_name", metrics=short_name(row.customer.legal_name or row.customer.tax_id))
+        plan.name = short_name(row.customer.legal_name or row.customer.tax_id)
     whole = Contract(
         tax_id=row.customer.tax_id,
         plan=plan.name,
