@@ -20,8 +20,8 @@ _HEAD, _TAIL = 700, 300  # the request stands at one end of a long paste
 class Routing(BaseModel):
     kind: Literal[
         "customer", "plan", "contract", "documents", "unclear", "update", "amendment", "adjustment", "correction",
-        "ending", "continue", "cancel", "simulate", "replay", "export", "plans", "customers", "status", "renewals", "question",
-        "help", "thanks", "delete", "other",
+        "ending", "continue", "cancel", "simulate", "replay", "export", "plans", "customers", "status", "renewals",
+        "question", "help", "thanks", "delete", "other",
     ]  # fmt: skip
     customer: str | None = Field(None, description="The message's exact words for a customer's name or CNPJ.")
     plan: str | None = Field(None, description="The message's exact words for a registered plan's name.")

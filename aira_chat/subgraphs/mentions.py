@@ -15,6 +15,10 @@ from aira_chat.text import fold, words
 _CNPJ = re.compile(r"\b\w{2}\.?\w{3}\.?\w{3}/?\w{4}-?\d{2}\b")
 _TOKEN = re.compile(r"\S{1,80}@\S{1,80}|[^\W_]+|[,;:?!\n(]")
 _SAME_CUSTOMER = re.compile(r"\b(?:d?el[ae]s?|d?es[st][ea] (?:cliente|empresa)|their|them|th(?:is|at) customer)\b")
+_PLAN_NAME = re.compile(
+    r"\b(?:[Pp]lano?|(?:assinou|contratou|aderiu) a?o(?: plano)?) +(?!(?:para|pela|pelo|dela|dele)\b)"
+    r"(?:[A-Z]\w*|[^\W\d_]{4,})(?: [A-Z]\w*){0,4}|\b[A-Z]\w* plan\b"
+)
 _MOST_NAMES = 4
 _MOST_OPTIONS = 6
 
@@ -99,11 +103,7 @@ def plan_named(text: str, platform: Platform) -> Plan | None:
 
 def without_plan(text: str) -> str:
     """The text less a plan's name, which must not be taken for a customer's."""
-    return re.sub(
-        r"\b(?:[Pp]lano?|(?:assinou|contratou|aderiu) a?o(?: plano)?) +[^\W\d_]{4,}\w*(?: [A-Z]\w*){0,4}|\b(?:[A-Z]\w* )plan\b",
-        ",",
-        text,
-    )
+    return _PLAN_NAME.sub(",", text)
 
 
 def which_plan(platform: Platform) -> Question:

@@ -1,0 +1,57 @@
+"""Large inputs for the benches, about invented companies."""
+
+import io
+import textwrap
+
+import openpyxl
+from reportlab.pdfgen.canvas import Canvas
+
+from tests.api_client.records import tax_id
+
+_PREAMBLE = """CONTRATO DE PRESTAÇÃO DE SERVIÇOS
+CONTRATADA: Farol Sistemas S.A., CNPJ 34.028.316/0001-03, com sede na Rua Alfa, 1, Recife/PE, CEP 50010-000.
+CONTRATANTE: Cedro Alto Logística Ltda, CNPJ 11.222.333/0001-81, com sede na Rua das Acácias, 120, Campinas/SP, CEP \
+13010-050.
+CLÁUSULA 1ª. A mensalidade é de R$ 1.000,00, que inclui 500 entregas. Cada entrega excedente custa R$ 0,45."""
+_CLAUSE = (
+    "CLÁUSULA {number}ª. As partes guardarão sigilo sobre as informações que receberem em razão deste instrumento, "
+    "observarão a legislação de proteção de dados e comunicarão por escrito qualquer incidente de que tomem "
+    "conhecimento, cooperando de boa-fé para a sua apuração e respondendo cada uma pelos atos de seus prepostos."
+)
+_LAST = "As faturas serão enviadas ao e-mail da CONTRATANTE, contas@cedroalto.example."
+_CLAUSES_A_PAGE = 11
+
+
+def contract_pdf(pages: int) -> bytes:
+    """Full pages of clauses. The customer's e-mail is on the last, so that every page has to be looked at."""
+    stream = io.BytesIO()
+    canvas = Canvas(stream)
+    for page in range(pages):
+        paragraphs = [_CLAUSE.format(number=2 + page * _CLAUSES_A_PAGE + index) for index in range(_CLAUSES_A_PAGE)]
+        paragraphs = _PREAMBLE.splitlines() * (page == 0) + paragraphs + [_LAST] * (page == pages - 1)
+        lines = [line for paragraph in paragraphs for line in textwrap.wrap(paragraph, 100)]
+        canvas.setFont("Helvetica", 10)
+        for row, line in enumerate(lines):
+            canvas.drawString(50, 800 - 14 * row, line)
+        canvas.showPage()
+    canvas.save()
+    return stream.getvalue()
+
+
+def customer_list(rows: int) -> bytes:
+    lines = [
+        f"Empresa {n} Ltda;{tax_id(n)};nf{n}@empresa.example;Rua Um;{n + 1};Natal;RN;59010-000" for n in range(rows)
+    ]
+    return "\n".join(["Razão social;CNPJ;E-mail;Logradouro;Nº;Cidade;UF;CEP", *lines]).encode()
+
+
+def tiered_workbook(tiers: int) -> bytes:
+    book, stream = openpyxl.Workbook(), io.BytesIO()
+    last = tiers + 3
+    book.active.append(["Pedidos", 1234])
+    book.active.append(["Total", f"=SUMPRODUCT((B1>A4:A{last})*(B1-A4:A{last})*C4:C{last})"])
+    book.active.append(["Acima de", "Preço", "Diferença"])
+    for tier in range(tiers):
+        book.active.append([100 * tier, 2000 - tier, f"=B{tier + 4}-B{tier + 3}" if tier else "=B4"])
+    book.save(stream)
+    return stream.getvalue()

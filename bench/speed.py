@@ -1,0 +1,187 @@
+"""Every speed and memory bar, each beside its baseline in the same run.
+
+    python -m bench.speed [pdf|workbooks|turn|scaling|imports|memory]...
+
+Times are the best of a few runs. Exits with 1 when a bar is missed. The workbook baseline needs LibreOffice.
+"""
+
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from functools import partial
+from itertools import cycle
+from pathlib import Path
+from typing import NamedTuple, TypedDict
+
+from bench import inputs
+
+COMMAND = str(Path(sys.executable).with_name("aira-chat"))
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+BARE_PYPDF = "import sys, pypdf; [page.extract_text() for page in pypdf.PdfReader(sys.argv[1]).pages]"
+# Its own small process, since a child's peak counts what its parent held when it forked.
+PEAK = (
+    "import resource, subprocess, sys; subprocess.run(sys.argv[1:]); "
+    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)"
+)
+
+
+class Result(NamedTuple):
+    work: str
+    value: float
+    bar: float
+    detail: str
+
+
+def best(work: Callable[[], object], runs: int = 3) -> float:
+    seconds = []
+    for _ in range(runs):
+        start = time.perf_counter()
+        work()
+        seconds.append(time.perf_counter() - start)
+    return min(seconds)
+
+
+def ratio(work: str, ours: float, baseline: float, bar: float) -> Result:
+    return Result(work, ours / baseline, bar, f"{ours:.3f} s against {baseline:.3f} s")
+
+
+def run(*command: object) -> str:
+    return subprocess.run([*map(str, command)], capture_output=True, text=True).stdout
+
+
+def saved(name: str, data: bytes) -> Path:
+    Path(name).write_bytes(data)
+    return Path(name)
+
+
+def pdf() -> Iterator[Result]:
+    file = saved("contract.pdf", inputs.contract_pdf(300))
+    read = partial(run, COMMAND, "read", "customer", file, "--json")
+    assert json.loads(read())["status"] == "ready"
+    baseline = best(partial(run, sys.executable, "-c", BARE_PYPDF, file))
+    yield ratio("300-page PDF to a customer / pypdf's extract_text", best(read), baseline, 0.25)
+
+
+def workbook_files(count: int) -> list[Path]:
+    sources = cycle(sorted(FIXTURES.glob("sheets/*.xlsx")))
+    return [saved(f"book-{index}.xlsx", next(sources).read_bytes()) for index in range(count)]
+
+
+def workbooks() -> Iterator[Result]:
+    if not (office := shutil.which("soffice")):
+        sys.exit("the workbook baseline needs LibreOffice (soffice) on the PATH")
+    files = workbook_files(50)
+    read = partial(run, COMMAND, "read", "plan", *files, "--json")
+    proved = sum("proved" in json.loads(line)["checks"] for line in read().splitlines())
+    profile = f"-env:UserInstallation={Path('profile').resolve().as_uri()}"
+    convert = partial(run, office, profile, "--headless", "--convert-to", "csv", "--outdir", "converted", *files)
+    yield ratio(f"read plan on 50 workbooks ({proved} proved) / LibreOffice", best(read), best(convert), 0.5)
+
+
+def turn() -> Iterator[Result]:
+    from langgraph.graph import START, StateGraph
+
+    from aira_chat import Assistant, Settings
+    from aira_chat.office import Office
+    from aira_chat.supervisor.checkpoints import open_checkpointer
+    from tests.conversations.chat import CEDRO_TEXT
+
+    class Bare(TypedDict):
+        text: str
+
+    with ExitStack() as stack:
+        assistant, office = stack.enter_context(Assistant()), stack.enter_context(Office(Settings()))
+        checkpointer = open_checkpointer(office.settings, office.store, stack)
+        bare = StateGraph(Bare).add_node("echo", lambda state: state).add_edge(START, "echo").compile(checkpointer)
+        assistant.send("ours", CEDRO_TEXT)
+        ours, baseline = [], []
+        for number in range(1, 211):
+            text = f"o número é {number}"  # the heaviest kind of turn: an edit, the checks and a new proposal
+            ours.append(best(partial(assistant.send, "ours", text), 1))
+            baseline.append(
+                best(
+                    partial(bare.invoke, {"text": text}, {"configurable": {"thread_id": "bare"}}, durability="sync"), 1
+                )
+            )
+        assert assistant.current("ours").proposal.writes[0].after.address.number == "210"
+    middle = statistics.median
+    yield ratio("a chat turn / a bare LangGraph turn", middle(ours), middle(baseline), 4)
+    yield ratio("turn 200 / turn 10", middle(ours[-20:]), middle(ours[:20]), 1.25)
+
+
+def scaling() -> Iterator[Result]:
+    """Inside one process, so that start-up does not flatter the ratio."""
+    from aira_chat import read_customer, read_plan
+
+    def reading(read: Callable, files: list[Path]) -> float:
+        assert read(files[0]).status == "ready"
+        return best(lambda: [read(file) for file in files])
+
+    for what, read, make, few in (
+        ("pages, customer", read_customer, inputs.contract_pdf, 30),
+        ("pages, plan", read_plan, inputs.contract_pdf, 30),
+        ("rows", read_customer, inputs.customer_list, 1000),
+        ("tiers", read_plan, inputs.tiered_workbook, 100),
+    ):
+        small, large = (reading(read, [saved("input", make(size))]) for size in (few, 10 * few))
+        yield ratio(f"ten times the {what}", large, small, 12)
+    file = saved("input", inputs.tiered_workbook(5))
+    yield ratio("ten times the files", reading(read_plan, [file] * 100), reading(read_plan, [file] * 10), 12)
+
+
+def imports() -> Iterator[Result]:
+    for arguments in (["--help"], ["read", "plan", saved("book.xlsx", inputs.tiered_workbook(3))]):
+        log = subprocess.run([sys.executable, "-X", "importtime", COMMAND, *arguments], capture_output=True, text=True)
+        modules = [line.rpartition("|")[2].strip() for line in log.stderr.splitlines()]
+        heavy = sum(module.startswith(("langgraph", "langchain", "streamlit")) for module in modules)
+        yield Result(f"heavy modules that {arguments[0]} imports", heavy, 0, f"of {len(modules)}")
+
+
+def memory() -> Iterator[Result]:
+    for what, file in (
+        ("300 pages", saved("contract.pdf", inputs.contract_pdf(300))),
+        ("10,000 customers", saved("list.csv", inputs.customer_list(10_000))),
+    ):
+        lines = [
+            {"thread": what, "text": "cadastra os clientes", "files": [str(file)]},
+            {"thread": what, "text": "sim"},
+        ]
+        for how, arguments in (("read", ["read", "customer", file]), ("chat, approved", ["chat"])):
+            start = time.perf_counter()
+            command = [sys.executable, "-c", PEAK, COMMAND, *arguments, "--json"]
+            done = subprocess.run(command, input="\n".join(map(json.dumps, lines)), capture_output=True, text=True)
+            last = json.loads(done.stdout.splitlines()[-1])
+            assert last.get("status") == "ready" or {each["outcome"] for each in last["outcomes"]} == {"written"}
+            yield Result(
+                f"peak MB, {what}, {how}",
+                int(done.stderr.split()[-1]) / 1024,
+                400,
+                f"{time.perf_counter() - start:.1f} s",
+            )
+
+
+BENCHES = {bench.__name__: bench for bench in (pdf, workbooks, turn, scaling, imports, memory)}
+
+
+def main() -> int:
+    missed = False
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        os.environ |= {name: "" for name in os.environ if name.startswith("AIRA_")} | {"AIRA_HOME": folder}
+        for name in sys.argv[1:] or BENCHES:
+            for result in BENCHES[name]():
+                missed |= result.value > result.bar
+                verdict = "MISSED" if result.value > result.bar else "ok"
+                print(f"{verdict:7}{result.work:62}{result.value:8.2f}  bar {result.bar:<5}{result.detail}", flush=True)
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,205 @@
+from datetime import date, timedelta
+from decimal import Decimal
+
+import pytest
+
+from tests.conversations.chat import BASIC_TEXT, CEDRO, CEDRO_TEXT, IPE, IPE_TEXT, YEAR, amendment, contract
+
+PRICES = (
+    "A mensalidade é de R$ 1.000,00, que inclui 500 entregas. Cada entrega excedente custa R$ 0,45. "
+    "Taxa de implantação de R$ 2.000,00, paga uma única vez."
+)
+RAISE = f"A partir de 01/08/{YEAR}, a mensalidade passa a ser de R$ 1.300,00."
+
+
+@pytest.fixture
+def signed(chat):
+    chat.register("cadastra esse contrato", contract(PRICES))
+    return chat
+
+
+def spans(chat):
+    return [(str(c.start_date), c.end_date and str(c.end_date)) for c in chat.contracts]
+
+
+def test_one_contract_gives_customer_plan_and_contract(chat):
+    chat.say("", contract(PRICES))
+    assert chat.writes == [("create", "customer"), ("create", "plan"), ("create", "contract")]
+    chat.approve()
+    (made,) = chat.contracts
+    assert (made.tax_id, made.due_day, made.adjustment_index) == (CEDRO, 10, "IPCA")
+    assert spans(chat) == [(f"{YEAR}-02-01", f"{YEAR + 2}-01-31")]
+    assert (chat.bills(made.plan, 600), chat.plans[made.plan].setup_fee) == ("1045.00", 2000)
+
+
+def test_only_the_customer_after_all(chat):
+    chat.say("", contract(PRICES))
+    chat.say("só o cliente")
+    assert chat.writes == [("create", "customer")]
+
+
+def test_the_same_contract_twice_changes_nothing(signed):
+    assert signed.say("cadastra esse contrato", contract(PRICES)).reply.startswith("Esse contrato já está cadastrado.")
+
+
+def test_an_equal_plan_is_reused(signed):
+    signed.say("cadastra esse contrato", contract(PRICES, cnpj="45.723.174/0001-10"))
+    assert signed.writes == [("create", "customer"), ("create", "contract")]
+
+
+def test_by_chat_alone(chat):
+    chat.register(CEDRO_TEXT)
+    chat.register(BASIC_TEXT)
+    assert "começa" in chat.say("coloca a Cedro Alto no plano Básico").question.text
+    chat.say(f"março de {YEAR}")
+    chat.register("vencimento dia 5")
+    assert [(c.tax_id, c.plan, c.start_date, c.due_day) for c in chat.contracts] == [
+        (CEDRO, "Básico", date(YEAR, 3, 1), 5)
+    ]
+
+
+def test_an_unknown_customer_or_plan_is_a_question(chat):
+    chat.register(CEDRO_TEXT)
+    chat.register(BASIC_TEXT)
+    assert "Não encontrei esse cliente" in chat.say(f"coloca a Pinhal no plano Diamante a partir de 01/03/{YEAR}").reply
+    assert "Qual é o plano?" in chat.say("é a Cedro Alto").reply
+    chat.register("Básico")
+    assert [(c.tax_id, c.plan) for c in chat.contracts] == [(CEDRO, "Básico")]
+
+
+def test_a_contract_that_renews_by_itself_has_no_end(chat):
+    term = f"O contrato vigora por 12 meses a partir de 01/02/{YEAR}, renovando-se automaticamente por iguais períodos."
+    chat.register("", contract(PRICES, term))
+    assert [(c.end_date, c.renews_on) for c in chat.contracts] == [(None, date(YEAR + 1, 2, 1))]
+
+
+@pytest.mark.parametrize(
+    ("clause", "opening"),
+    [("Há desconto de 50% nos três primeiros meses.", "522.50"), ("Há carência de 3 meses.", "0.00")],
+)
+def test_phases_become_consecutive_contracts(chat, clause, opening):
+    chat.register("", contract(f"{PRICES} {clause}"))
+    first, second = chat.contracts
+    assert spans(chat) == [(f"{YEAR}-02-01", f"{YEAR}-04-30"), (f"{YEAR}-05-01", f"{YEAR + 2}-01-31")]
+    assert (chat.bills(first.plan, 600), chat.bills(second.plan, 600)) == (opening, "1045.00")
+    assert [chat.plans[c.plan].setup_fee for c in (first, second)] == [2000, 0]
+    assert second.replaces in [stored.id for stored in chat.office.platform.contracts().items if stored.record == first]
+
+
+def test_an_amendment_changes_only_what_it_says(signed):
+    reply = signed.say("chegou esse aditivo", amendment(RAISE))
+    assert signed.writes == [("create", "plan"), ("end", "contract"), ("create", "contract")]
+    assert "1.000 entregas: R$ 1.225,00 → R$ 1.525,00" in reply.reply
+    signed.approve()
+    old, new = signed.contracts
+    assert spans(signed) == [(f"{YEAR}-02-01", f"{YEAR}-07-31"), (f"{YEAR}-08-01", f"{YEAR + 2}-01-31")]
+    assert (signed.bills(old.plan, 600), signed.bills(new.plan, 600)) == ("1045.00", "1345.00")
+    assert (new.due_day, new.adjustment_index, signed.plans[new.plan].setup_fee) == (10, "IPCA", 0)
+    assert signed.say("", amendment(RAISE)).reply.startswith("O contrato já está assim; nada muda.")
+
+
+def test_an_amendment_in_mid_period_warns(signed):
+    signed.say("", amendment(RAISE.replace("01/08", "16/08")))
+    assert signed.finding("risks.mid_period").cost == Decimal(1000)
+
+
+def test_an_amendment_by_chat_asks_for_its_date(signed):
+    assert "A partir de que data" in signed.say("muda a franquia da Cedro Alto para 800 entregas").reply
+    signed.register(f"01/09/{YEAR}")
+    assert [signed.bills(c.plan, 900) for c in signed.contracts] == ["1180.00", "1045.00"]
+
+
+def test_an_extension_moves_the_end(signed):
+    signed.say("", amendment(f"A vigência do contrato fica prorrogada até 31/01/{YEAR + 3}."))
+    assert signed.writes == [("update", "contract")]
+    signed.approve()
+    assert spans(signed) == [(f"{YEAR}-02-01", f"{YEAR + 3}-01-31")]
+
+
+def test_moving_to_another_plan(signed):
+    signed.register(BASIC_TEXT)
+    signed.register(f"muda a Cedro Alto para o plano Básico a partir de 01/06/{YEAR}")
+    assert (signed.contracts[1].plan, signed.contracts[0].end_date) == ("Básico", date(YEAR, 5, 31))
+
+
+def test_an_adjustment_scales_prices_and_not_quantities_and_only_once(signed):
+    request = f"reajusta o contrato da Cedro Alto em 4,5% a partir de 01/02/{YEAR + 1}"
+    signed.say(request)
+    assert "arredondados ao centavo" in signed.finding("contract.rounding").message
+    signed.approve()
+    plan = signed.plans[signed.contracts[1].plan]
+    charge = plan.charges[0]
+    assert (plan.fixed_fee, charge.included, charge.tiers[0].unit_price, plan.setup_fee) == (
+        1045,
+        500,
+        Decimal("0.47025"),
+        0,
+    )
+    assert signed.say(request).state == "idle"
+
+
+def test_an_adjustment_leaves_percentage_rates_and_asks_for_a_missing_percentage(chat):
+    chat.register("", contract("A mensalidade é de R$ 100,00, mais 2% do valor das vendas."))
+    assert "percentual" in chat.say(f"reajusta a Cedro Alto pelo IPCA a partir de 01/02/{YEAR + 1}").reply
+    chat.register("10%")
+    assert chat.bills(chat.contracts[1].plan, 10_000) == "310.00"
+
+
+@pytest.mark.parametrize("when", [f"em 30/06/{YEAR}", f"a partir de 01/07/{YEAR}", f"no fim de junho de {YEAR}"])
+def test_ending_a_contract(signed, when):
+    reply = signed.say(f"encerra o contrato da Cedro Alto {when}")
+    assert f"fim: 31/01/{YEAR + 2} → 30/06/{YEAR}" in reply.reply
+    signed.approve()
+    assert spans(signed) == [(f"{YEAR}-02-01", f"{YEAR}-06-30")]
+
+
+def test_correcting_a_contract_keeps_its_setup_fee_and_the_old_plan(signed):
+    wrong = signed.contracts[0].plan
+    signed.say("corrige o contrato da Cedro Alto: a mensalidade é R$ 1.100")
+    assert signed.writes == [("create", "plan"), ("update", "contract")]
+    signed.approve()
+    (right,) = signed.contracts
+    assert (signed.bills(right.plan), signed.plans[right.plan].setup_fee, signed.bills(wrong)) == (
+        "1100.00",
+        2000,
+        "1000.00",
+    )
+
+
+def test_correcting_a_plan_moves_every_contract_on_it(chat):
+    for text in (CEDRO_TEXT, IPE_TEXT, BASIC_TEXT):
+        chat.register(text)
+    for name in ("Cedro Alto", "Ipê Roxo"):
+        chat.register(f"coloca a {name} no plano Básico a partir de 01/03/{YEAR}")
+    chat.register("corrige o plano Básico: a mensalidade é R$ 410")
+    assert sorted((c.tax_id, chat.bills(c.plan)) for c in chat.contracts) == [(CEDRO, "410.00"), (IPE, "410.00")]
+
+
+def test_replay_compares_what_was_billed_with_both_plans(signed):
+    usage = ("uso.csv", f"Mês;Entregas;Faturado\n03/{YEAR};600;1.045,00\n04/{YEAR};400;900,00\n".encode())
+    reply = signed.say("recalcula o histórico da Cedro Alto", usage)
+    assert f"04/{YEAR}: faturado R$ 900,00; plano em vigor R$ 1.000,00; diferença +R$ 100,00" in reply.reply
+    assert "1 de 2 mês(es) diferem; no total, +R$ 100,00." in reply.reply
+    proposal = signed.say("", amendment(RAISE)).proposal
+    reply = signed.say("replay", usage)
+    assert "plano em vigor R$ 1.045,00; plano proposto R$ 1.345,00; diferença +R$ 300,00" in reply.reply
+    assert reply.proposal == proposal
+
+
+def test_look_ups(chat):
+    start = date.today() - timedelta(days=330)
+    chat.register("", contract(PRICES, f"O contrato vigora a partir de {start:%d/%m/%Y}, por prazo indeterminado."))
+    other = chat.elsewhere()
+    assert "R$ 1.000,00 por mês" in other.say("qual é o plano da Cedro Alto?").reply
+    assert "Total: R$ 1.090,00" in other.say("quanto fica a fatura dela com 700 entregas?").reply
+    assert "Cedro Alto Logística Ltda tem reajuste por IPCA" in other.say("quais contratos reajustam em breve?").reply
+    assert other.say("quais contratos renovam nos próximos 10 dias?").reply.startswith("Nenhum contrato")
+
+
+def test_the_source_is_searchable_by_all_only_once_approved(chat):
+    chat.say("", contract(PRICES))
+    question = "qual o índice de reajuste da Cedro Alto?"
+    assert [source.file for source in chat.say(question).sources] == ["contrato.txt"]
+    assert chat.elsewhere().say(question).sources == []
+    chat.approve()
+    assert "IPCA" in chat.elsewhere().say(question).sources[0].quote

@@ -1,0 +1,126 @@
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from aira_chat import AiraError, Assistant
+from aira_chat.office import Office
+from tests.conversations.chat import BASIC_TEXT, CEDRO, CEDRO_TEXT, IPE, IPE_TEXT, Chat, contract
+from tests.databases import database  # noqa: F401
+
+
+def test_only_the_newest_proposal_can_be_approved_and_only_once(chat):
+    first = chat.say(CEDRO_TEXT).proposal
+    second = chat.say("o número é 210").proposal
+    stale = chat.approve(first)
+    assert (stale.state, stale.outcomes, stale.proposal.id, chat.customers) == ("confirm", [], second.id, {})
+    assert len(chat.approve(second).outcomes) == 1
+    again = chat.approve(second)
+    assert (again.state, again.outcomes, chat.customers[CEDRO].number) == ("idle", [], "210")
+
+
+def test_a_rejected_proposal_stays_rejected(chat):
+    proposal = chat.say(CEDRO_TEXT).proposal
+    assert chat.assistant.reject("t1", proposal.id, actor="ana").state == "idle"
+    assert "rejeitada" in chat.approve(proposal).reply
+    assert chat.say(CEDRO_TEXT).proposal.id != proposal.id
+    assert (chat.approve(proposal).outcomes, chat.customers) == ([], {})
+
+
+def test_a_proposal_cannot_be_approved_from_another_conversation(chat):
+    proposal = chat.say(CEDRO_TEXT).proposal
+    assert (chat.elsewhere().approve(proposal).outcomes, chat.customers) == ([], {})
+
+
+@pytest.mark.parametrize(
+    "text", ["sim, mas espera", "sim?", "acho que sim", "não sei se confirmo", "pode cadastrar amanhã"]
+)
+def test_only_a_plain_yes_approves(chat, text):
+    chat.say(CEDRO_TEXT)
+    assert (chat.say(text).state, chat.customers) == ("confirm", {})
+    assert (chat.say("Sim, pode cadastrar!").state, list(chat.customers)) == ("idle", [CEDRO])
+
+
+def test_a_digression_keeps_the_proposal(chat):
+    proposal = chat.say(CEDRO_TEXT).proposal
+    for text in ("o que você sabe fazer?", "quais planos existem?", "vai chover hoje?"):
+        assert chat.say(text).proposal == proposal
+
+
+def test_a_vague_request_is_a_question_and_can_be_cancelled(chat):
+    assert chat.say("quero cadastrar").question.text == "O que você quer cadastrar?"
+    assert "regra de preço" in chat.say("2").reply
+    assert chat.say("deixa pra lá").state == "idle"
+    assert chat.say("sim").outcomes == []
+
+
+def test_says_what_it_cannot_do_and_what_it_can(chat):
+    reply = chat.say("me conta uma piada")
+    assert reply.state == "idle"
+    assert reply.reply.startswith("Com isso eu não consigo ajudar.\n\nEu posso:")
+
+
+def test_a_new_request_sets_the_draft_aside_until_resumed(chat):
+    chat.say(CEDRO_TEXT)
+    assert "retomar" in chat.say(BASIC_TEXT).reply
+    chat.approve()
+    chat.register("retomar")
+    assert (list(chat.customers), list(chat.plans)) == ([CEDRO], ["Básico"])
+
+
+def test_answers_in_the_operators_language(chat):
+    assert "I still need" in chat.say("Register the customer Cedro Alto Logística Ltda, CNPJ 11222333000181").reply
+    assert "I still need: e-mail." in chat.say("Rua da Paz de Cima, 120, Campinas/SP, 13010-050").reply
+
+
+def test_a_value_that_a_field_cannot_hold_changes_nothing(chat):
+    proposal = chat.say(CEDRO_TEXT).proposal
+    reply = chat.edit({0: {"customer.zip_code": "123"}})
+    assert reply.notes == ["Não dá para usar “123” em CEP: um CEP tem 8 dígitos. Nada mudou."]
+    assert reply.proposal == proposal
+
+
+def test_a_message_past_the_limit_is_refused_by_name(chat):
+    assert "o limite é 50.000" in chat.say("a" * 50_001).reply
+
+
+def test_a_proposal_that_the_platform_overtook_is_checked_again(chat):
+    chat.say(CEDRO_TEXT)
+    chat.elsewhere().register(CEDRO_TEXT.replace("120", "7"))
+    reply = chat.approve()
+    assert (reply.state, reply.outcomes, chat.customers[CEDRO].number) == ("idle", [], "7")
+    assert "A plataforma mudou" in reply.reply
+
+
+def test_a_proposal_outlives_the_process_and_is_written_once_by_racing_replicas(database):  # noqa: F811
+    with Assistant() as first:
+        proposal = first.send("t1", "cadastra esse contrato", [contract("A mensalidade é de R$ 900,00.")]).proposal
+    with Assistant() as one, Assistant() as other, Office(database) as office, ThreadPoolExecutor() as pool:
+        assert one.current("t1").proposal == proposal
+        replies = list(pool.map(lambda assistant: assistant.approve("t1", proposal.id), [one, other, one, other]))
+        assert sorted(len(reply.outcomes) for reply in replies) == [0, 0, 0, 3]
+        assert [entry["kind"] for entry in office.store.audit.entries()] == ["customer", "plan", "contract"]
+
+
+def test_a_conversation_is_its_owners_alone(chat):
+    proposal = chat.say(CEDRO_TEXT).proposal
+    for attempt in (
+        lambda: chat.assistant.approve("t1", proposal.id, actor="bia"),
+        lambda: chat.assistant.current("t1", actor="bia"),
+        lambda: chat.assistant.delete("t1", actor="bia"),
+    ):
+        with pytest.raises(AiraError, match="outro operador"):
+            attempt()
+
+
+def test_deleting_and_purging_take_the_files_and_leave_the_audit(database):  # noqa: F811
+    with Assistant() as assistant, Office(database) as office:
+        chat = Chat(assistant, office)
+        chat.register(IPE_TEXT)
+        file = chat.say("cadastra o cliente", contract("")).proposal.files[0]
+        assert assistant.purge(datetime.now(UTC) - timedelta(days=1)) == 0
+        assert assistant.purge(datetime.now(UTC) + timedelta(seconds=1)) == 1
+        assert (assistant.current("t1", actor="ana").state, office.store.threads.list("ana")) == ("idle", [])
+        with pytest.raises(AiraError):
+            assistant.download(file)
+        assert [(entry["actor"], entry["key"]) for entry in office.store.audit.entries()] == [("ana", IPE)]

@@ -1,0 +1,94 @@
+import io
+
+import openpyxl
+
+from tests.conversations.chat import BASIC_TEXT
+
+FORMULA = "cria o plano Faixas: =SE(A2<=100;500;500+(A2-100)*2), A2 são os envios"
+
+
+def workbook(*rows):
+    book, stream = openpyxl.Workbook(), io.BytesIO()
+    for row in rows:
+        book.active.append(row)
+    book.save(stream)
+    return "precos.xlsx", stream.getvalue()
+
+
+def test_simulates_and_corrects_before_approval(chat):
+    proposal = chat.say(BASIC_TEXT).proposal
+    reply = chat.say("quanto fica a fatura com 1.500 pedidos?")
+    assert ("Total: R$ 650,00" in reply.reply, reply.proposal) == (True, proposal)
+    chat.register("muda a mensalidade para R$ 450")
+    assert [chat.bills("Básico", orders) for orders in (0, 1000, 1001)] == ["450.00", "450.00", "450.50"]
+
+
+def test_asks_graduated_or_volume_with_both_totals(chat):
+    question = chat.say("plano Degraus: até 100 laudos R$ 10 cada, acima de 100 R$ 8 cada").question
+    assert [option.detail for option in question.options] == ["150 laudos = R$ 1.400,00", "150 laudos = R$ 1.200,00"]
+    assert chat.say("não é progressivo").question == question
+    chat.register("por volume")
+    assert chat.bills("Degraus", 101) == "808.00"
+
+
+def test_refuses_a_falling_total_with_its_counterexample(chat):
+    reply = chat.say("crie um plano com =SE(A2>100; A2*1,1; 1000)")
+    assert (reply.state, "R$ 1.000,00" in reply.reply, "R$ 111,10" in reply.reply) == ("idle", True, True)
+
+
+def test_an_edit_keeps_the_proof_only_while_the_plan_equals_the_formula(chat):
+    assert chat.say(FORMULA).proposal.writes[0].checks == ["proved"]
+    assert chat.edit({0: {"plan.name": "Outro"}}).proposal.writes[0].checks == ["proved"]
+    assert chat.edit({0: {"plan.fixed_fee": "510"}}).proposal.writes[0].checks == []
+    assert "R$ 510,00" in chat.finding("plan.left_formula").message
+    assert chat.edit({0: {"plan.fixed_fee": "500"}}).proposal.writes[0].checks == ["proved"]
+
+
+def test_an_edit_that_the_platform_would_refuse_is_undone(chat):
+    proposal = chat.say(BASIC_TEXT).proposal
+    tiers = [{"up_to": "2000", "flat_fee": "900"}, {"unit_price": "0.01"}]
+    reply = chat.edit({0: {"plan.charges.0.tiers": tiers, "plan.charges.0.mode": "volume"}})
+    assert (reply.proposal, reply.notes[-1]) == (proposal, "Desfiz essa alteração.")
+
+
+def test_a_name_is_unique_and_an_equal_plan_is_not_made_again(chat):
+    chat.register(BASIC_TEXT)
+    assert chat.say(BASIC_TEXT).reply.startswith("Já existe um plano que cobra exatamente isso.")
+    assert chat.say(BASIC_TEXT.replace("400", "300")).question.options[0].label == "Básico 2"
+    chat.register("Leve")
+    assert (chat.bills("Básico"), chat.bills("Leve")) == ("400.00", "300.00")
+
+
+def test_the_operator_says_which_cell_is_the_total(chat):
+    file = workbook(("Envios", 10), ("Opção A", "=B1*2"), ("Opção B", "=100+B1"))
+    assert chat.say("cadastra essa planilha como plano Escolhido", file).state == "question"
+    chat.register("o total é B3")
+    assert chat.bills("Escolhido", 50) == "150.00"
+
+
+def test_plans_side_by_side_share_one_proposal(chat):
+    table = (
+        "Plano;Mensalidade;Pedidos inclusos;Pedido excedente\nPrata;R$ 100,00;50;R$ 2,00\nOuro;R$ 300,00;200;R$ 1,50\n"
+    )
+    chat.register("cadastra esses planos", ("planos.csv", table.encode()))
+    assert (chat.bills("Prata", 60), chat.bills("Ouro", 210)) == ("120.00", "315.00")
+
+
+def test_a_temporary_discount_is_never_dropped_from_a_plan_in_silence(chat):
+    reply = chat.say("cria o plano Promo: R$ 200 por mês, com 50% de desconto nos três primeiros meses")
+    assert "50% de desconto por 3" in reply.question.text
+    chat.register("Cadastrar com o preço cheio")
+    assert chat.bills("Promo") == "200.00"
+
+
+def test_exports_a_plan_that_reads_back_equal(chat):
+    chat.register(BASIC_TEXT)
+    file = chat.say("exporta o plano Básico").downloads[0]
+    assert "Já existe um plano" in chat.say("cadastra o plano", (file.name, chat.assistant.download(file))).reply
+
+
+def test_lists_plans_and_quotes_a_registered_one(chat):
+    assert chat.say("quais planos existem?").reply == "Ainda não há planos cadastrados."
+    chat.register(BASIC_TEXT)
+    assert "R$ 400,00 por mês" in chat.elsewhere().say("lista os planos").reply
+    assert "Total: R$ 1.400,00" in chat.elsewhere().say("quanto fica o plano Básico com 3 mil pedidos?").reply

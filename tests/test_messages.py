@@ -1,0 +1,29 @@
+import re
+import tomllib
+from pathlib import Path
+from string import Formatter
+
+import pytest
+
+import aira_chat
+from aira_chat.messages import CATALOGUE
+
+AREAS = {path.stem: tomllib.loads(path.read_text("utf-8")) for path in CATALOGUE.glob("*.toml")}
+
+
+def placeholders(text):
+    return {name for _, name, _, _ in Formatter().parse(text) if name}
+
+
+@pytest.mark.parametrize("area", sorted(AREAS))
+def test_every_sentence_is_in_both_languages_with_the_same_values(area):
+    for name, sentence in AREAS[area].items():
+        assert set(sentence) == {"pt", "en"}, name
+        assert placeholders(sentence["pt"]) == placeholders(sentence["en"]), name
+
+
+def test_every_key_in_the_source_is_in_the_catalogue():
+    source = "".join(path.read_text("utf-8") for path in Path(aira_chat.__file__).parent.rglob("*.py"))
+    used = set(re.findall(r'(?:say\(|Question\.of\(|Finding\.of\(\s*"\w+",)\s*"(\w+)\.(\w+)"', source))
+    assert len(used) > 300
+    assert {(area, name) for area, name in used if name not in AREAS.get(area, {})} == set()
