@@ -10,7 +10,9 @@ from aira_chat.schemas.amounts import Written, find_amounts
 from aira_chat.schemas.edits import Option
 from aira_chat.text import fold, slug, words
 
-_NONE = re.compile(r"(?:nao|n|no|nenhum|nenhuma|nada|none|sem|pronto|done|so_isso)(?:_(?:tem|ha|mais|limite|limit|franquia|more))*|ilimitado|unlimited")
+_NONE = re.compile(
+    r"(?:nao|n|no|nenhum|nenhuma|nada|none|sem|pronto|done|so_isso)(?:_(?:tem|ha|mais|limite|limit|franquia|more))*|ilimitado|unlimited"
+)
 _WORDS = {
     "month": "mes mensal mensalmente month monthly",
     "quarter": "trimestre trimestral quarter quarterly",
@@ -33,7 +35,9 @@ _WORDS = {
     "usage_only": "uso consumo usage",
 }
 # All that may stand beside an amount. Any other word might change its meaning: "R$ 50 por loja".
-_AROUND_AN_AMOUNT = re.compile(r"\b(?:[eao]|os|as|de|sao|ate|fica|fixos?|por|cada|unidade|unidades|inclus[oa]s?|mes|mensal|mensais|is|it|s|up|to|per|each|units?|month|included)\b")
+_AROUND_AN_AMOUNT = re.compile(
+    r"\b(?:[eao]|os|as|de|sao|ate|fica|fixos?|por|cada|unidade|unidades|inclus[oa]s?|mes|mensal|mensais|is|it|s|up|to|per|each|units?|month|included)\b"
+)
 _FLAT = re.compile(r"\b(?:fix[oa]s?|fechado|taxa|flat|fixed)\b")
 _PACKAGE = re.compile(r"\b(?:pacotes?|blocos?|lotes?|packages?|packs?|blocks?)\b")
 _FEE = re.compile(r"\b(?:valor fixo|fixo|mensalidade|fixed fee|fee)\b")
@@ -82,7 +86,12 @@ def amount_in(text: str, currency: str | None = None) -> Decimal:
         return Decimal(0)
     found = _amounts(text, currency)
     others = words(_AROUND_AN_AMOUNT.sub("", _rest(text, found)))
-    if len(found) != 1 or found[0].percent or len(others) > (0 if currency else 1) or (others and re.search(r"\b(?:por|per|cada)\b", fold(text))):
+    if (
+        len(found) != 1
+        or found[0].percent
+        or len(others) > (0 if currency else 1)
+        or (others and re.search(r"\b(?:por|per|cada)\b", fold(text)))
+    ):
         raise InvalidEdit(say("interview.bad_amount"))
     return found[0].value
 

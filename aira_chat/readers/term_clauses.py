@@ -16,28 +16,41 @@ from aira_chat.text import fold
 Value = date | int | bool | str
 
 _SENTENCE_END = re.compile(r"(?<=[.;!?])\s+(?=[A-ZÀ-Ú])|;")
-_TERM = re.compile(r"vigen|vigor|prazo|duracao|inicio|inicia|comec|termino|periodo contratual|effective|\bterm\b|start|commenc|begin")
+_TERM = re.compile(
+    r"vigen|vigor|prazo|duracao|inicio|inicia|comec|termino|periodo contratual|effective|\bterm\b|start|commenc|begin"
+)
 # Other things have terms and dates too.
 _OTHER_TERM = re.compile(
     r"sigilo|confidencial|garantia|procuracao|mandato|validade d[ae]st?a? proposta|validade da proposta|proposta (?:e |sera )?valida|concorrencia|aliciar"
     r"|guarda d|retencao|warranty|confidential|offer (?:is )?valid"
 )
-_OF_PRICES = re.compile(r"reajust|desconto|carencia|isen[ct]|discount|primeir[ao] (?:fatura|mensalidade|vencimento)|implantacao|treinamento")
-_LATE = re.compile(r"atraso|\bmora\b|inadimpl|multa|juros|rescis|reembols|\blate\b|overdue")
+_OF_PRICES = re.compile(
+    r"reajust|desconto|carencia|isen[ct]|discount|primeir[ao] (?:fatura|mensalidade|vencimento)|implantacao|treinamento"
+)
+_LATE = re.compile(
+    r"falta de pagamento|nao pagamento|mais de $|atraso|\bmora\b|inadimpl|multa|juros|rescis|reembols|\blate\b|overdue"
+)
 _DAY_OF = r"(?: (?:em|n?o dia|do dia|dia|on|de|of))?[\s:|–-]{1,4}$"
 _STARTS = re.compile(
     r"(?:\binicio(?: d[aoe]s? (?:vigencia|contrato|cobranca|servicos?|faturamento|prestacao))?(?: previsto)?(?: e| sera| para| pra)?|data inicial|termo inicial|inicia(?:ndo|ra)?(?:-se)?"
-    r"|comec(?:a|ando|ara|ou)|vigor|start(?:s|ing)?(?: date)?(?: is)?|effective(?: date| as of| from)?|commenc(?:es|ing)|begin(?:s|ning)?)" + _DAY_OF
+    r"|comec(?:a|ando|ara|ou)|vigor|start(?:s|ing)?(?: date)?(?: is)?|effective(?: date| as of| from)?|commenc(?:es|ing)|begin(?:s|ning)?)"
+    + _DAY_OF
 )
-_FROM = re.compile(r"(?:a partir|a contar|contados?|desde|efeitos?|valendo|from|as of)(?: d[aeo]| em)?(?: dia| mes de| (?:fatura|competencia) de)?[\s:]{1,3}$")
+_FROM = re.compile(
+    r"(?:a partir|a contar|contados?|desde|efeitos?|valendo|from|as of)(?: d[aeo]| em)?(?: dia| mes de| (?:fatura|competencia) de)?[\s:]{1,3}$"
+)
 _ENDS = re.compile(
     r"(?:termino(?: d[ao] (?:vigencia|contrato))?|termina(?:ndo|ra)?|encerra(?:ndo|ra|mento)?(?:-se)?|\bfim(?: d[ao] (?:vigencia|contrato))?|data final|termo final"
     r"|expira|findando|end(?:s|ing)?(?: date)?|expir(?:es|ing))(?: e| sera| para)?" + _DAY_OF
 )
 _UNTIL = re.compile(r"(?:\bate|until|through)(?: o dia| dia| o fim de| o final de)?[\s:]{1,3}$")
 _BETWEEN = re.compile(r"\s{0,3}(?:a|ao dia|ate|ate o dia|e|-|to|through|until)\s{0,3}")
-_SOON = re.compile(r"(?:a partir d[eo]|comec(?:a|ando)|inicio|starting|from)(?: em| no)? (hoje|today|amanha|tomorrow|(?:proximo mes|mes que vem|next month))")
-_SIGNED = re.compile(r"(?:^[a-z' ]{3,40}(?:[/-] ?[a-z]{2}| \([a-z]{2}\))?,(?: em)?|assinatura|assinad[oa] em|signed(?: on)?|^data|^date)[\s:]{1,3}$")
+_SOON = re.compile(
+    r"(?:a partir d[eo]|comec(?:a|ando)|inicio|starting|from)(?: em| no)? (hoje|today|amanha|tomorrow|(?:proximo mes|mes que vem|next month))"
+)
+_SIGNED = re.compile(
+    r"(?:^[a-z' ]{3,40}(?:[/-] ?[a-z]{2}| \([a-z]{2}\))?,(?: em)?|assinatura|assinad[oa] em|signed(?: on)?|^data|^date)[\s:]{1,3}$"
+)
 
 _UNIT = r"[\s)-]{0,3}(?:\([a-z ]{2,40}\)\s?)?"
 _MONTHS = re.compile(rf"{_UNIT}(?:(mes|meses|months?)|anos?|years?)\b")
@@ -53,9 +66,15 @@ _RENEWS = re.compile(
 )
 _DENIED = re.compile(r"\b(?:nao|sem|vedada|not|no|without)\b(?: \w{1,12}){0,3} $")
 _PAYMENT = re.compile(r"venc|pag[aoue]|fatura|boleto|\bdue\b|payable|\bpaid\b|\bnet\b|ddl")
-_DUE_ON = re.compile(r"(?:\bdia|dia d[eo] (?:vencimento|pagamento)|vencimento|venc\.|vencto|due day|on the|by the)(?: e| para| pra| is)?[\s:|]{1,3}$")
-_DUE_IN = re.compile(r"(?:venc\w{1,8}|pag\w{1,8}|\bdue|payable|paid)(?:[^.;\d]{0,60}? (?:em|ate|de|within|in)|:)?[\s|]{1,3}$")
-_NOT_DUE = re.compile(r"(?:emiti|emissao|envia|fechament|fecha\b|apura|medi[cd]|issued|a partir|inicio|comec)(?!.*(?:venc|pag|due))")
+_DUE_ON = re.compile(
+    r"(?:\bdia|dia d[eo] (?:vencimento|pagamento)|vencimento|venc\.|vencto|due day|on the|by the)(?: e| para| pra| is)?[\s:|]{1,3}$"
+)
+_DUE_IN = re.compile(
+    r"(?:venc\w{1,8}|pag\w{1,8}|\bdue|payable|paid)(?:(?:(?! (?:ou|apos|ultrapass|superior))[^.;\d]){0,60}? (?:em|ate|de|within|in)|:)?[\s|]{1,3}$"
+)
+_NOT_DUE = re.compile(
+    r"(?:emiti|emissao|envia|fechament|fecha\b|apura|medi[cd]|issued|a partir|inicio|comec)(?!.*(?:venc|pag|due))"
+)
 _INDEX = re.compile(r"\b(?:ipca(?:-e|-15)?|igp[ -]?(?:m|di)|inpc|ipc[ /-]fipe|icti|incc|cpi)\b")
 
 
@@ -135,7 +154,11 @@ def _dates(clause: Clause, dates: list[WrittenDate], today: date, is_amendment: 
         if ranged.get(written) == "start_date" or _STARTS.search(before) or _FROM.search(before):
             weak = not (of_the_term or states_a_change)
             yield from _readings("start_date", written, written.value, clause, weak)
-        elif written in ranged or _ENDS.search(before) or (of_the_term and _UNTIL.search(before) and not _is_of_something_else(before)):
+        elif (
+            written in ranged
+            or _ENDS.search(before)
+            or (of_the_term and _UNTIL.search(before) and not _is_of_something_else(before))
+        ):
             last = written.value if written.has_day else months_after(written.value, 1) - timedelta(days=1)
             yield from _readings("end_date", written, last, clause, weak=False)
     if clause.is_typed and (soon := _SOON.search(clause.text)):
@@ -158,7 +181,12 @@ def _readings(field: str, written: WrittenDate, value: date, clause: Clause, wea
 
 def signature_dates(clause: Clause, today: date) -> Iterator[WrittenDate]:
     for written in find_dates(clause.text, today, clause.source.language):
-        if written.has_day and written.has_year and not written.ambiguous and _SIGNED.search(clause.before(written.start)):
+        if (
+            written.has_day
+            and written.has_year
+            and not written.ambiguous
+            and _SIGNED.search(clause.before(written.start))
+        ):
             yield written
 
 
@@ -168,11 +196,20 @@ def _counts(clause: Clause, dates: list[WrittenDate]) -> Iterator[Found]:
     if not (_PAYMENT.search(text) or re.search(r"\b(?:mes|meses|months?|anos?|years?|dia)\b", text)):
         return
     for amount in find_amounts(text, clause.source.language):
-        if amount.currency or amount.percent or amount.value % 1 or any(at.start <= amount.start < at.end for at in dates):
+        if (
+            amount.currency
+            or amount.percent
+            or amount.value % 1
+            or any(at.start <= amount.start < at.end for at in dates)
+        ):
             continue
         count, before = int(amount.value), re.sub(r" {2,}", " ", text[max(amount.start - 90, 0) : amount.start])
+        if re.match(r" (?:para|pra|pro|to) (?:o |the )?(?:dia )?\d", text[amount.end : amount.end + 20]):
+            continue  # the old value of "do dia 10 para o dia 20"
         if months := _MONTHS.match(text, amount.end):
-            if _is_the_term(clause, before, text[months.end() : months.end() + 20]) and 0 < count <= (1200 if months[1] else 100):
+            if _is_the_term(clause, before, text[months.end() : months.end() + 20]) and 0 < count <= (
+                1200 if months[1] else 100
+            ):
                 yield Found("term_months", count if months[1] else 12 * count, amount.start, months.end())
         elif not _is_late(before) and (due := _due(clause, before, count, amount.start, amount.end, amount.ordinal)):
             yield due
@@ -181,8 +218,16 @@ def _counts(clause: Clause, dates: list[WrittenDate]) -> Iterator[Found]:
 def _is_the_term(clause: Clause, before: str, after: str) -> bool:
     if _RENEWAL.search(before[-60:].rpartition(",")[2]) or re.search(r"(?:renov|prorrog|renew)\w*[^\d]{0,60}$", before):
         return False
-    typed = clause.is_typed and before.endswith(("por ", "for ")) and not re.search(r"desconto|gratis|isen|carencia|%|off|free", before[-40:] + after)
-    return bool(typed or _LASTS.search(before) or re.match(r" (?:de (?:contrato|vigencia)|(?:initial )?term|contract)", after))
+    # A bare "prazo" may be any deadline, unless it opens its phrase or follows a word for the contract.
+    lasts = _LASTS.search(before) and re.search(
+        r"vig|duracao|contrato|contratual|\bterm|(?:^|[,.] |com )(?:o )?prazo", before[-70:]
+    )
+    typed = (
+        clause.is_typed
+        and before.endswith(("por ", "for "))
+        and not re.search(r"desconto|gratis|isen|carencia|%|off|free", before[-40:] + after)
+    )
+    return bool(typed or lasts or re.match(r" (?:de (?:contrato|vigencia)|(?:initial )?term|contract)", after))
 
 
 def _is_late(before: str) -> bool:
@@ -190,14 +235,26 @@ def _is_late(before: str) -> bool:
 
 
 def _due(clause: Clause, before: str, count: int, start: int, end: int, is_ordinal: bool) -> Found | None:
-    if not (_PAYMENT.search(clause.text) or (clause.is_typed and before.endswith("todo dia "))) or _NOT_DUE.search(before[-50:]):
+    if not (_PAYMENT.search(clause.text) or (clause.is_typed and before.endswith("todo dia "))) or _NOT_DUE.search(
+        before[-50:]
+    ):
         return None
     days = _DAYS.match(clause.text, end)
     if (days and is_ordinal) or (not days and _DUE_ON.search(before)):
         working = re.match(rf"{_UNIT}(?:dia util|business day)", clause.text[end : end + 70])
-        return Found("due_day", count, start, end + (working.end() if working else 0), doubtful=bool(working)) if 1 <= count <= 31 else None
+        return (
+            Found("due_day", count, start, end + (working.end() if working else 0), doubtful=bool(working))
+            if 1 <= count <= 31
+            else None
+        )
     if count <= 365 and (before.endswith("net ") or (days and (_DUE_IN.search(before) or days[0].endswith("ddl")))):
         if re.match(r" (?:antes|de antecedencia|de atraso|before|prior)", clause.text[days.end() if days else end :]):
             return None
-        return Found("due_days", count, start, days.end() if days else end, doubtful=bool(days and (days["working"] or days["business"])))
+        return Found(
+            "due_days",
+            count,
+            start,
+            days.end() if days else end,
+            doubtful=bool(days and (days["working"] or days["business"])),
+        )
     return None

@@ -41,7 +41,9 @@ def read_terms(document: Document, today: date | None = None) -> ContractDraft:
             (weak if found.weak else firm)[found.field].append(reading)
     draft = ContractDraft()
     readings = weak | firm
-    if "start_date" not in firm and (signed := _from_signature(clauses, draft, today or date.today(), "start_date" in weak)):
+    if "start_date" not in firm and (
+        signed := _from_signature(clauses, draft, today or date.today(), "start_date" in weak)
+    ):
         readings["start_date"] = signed
     for field, values in readings.items():
         _settle(draft, field, values)
@@ -51,13 +53,26 @@ def read_terms(document: Document, today: date | None = None) -> ContractDraft:
 
 def _from_signature(clauses: list[Clause], draft: ContractDraft, today: date, has_other: bool) -> list[_Reading]:
     """The day of signing, but only for a contract that says it runs from then."""
-    said = next(((clause, found) for clause in clauses if (found := _FROM_SIGNATURE.search(clause.text)) and clause.is_about_the_term), None)
+    said = next(
+        (
+            (clause, found)
+            for clause in clauses
+            if (found := _FROM_SIGNATURE.search(clause.text)) and clause.is_about_the_term
+        ),
+        None,
+    )
     if said is None:
         return []
-    signed = [_Reading(at.value, clause.evidence(at.start, at.end), has_other) for clause in clauses for at in signature_dates(clause, today)]
+    signed = [
+        _Reading(at.value, clause.evidence(at.start, at.end), has_other)
+        for clause in clauses
+        for at in signature_dates(clause, today)
+    ]
     if not signed:
         evidence = said[0].evidence(*said[1].span())
-        draft.questions.append(Question.of("terms.signature", path="start_date", evidence=evidence, quote=quoted(evidence)))
+        draft.questions.append(
+            Question.of("terms.signature", path="start_date", evidence=evidence, quote=quoted(evidence))
+        )
     return signed
 
 
@@ -68,12 +83,24 @@ def _settle(draft: ContractDraft, field: str, readings: list[_Reading]) -> None:
         setattr(draft, field, values[0])
         draft.evidence[field] = readings[0].evidence
         return
-    choices = [option(_shown(value), {field: value.isoformat() if isinstance(value, date) else value}) for value in values[:6]]
+    choices = [
+        option(_shown(value), {field: value.isoformat() if isinstance(value, date) else value}) for value in values[:6]
+    ]
     key = "terms.conflict" if len(values) > 1 else "terms.business_day" if field.startswith("due") else "terms.confirm"
     if field.startswith("due") and len(values) == 1:
         choices.append(option(say("terms.leave_blank"), {field: None}))
     shown = listed(map(_shown, values[:6]), "or")
-    draft.questions.append(Question.of(key, path=field, options=choices, evidence=evidence, what=field_label(field), values=shown, quote=quoted(evidence)))
+    draft.questions.append(
+        Question.of(
+            key,
+            path=field,
+            options=choices,
+            evidence=evidence,
+            what=field_label(field),
+            values=shown,
+            quote=quoted(evidence),
+        )
+    )
 
 
 def _shown(value: Value) -> str:
@@ -85,14 +112,20 @@ def _shown(value: Value) -> str:
 def _inconsistencies(draft: ContractDraft) -> Iterator[Question]:
     start, end = draft.start_date, draft.end_date
     if start and end and end < start:
-        yield Question.of("terms.ends_first", path="end_date", evidence=draft.evidence["end_date"], start=day(start), end=day(end))
+        yield Question.of(
+            "terms.ends_first", path="end_date", evidence=draft.evidence["end_date"], start=day(start), end=day(end)
+        )
     elif start and end and draft.term_months:
         last = months_after(start, draft.term_months) - timedelta(days=1)
         # Contracts often end on the anniversary itself, a day late.
         if not 0 <= (end - last).days <= 1:
-            choices = [option(day(value), {"end_date": value.isoformat(), "term_months": None}) for value in (end, last)]
+            choices = [
+                option(day(value), {"end_date": value.isoformat(), "term_months": None}) for value in (end, last)
+            ]
             values = {"months": draft.term_months, "last": day(last), "end": day(end)}
-            yield Question.of("terms.other_end", path="end_date", options=choices, evidence=draft.evidence["end_date"], **values)
+            yield Question.of(
+                "terms.other_end", path="end_date", options=choices, evidence=draft.evidence["end_date"], **values
+            )
     if draft.due_day is not None and draft.due_days is not None:
         choices = [
             option(say("terms.on_day", day=draft.due_day), {"due_days": None}),

@@ -3,14 +3,37 @@
 from collections.abc import Sequence
 from itertools import takewhile
 
-from aira_chat.readers.prices.tokens import Token, tags_of
+from aira_chat.readers.prices.tokens import Token, split_at, tags_of
 
 SEPARATORS = {"comma", "semicolon", "and", "plus", "with"}
-_TERMS = {"number", "ordinal", "duration", "date", "opening", "time", "period.other", "not", "upto", "above", "next", "during"}
+_TERMS = {
+    "number",
+    "ordinal",
+    "duration",
+    "date",
+    "opening",
+    "time",
+    "period.other",
+    "not",
+    "upto",
+    "above",
+    "next",
+    "during",
+}
 _TERMS |= {"first", "per", "if", "pay", "invoice", "alarm.doubt", "or"}
 _TAKES_MONEY = {"penalty", "termination", "liability", "expenses", "total"}
 # These bear on the price whatever else the sentence is about.
-_NEVER_ASIDE = {"rollover", "unused", "overage.plain", "discount", "grace", "included.noun", "setup", "mode", "currency"}
+_NEVER_ASIDE = {
+    "rollover",
+    "unused",
+    "overage.plain",
+    "discount",
+    "grace",
+    "included.noun",
+    "setup",
+    "mode",
+    "currency",
+}
 _NEVER_ASIDE |= {"quantity", "range", "free", "pack"}
 _PRICES = {"money", "percent"}
 
@@ -18,6 +41,7 @@ _PRICES = {"money", "percent"}
 def without_asides(tokens: Sequence[Token]) -> list[Token]:
     """The tokens that may still bear on the price. Each aside's own token stays, to tell what the sentence is about."""
     kept: list[Token] = []
+    set_apart: list[Token] = []
     subject, settled = "", True
     for index, token in enumerate(tokens):
         if token.tag == "aside":
@@ -27,13 +51,17 @@ def without_asides(tokens: Sequence[Token]) -> list[Token]:
                 subject, settled = ("terms", True) if denied else (token.note, token.note == "terms")
             kept.append(token)
         elif token.tag in SEPARATORS:
-            subject = "" if settled else subject
+            subject, set_apart = "" if settled else subject, []
             kept.append(token)
         elif not subject or not _belongs(subject, token, tokens[index + 1 : index + 8]):
-            subject = "" if token.tag in _PRICES else subject
+            if token.tag in _PRICES:  # the words before a price that stays are about that price
+                kept += [word for word in set_apart if subject != "terms" or word.tag in ("not", "upto", "above", "if")]
+                subject, set_apart = "", []
             kept.append(token)
         elif token.tag in (*_PRICES, "duration"):
-            settled = True
+            settled, set_apart = True, []
+        else:
+            set_apart.append(token)
     return kept if tags_of(kept) & _PRICES else _without_the_rest(kept)
 
 
@@ -63,14 +91,9 @@ def _without_the_rest(tokens: list[Token]) -> list[Token]:
     """With no price in it, a sentence on a fine or on notice is about that alone, but for the words that always count."""
     if not any(token.tag == "aside" and token.note != "terms" for token in tokens):
         return tokens
-    clauses: list[list[Token]] = [[]]
-    for token in tokens:
-        clauses[-1].append(token)
-        if token.tag in SEPARATORS:
-            clauses.append([])
     return [
         token
-        for clause, tags in ((clause, tags_of(clause)) for clause in clauses)
+        for clause, tags in ((clause, tags_of(clause)) for clause in split_at(tokens, SEPARATORS))
         for token in clause
         if token.tag == "aside" or tags & _NEVER_ASIDE or ({"pay", "period"} <= tags and "aside" not in tags)
     ]

@@ -1,6 +1,5 @@
 """What an answer, a correction or an amendment changes in a draft. It changes only what the text changes."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,19 +7,23 @@ from aira_chat.documents.document import Document, Page
 from aira_chat.readers.prices.charge_changes import change_charges
 from aira_chat.readers.prices.drafting import PRICED, add_phase, denied_kind, refuse_the_unsupported, stated_once
 from aira_chat.readers.prices.editor import Editor
-from aira_chat.readers.prices.grammar import PRICE_WORDS, statements_in
+from aira_chat.readers.prices.grammar import AMOUNTS, PRICE_WORDS
 from aira_chat.readers.prices.metrics import gather
 from aira_chat.readers.prices.names import spelled_out_name
 from aira_chat.readers.prices.notes import no_effect
-from aira_chat.readers.prices.passages import all_sentences, pricing_sentences
-from aira_chat.readers.prices.scopes import add_discount, add_limit, mentioned, metrics_of
+from aira_chat.readers.prices.passages import all_sentences, pricing_sentences, statements_of
+from aira_chat.readers.prices.scopes import add_discount, add_limit, is_a_proviso, mentioned, metrics_of
+from aira_chat.readers.prices.sentences import Sentence
 from aira_chat.readers.prices.short_answers import answer_with_amount, read_settings
 from aira_chat.readers.prices.statements import Statement
-from aira_chat.readers.prices.tokens import tags_of
+from aira_chat.readers.prices.tokens import Token, split_at, tags_of
 from aira_chat.schemas.drafts import PlanDraft
 from aira_chat.schemas.edits import Changes, Question
 
-_KEPT = re.compile(r"(?i)inalterad|mantid|mant[eé]m|ratificad|permanece|continua|unchanged|remains?")
+_ASSUMED = {"currency": "BRL", "interval": "month"}
+_FIELD_OF = {"fee": "fixed_fee", "setup": "setup_fee", "included": "included", "overage": "unit_price"}
+_FIELD_OF |= {"minimum": "minimum", "cap": "maximum"}
+_NAMING = {"name", "plan", "filler", "the", "for", "colon", "change"}
 
 
 def read_plan_changes(document: Document, draft: PlanDraft, asked: Question | None) -> Changes:
@@ -30,7 +33,7 @@ def read_plan_changes(document: Document, draft: PlanDraft, asked: Question | No
         if answer_with_amount(editor, document):
             return editor.changes()
         document = _after_settings(editor, document)
-    statements = [statement for sentence in pricing_sentences(document) for statement in statements_in(sentence)]
+    statements = statements_of(pricing_sentences(document))
     refuse_the_unsupported(statements, gather(statements))
     rest = change_charges(editor, statements)
     for statement in rest:
@@ -58,20 +61,14 @@ def _change_name(editor: Editor, document: Document) -> None:
     """ "Plano Ouro" names a draft with no name, or renames one when the message says so and no more."""
     for sentence in all_sentences(document) if editor.is_typed else []:
         for name in [token for token in sentence.tokens if token.tag == "name"][:1]:
-            if editor.draft.name is None or sentence.tags <= tags_of([name]) | _NAMING:
+            if editor.draft.name is None or {token.tag for token in sentence.tokens} <= _NAMING:
                 editor.put("name", name.text, sentence.source.evidence(name.start, name.end))
-
-
-_NAMING = {name for tag in ("plan", "filler", "the", "for", "colon") for name in (tag, f"{tag}.")} | {"change", "change.set"}
 
 
 def _change(editor: Editor, statement: Statement) -> None:
     draft = editor.draft
     if statement.kind in ("fee", "setup"):
-        if "fee" not in statement.tags and statement.tags & {"unit", "count", "usage", "plus", "change.add"}:
-            editor.notes.leftover(statement)
-        else:
-            editor.put_price("fixed_fee" if statement.kind == "fee" else "setup_fee", statement)
+        _change_fee(editor, statement)
     elif statement.kind in ("minimum", "cap"):
         _change_limit(editor, statement)
     elif statement.kind == "denial":
@@ -86,6 +83,20 @@ def _change(editor: Editor, statement: Statement) -> None:
         editor.put_whole("phases", statement)
     elif statement.kind == "amount":
         _place_amount(editor, statement)
+
+
+def _change_fee(editor: Editor, statement: Statement) -> None:
+    path = "fixed_fee" if statement.kind == "fee" else "setup_fee"
+    adds = statement.tags & {"plus", "change.add"} and getattr(editor.draft, path) and not editor.edits
+    # In an amendment, "o módulo fiscal custará R$ 200 mensais" is a further fee, not a new value for the old one.
+    is_named = bool(statement.tags & {"fee", "setup", "was"})
+    of_something_else = statement.tags & {"unit", "count", "usage"} or (
+        statement.label and "product" not in statement.tags
+    )
+    if adds or (of_something_else and not is_named):
+        editor.ask_where(statement)
+    else:
+        editor.put_price(path, statement)
 
 
 def _place_amount(editor: Editor, statement: Statement) -> None:
@@ -123,7 +134,7 @@ def _change_limit(editor: Editor, statement: Statement) -> None:
 
 def _remove(editor: Editor, denial: Statement) -> None:
     draft, kind, at = editor.draft, denied_kind(denial), denial.evidence
-    whole = replace(denial, tokens=denial.sentence.tokens)
+    whole = denial.whole
     if kind in ("fee", "setup"):
         editor.put("fixed_fee" if kind == "fee" else "setup_fee", "0", at)
     elif kind in ("discount", "phase"):
@@ -152,29 +163,50 @@ def _remove(editor: Editor, denial: Statement) -> None:
 def _change_unit(editor: Editor, field: str, statements: Sequence[Statement]) -> None:
     """A new period or currency would reprice the whole plan, so one that only rides on an amount is asked about."""
     value = stated_once(field, statements, editor.notes)
-    current = getattr(editor.draft, field) or {"currency": "BRL", "interval": "month"}[field]
-    tag = "currency" if field == "currency" else "period"
-    cues = [cue for cue in statements if cue.kind == "cue" and f"{tag}.{value}" in cue.tags and not cue.sentence.tags & {"word", "unit"} - {"word" * bool(cue.sentence.tags & {"pay", "invoice", "plan", "change"})}]
+    differs = value != (getattr(editor.draft, field) or _ASSUMED[field])
+    cues = [s for s in statements if s.kind == "cue" and s.tags & {f"currency.{value}", f"period.{value}"}]
+    cues = [cue for cue in cues if "word" not in cue.sentence.tags or cue.sentence.tags & {"pay", "invoice", "plan"}]
     amounts = [s for s in statements if s.kind in PRICED and s.tags & {f"money.{value}", f"period.{value}"}]
-    if cues or (amounts and value != current and not editor.untouched_prices()):
+    if cues or (amounts and differs and not editor.has_untouched_prices()):
         editor.put(field, value, (cues or amounts)[0].evidence)
-    elif amounts and value != current:
+    elif amounts and differs:
         editor.ask_to_switch(field, str(value), amounts[0])
 
 
 def _ask_about_the_rest(editor: Editor, document: Document, statements: Sequence[Statement]) -> None:
+    """A typed message may be about anything, so its leftovers count only when it speaks of prices."""
+    metrics = metrics_of(editor.draft)
     doubts = [
-        statement
-        for statement in statements
-        if statement.kind == "leftover" or (statement.kind == "remark" and mentioned(statement, metrics_of(editor.draft)))
+        s
+        for s in statements
+        if s.kind == "leftover" or (s.kind == "remark" and is_a_proviso(s, metrics, follows_a_price=False))
     ]
-    # "As demais cláusulas, inclusive a franquia, permanecem inalteradas."
-    doubts = [s for s in doubts if s.sentence.tags & {"money", "percent", "number", "quantity", "range", "not"} or not _KEPT.search(s.sentence.evidence.quote)]
-    of_prices = any(doubt.tags & (PRICE_WORDS | {"money", "percent", "fee"}) or doubt.tags & {"quantity", "remove"} and mentioned(replace(doubt, tokens=doubt.sentence.tokens), metrics_of(editor.draft)) for doubt in doubts)
-    is_a_question = editor.is_typed and document.pages[0].text.rstrip().endswith("?")
-    if editor.edits or not editor.is_typed or (of_prices and not is_a_question):
+    doubts = [replace(s, tokens=[t for t in s.tokens if not _is_settled(editor, t, s.sentence)]) for s in doubts]
+    doubts = [doubt for doubt in doubts if doubt.tokens]
+    of_prices = any(_speaks_of_prices(doubt, metrics) for doubt in doubts)
+    if editor.edits or not editor.is_typed or (of_prices and not document.pages[0].text.rstrip().endswith("?")):
         for doubt in doubts:
             editor.notes.leftover(doubt)
     for sentence in [] if editor.is_typed else all_sentences(document):
-        if {"aside.adjustment", "percent"} <= tags_of(sentence.words) and not sentence.tags & {"money", "aside.penalty"}:
+        if {"aside.adjustment", "percent"} <= tags_of(sentence.words) and not sentence.tags & {
+            "money",
+            "aside.penalty",
+        }:
             editor.notes.ask("prices.adjustment", Statement("leftover", sentence, sentence.words), None, [no_effect()])
+
+
+def _is_settled(editor: Editor, token: Token, sentence: Sentence) -> bool:
+    """A word that announces a change that was made, or that names something which stays as it is."""
+    if token.note == "correction":
+        return True
+    if token.tag in AMOUNTS:
+        return False
+    clause = next((part for part in split_at(sentence.tokens, {"comma", "semicolon"}) if token in part), [])
+    is_edited = any(edit.path.endswith(_FIELD_OF.get(token.tag, "?")) for edit in editor.edits)
+    return "kept" in tags_of(clause) or (is_edited and not sentence.tags & {"money", "percent", "not"})
+
+
+def _speaks_of_prices(doubt: Statement, metrics: list[str]) -> bool:
+    if doubt.tags & (PRICE_WORDS | {"money", "percent", "fee"}):
+        return True
+    return bool(doubt.tags & {"quantity", "range", "remove"} and mentioned(doubt.whole, metrics))

@@ -7,7 +7,7 @@ from decimal import Decimal
 from aira_chat.messages import number, say
 from aira_chat.readers.prices.charges import included_by, is_plain_allowance, read_charge
 from aira_chat.readers.prices.drafting import cues_for
-from aira_chat.readers.prices.editor import Editor
+from aira_chat.readers.prices.editor import Editor, bills_money
 from aira_chat.readers.prices.metrics import Metric, gather
 from aira_chat.readers.prices.notes import Notes, no_effect, option
 from aira_chat.readers.prices.nouns import same_thing, stems
@@ -58,7 +58,7 @@ def _charge_of(metric: Metric, editor: Editor) -> int | None:
         if "overage" in first.tags and not editor.is_typed:
             return None
     if "percent" in first.tags:
-        return editor.charge_meant(first, lambda charge: charge.step < 1)
+        return editor.charge_meant(first, bills_money)
     return editor.charge_meant(first, lambda charge: charge.included > 0 and bool(first.tags & {"overage", "included"}))
 
 
@@ -79,7 +79,9 @@ def _add_charge(editor: Editor, metric: Metric, cues: list[Statement]) -> None:
     charge = read_charge(metric, cues, path, doubts).model_dump(mode="json")
     choices = [option(say("prices.add_charge"), {path: charge}, "adiciona nova add")]
     if len(charges) == 1 and not editor.draft.limits and not editor.draft.discounts:
-        choices.append(option(say("prices.replace_charge", metric=charges[0].metric), {"charges.0": charge}, "troca replace"))
+        choices.append(
+            option(say("prices.replace_charge", metric=charges[0].metric), {"charges.0": charge}, "troca replace")
+        )
     if doubts.questions:
         editor.notes.leftover(first)
     else:
@@ -97,9 +99,11 @@ def _change_charge(editor: Editor, index: int, metric: Metric, cues: list[Statem
     for least in metric.all("least"):
         editor.put_amount(f"{path}.minimum_units", least.number("quantity"), least)
     charge = editor.draft.charges[index]
-    places = [_tier_meant(charge, rate, editor.asked) for rate in rates]
-    is_a_table = len(rates) > 1 and rates[0].token("range") and rates[0].number("range") <= charge.included + 1
-    if is_a_table and (None in places or len(set(places)) != len(charge.tiers)) and (rates[-1].token("range") is None or not getattr(rates[-1].token("range"), "high", None) or None in places):
+    spans = [rate.token("range") for rate in rates]
+    starts_a_table = len(spans) > 1 and spans[0] is not None and (spans[0].value or 0) <= charge.included + 1
+    is_whole = starts_a_table and (spans[-1] is None or spans[-1].high is None)
+    places = [] if is_whole else [_tier_meant(charge, rate, editor.asked) for rate in rates]
+    if is_whole or (starts_a_table and None in places):
         _replace_tiers(editor, index, metric, cues)
         return
     for rate, place in zip(rates, places, strict=True):
@@ -114,7 +118,11 @@ def _tier_meant(charge: ChargeDraft, rate: Statement, asked: str) -> int | None:
         starts = [charge.included, *ends]
         for index, (start, end) in enumerate(zip(starts, [*ends, None], strict=True)):
             from_zero = index == 0 and (span.value or 0) <= 1
-            if start is not None and span.high == end and (span.value is None or from_zero or 0 <= span.value - start <= 1):
+            if (
+                start is not None
+                and span.high == end
+                and (span.value is None or from_zero or 0 <= span.value - start <= 1)
+            ):
                 return index if span.note not in ("next", "under") else None
         return None
     holes = [index for index, tier in enumerate(charge.tiers) if tier.unit_price is None and tier.flat_fee is None]
@@ -133,8 +141,7 @@ def _tier_meant(charge: ChargeDraft, rate: Statement, asked: str) -> int | None:
 def _change_tier(editor: Editor, index: int, place: int | None, rate: Statement, cues: list[Statement]) -> None:
     charge = editor.draft.charges[index]
     in_percent = "percent" in rate.tags
-    was_in_percent = any(tier.per == 100 for tier in charge.tiers) and charge.step < 1
-    if place is None or (in_percent and charge.step >= 1) or (was_in_percent and not in_percent and "fee" not in rate.tags):
+    if place is None or (in_percent != bills_money(charge) and "fee" not in rate.tags):
         editor.notes.leftover(rate)
         return
     at = f"charges.{index}.tiers.{place}"
@@ -156,12 +163,20 @@ def _change_tier(editor: Editor, index: int, place: int | None, rate: Statement,
         _change_pack(editor, at, rate, cues, (tier.per, tier.package_size))
 
 
-def _change_pack(editor: Editor, at: str, rate: Statement, cues: list[Statement], old: tuple[Decimal, Decimal | None]) -> None:
+def _change_pack(
+    editor: Editor, at: str, rate: Statement, cues: list[Statement], old: tuple[Decimal, Decimal | None]
+) -> None:
     """What the new price is quoted for: one unit, a hundred of money, or a package."""
     size = rate.number("pack")
     pro_rata = any("rounding.prorata" in cue.tags for cue in cues) or size == old[0]
     per = Decimal(100) if "percent" in rate.tags else size if size and pro_rata else Decimal(1)
-    package = size if size and not pro_rata else old[1] if old[1] == 1 or rate.tags.isdisjoint({"apiece", "percent"}) else None
+    package = (
+        size
+        if size and not pro_rata
+        else old[1]
+        if old[1] == 1 or rate.tags.isdisjoint({"apiece", "percent"})
+        else None
+    )
     for name, value, before in (("per", per, old[0]), ("package_size", package, old[1])):
         if value != before:
             editor.put(f"{at}.{name}", value and str(value), rate.evidence)
@@ -185,7 +200,7 @@ def _replace_tiers(editor: Editor, index: int, metric: Metric, cues: list[Statem
 
 def _change_mode(editor: Editor, cue: Statement, statements: Sequence[Statement]) -> None:
     modes = {name.removeprefix("mode.") for other in statements for name in other.tags if name.startswith("mode.")}
-    index = editor.charge_meant(replace(cue, tokens=cue.sentence.tokens), lambda charge: len(charge.tiers) > 1)
+    index = editor.charge_meant(cue.whole, lambda charge: len(charge.tiers) > 1)
     if index is None or len(modes) > 1 or "not" in cue.sentence.tags:
         editor.notes.leftover(cue)
     else:
@@ -197,7 +212,7 @@ def _removes_a_charge(editor: Editor, statement: Statement) -> bool:
     draft = editor.draft
     if statement.kind != "leftover" or statement.tags - {"remove", "remove."} or "not" in statement.sentence.tags:
         return False
-    named = mentioned(replace(statement, tokens=statement.sentence.tokens), metrics_of(draft))
+    named = mentioned(statement.whole, metrics_of(draft))
     covered = {metric for holder in (*draft.limits, *draft.discounts) for metric in holder.covers}  # type: ignore[attr-defined]
     words = {stem for token in statement.sentence.tokens if token.tag in ("word", "unit") for stem in stems(token.text)}
     if len(named) != 1 or named[0] in covered or not words <= set(stems(named[0])):

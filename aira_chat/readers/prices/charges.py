@@ -14,7 +14,9 @@ from aira_chat.schemas.drafts import ChargeDraft, TierDraft
 from aira_chat.schemas.fields import Mode
 
 
-def read_charge(metric: Metric, cues: Sequence[Statement], path: str, notes: Notes, like: ChargeDraft | None = None) -> ChargeDraft:
+def read_charge(
+    metric: Metric, cues: Sequence[Statement], path: str, notes: Notes, like: ChargeDraft | None = None
+) -> ChargeDraft:
     """`cues` are those on modes and rounding that may speak of this metric. `like` is the charge that it replaces."""
     charge = ChargeDraft(metric=name_of(metric), step=Decimal("0.01") if metric.is_continuous else Decimal(1))
     if like:
@@ -81,7 +83,11 @@ def _allowance(allowances: list[Statement], rates: list[Statement], path: str, n
         span = allowance.token("range")
         counts_money = bool(span and span.in_money)
         in_percent = any("percent" in rate.tags for rate in rates)
-        if implied or not is_plain_allowance(allowance) or (rates and counts_money != in_percent and not (in_percent and values[0] >= 10_000)):
+        if (
+            implied
+            or not is_plain_allowance(allowance)
+            or (rates and counts_money != in_percent and not (in_percent and values[0] >= 10_000))
+        ):
             notes.leftover(allowance, path)
     return values[0]
 
@@ -92,13 +98,14 @@ def _settle_start(charge: ChargeDraft, first: Statement, has_allowance: bool, pa
     if has_allowance:
         if charge.included and span and span.note != "next" and (span.value or 0) < charge.included:
             choices = [
-                option(say(f"prices.bounds_{bounds}"), {f"{path}.bounds": bounds}) for bounds in ("absolute", "billable")
+                option(say(f"prices.bounds_{bounds}"), {f"{path}.bounds": bounds})
+                for bounds in ("absolute", "billable")
             ]
             notes.ask("prices.bounds", first, f"{path}.bounds", choices, included=number(charge.included))
     elif span and span.value and span.value > 1 and _is_marginal(first):
         charge.included, tier.start = (tier.start or charge.step) - charge.step, None
         notes.saw(f"{path}.included", first)
-    elif "overage" in first.tags:
+    elif "overage.plain" in first.tags or ("overage" in first.tags and "setup" not in first.sentence.tags):
         notes.ask("prices.no_allowance", first, f"{path}.included", [no_effect()], metric=charge.metric)
 
 

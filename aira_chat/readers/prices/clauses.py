@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from aira_chat.documents.document import Document
 from aira_chat.messages import say
 from aira_chat.readers.prices.notes import quoted
-from aira_chat.readers.prices.passages import all_sentences
+from aira_chat.readers.prices.passages import all_sentences, pricing_sentences
 from aira_chat.readers.prices.sentences import Sentence, parts_of
 from aira_chat.readers.prices.tokens import tags_of
 from aira_chat.schemas.evidence import Finding, Severity
@@ -15,15 +15,27 @@ from aira_chat.text import fold
 _SEVERITY: dict[str, Severity] = {"service": "warning", "expenses": "warning", "tax": "warning"}
 _MOST_OF_A_KIND = 3
 _ANNEX = re.compile(r"\b(?:anexo|apendice|annex|appendix|exhibit|schedule)[ _-]([ivx]{1,4}|\d{1,2}|[a-h])(?![a-z0-9])")
-_ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4", "v": "5", "vi": "6", "vii": "7", "viii": "8", "ix": "9", "x": "10"}
+_ROMAN = {
+    "i": "1",
+    "ii": "2",
+    "iii": "3",
+    "iv": "4",
+    "v": "5",
+    "vi": "6",
+    "vii": "7",
+    "viii": "8",
+    "ix": "9",
+    "x": "10",
+}
 
 
 def unheld_clauses(document: Document) -> list[Finding]:
     """One finding for each such clause, up to a few of a kind, after those on missing annexes."""
     sentences = [sentence for part in parts_of(document) for sentence in all_sentences(part)]
     by_subject: dict[str, list[Sentence]] = {}
+    read = {_place(sentence) for sentence in pricing_sentences(document)}
     for sentence in sentences:
-        if subject := _subject(sentence):
+        if subject := _subject(sentence, _place(sentence) in read):
             by_subject.setdefault(subject, []).append(sentence)
     findings = list(_missing_annexes(document, sentences))
     for subject, found in by_subject.items():
@@ -37,7 +49,11 @@ def unheld_clauses(document: Document) -> list[Finding]:
     return findings
 
 
-def _subject(sentence: Sentence) -> str | None:
+def _place(sentence: Sentence) -> tuple[str, int, int]:
+    return sentence.source.document.id, sentence.source.page.number, sentence.start
+
+
+def _subject(sentence: Sentence, is_read: bool) -> str | None:
     tags = tags_of(sentence.words)
     has_amount = bool(tags & {"money", "percent"})
     if "aside.service" in tags and (tags & {"discount", "aside.penalty", "alarm.price", "invoice", "fee"}):
@@ -48,7 +64,9 @@ def _subject(sentence: Sentence) -> str | None:
         return "expenses"
     if "tax" in tags and tags & {"pay.noun", "fee", "invoice"} and "included" not in tags:
         return "tax"
-    return next((name for name in ("penalty", "adjustment", "total") if has_amount and f"aside.{name}" in tags), None)
+    if has_amount:
+        return next((name for name in ("penalty", "adjustment", "total") if f"aside.{name}" in tags), None)
+    return "charge" if "pay.charge" in tags and not tags & {"not", "aside"} and not is_read else None
 
 
 def _missing_annexes(document: Document, sentences: list[Sentence]) -> Iterator[Finding]:
@@ -57,7 +75,11 @@ def _missing_annexes(document: Document, sentences: list[Sentence]) -> Iterator[
     named: dict[str, tuple[str, Sentence]] = {}
     for sentence in sentences:
         text = sentence.source.page.text
-        start = sentence.start if sentence.start != sentence.words[0].start or sentence.in_table else text.rfind("\n", 0, sentence.start) + 1
+        start = (
+            sentence.start
+            if sentence.start != sentence.words[0].start or sentence.in_table
+            else text.rfind("\n", 0, sentence.start) + 1
+        )
         start = max(start, sentence.start - 40)
         for match in _ANNEX.finditer(fold(text[start : sentence.end + 12])):
             written = text[start + match.start() : start + match.end()]

@@ -9,9 +9,24 @@ from aira_chat.readers.prices.grid import BLANK, Cell, Row
 
 Role = Literal["low", "high", "range", "plan", "value", "item", "note", "skip"]
 
-LOW = re.compile(r"^(?:de|from|desde|min\.?|acima de|above|over)(?: \(.*)?$|\b(?:a partir de|inicio|inicial|minim[ao]|inferior|minimum|start)\b|\(de\)| de$")
+LOW = re.compile(
+    r"^(?:de|from|desde|min\.?|acima de|above|over)(?: \(.*)?$|\b(?:a partir de|inicio|inicial|minim[ao]|inferior|minimum|start)\b|\(de\)| de$"
+)
 HIGH = re.compile(r"^(?:a|to|max\.?)(?: \(.*)?$|\b(?:ate|up to|fim|final|maxim[ao]|superior|limite|maximum|end)\b")
-PRICE_HEADING = {"pay", "fee", "setup", "apiece", "each", "overage", "minimum", "cap", "currency", "pack", "money"}
+PRICE_HEADING = {
+    "pay",
+    "sign",
+    "fee",
+    "setup",
+    "apiece",
+    "each",
+    "overage",
+    "minimum",
+    "cap",
+    "currency",
+    "pack",
+    "money",
+}
 ROLE_WORDS = {"fee", "setup", "included", "overage", "minimum", "cap", "discount"}
 _NAMES_A_PARTY = re.compile(r"\b(?:cliente|empresa|razao social|cnpj|customer|company|client)\b")
 _NUMBERS_THE_ROWS = re.compile(r"#|n[o°]\.?|item|faixa|nivel|tier|cod(?:igo|\.)?|id|sku")
@@ -53,9 +68,27 @@ def _role(heading: Cell, cells: list[Cell], taken: set[Role]) -> Role:
     if heading.words and heading.words[0].tag == "plan" and len(heading.words) == 1:
         return "plan"
     sums = [cell for cell in cells if [word.tag for word in cell.words] in (["number"], ["money"])]
-    is_bare = len(heading.key.split()) <= 3 and heading.key.split()[:1] in (["de"], ["ate"], ["a"], ["acima"], ["from"], ["to"], ["up"])
+    is_bare = len(heading.key.split()) <= 3 and heading.key.split()[:1] in (
+        ["de"],
+        ["ate"],
+        ["a"],
+        ["acima"],
+        ["from"],
+        ["to"],
+        ["up"],
+    )
     may_bound = is_bare or not heading.tags & (PRICE_HEADING - {"minimum", "cap"} | {"included", "period"})
-    if may_bound and len(sums if is_bare else counts) >= max(len(cells) - 1, 1) and not (heading.tags & {"minimum", "cap"} and "item" in taken and not is_bare and "low" not in taken and not LOW.search(heading.key)):
+    if (
+        may_bound
+        and len(sums if is_bare else counts) >= max(len(cells) - 1, 1)
+        and not (
+            heading.tags & {"minimum", "cap"}
+            and "item" in taken
+            and not is_bare
+            and "low" not in taken
+            and not LOW.search(heading.key)
+        )
+    ):
         if LOW.search(heading.key):
             return "low"
         if HIGH.search(heading.key):
@@ -73,7 +106,9 @@ def _role(heading: Cell, cells: list[Cell], taken: set[Role]) -> Role:
 def _is_a_range(cell: Cell) -> bool:
     """A range and no price. One of money has no percentage beside it yet, so its tokens are still loose."""
     tags = [word.tag for word in cell.words]
-    of_money = "money" in tags and (tags[0] in ("upto", "above", "from", "under") or tags.count("money") == 2 and len(tags) <= 4)
+    of_money = "money" in tags and (
+        tags[0] in ("upto", "above", "from", "under") or (tags.count("money") == 2 and len(tags) <= 4)
+    )
     return of_money or ("range" in cell.tags and not cell.tags & {"money", "percent"})
 
 
@@ -81,7 +116,11 @@ def _name_the_plans(columns: list[Column]) -> None:
     values = [column for column in columns if column.role == "value"]
     if len({column.plan.key for column in values if column.plan}) > 1:
         return
-    is_named = [column for column in values if column.heading.words and not column.heading.tags & (ROLE_WORDS | {"count", "invoice"})]
+    is_named = [
+        column
+        for column in values
+        if column.heading.words and not column.heading.tags & (ROLE_WORDS | {"count", "invoice"})
+    ]
     is_named = [column for column in is_named if _has_own_name(column.heading)]
     for column in columns:
         column.plan = column.heading if len(is_named) > 1 and any(column is named for named in is_named) else None

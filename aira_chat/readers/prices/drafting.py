@@ -10,12 +10,13 @@ from aira_chat.readers.prices.charges import read_charge
 from aira_chat.readers.prices.metrics import Metric, gather
 from aira_chat.readers.prices.notes import Notes, no_effect, option, priced, quoted
 from aira_chat.readers.prices.nouns import same_thing, stems
-from aira_chat.readers.prices.scopes import add_discount, add_limit, mentioned, metrics_of
+from aira_chat.readers.prices.scopes import add_discount, add_limit, is_a_proviso, mentioned, metrics_of
 from aira_chat.readers.prices.statements import Statement
 from aira_chat.schemas.drafts import Phase, PlanDraft, SourcePoint
 from aira_chat.schemas.fields import MONTHS
 
 PRICED = ("fee", "setup", "rate", "minimum", "cap", "discount", "amount")
+_FEE_WORDS = {"fixed_fee": "mensalidade mensal fixo monthly fixed", "setup_fee": "implantação adesão setup"}
 _DENIES = {"fee": "fee", "product": "fee", "setup": "setup", "minimum": "minimum", "cap": "cap"}
 _DENIES |= {"included": "allowance", "discount": "discount", "grace": "phase"}
 
@@ -74,7 +75,11 @@ def refuse_the_unsupported(statements: Sequence[Statement], metrics: Sequence[Me
                 raise Unsupported(say("prices.rollover", quote=quoted(sentence.evidence)))
         if "greater" in statement.tags and not _is_denied(statement, "greater") and "minimum" not in sentence.tags:
             compared = [metric for metric in metrics if any(rate.sentence is sentence for rate in metric.all("rate"))]
-            if len(compared) == 2 and all(m.noun for m in compared) and sum(t.tag in ("money", "percent") for t in sentence.tokens) == 2:
+            if (
+                len(compared) == 2
+                and all(m.noun for m in compared)
+                and sum(t.tag in ("money", "percent") for t in sentence.tokens) == 2
+            ):
                 raise Unsupported(say("prices.greater", quote=quoted(sentence.evidence)))
 
 
@@ -113,9 +118,14 @@ def _repeats(statement: Statement, earlier: Statement) -> bool:
 
 def cues_for(metric: Metric, metrics: Sequence[Metric], statements: Sequence[Statement]) -> list[Statement]:
     """With several tiered metrics, a cue holds only for the one that shares its block of lines."""
-    cues = [cue for cue in _of_kind(statements, "cue") if cue.tags & {"mode", "rounding"} and _may_speak_of(cue, metric)]
+    cues = [
+        cue for cue in _of_kind(statements, "cue") if cue.tags & {"mode", "rounding"} and _may_speak_of(cue, metric)
+    ]
     if not cues or not (rivals := [other for other in metrics if other is not metric and _takes_cues(other)]):
         return cues
+    places = {(s.sentence.in_table, s.sentence.paragraph) for each in (metric, *rivals) for s in each.statements}
+    if len(places) == len(cues) == 1 and places.pop()[0] and not cues[0].sentence.tags & {"word", "unit"}:
+        return cues  # said once, of a table that holds them all
 
     def blocks(*some: Metric) -> set[int]:
         return {statement.sentence.block for each in some for statement in each.statements}
@@ -135,7 +145,12 @@ def _takes_cues(metric: Metric) -> bool:
 def _may_speak_of(cue: Statement, metric: Metric) -> bool:
     """ "Vale para todos os clientes" says nothing of the tiers."""
     noun = cue.token("word", "unit") if "mode.volume" in cue.tags else None
-    return noun is None or not metric.noun or same_thing(noun.text, metric.noun) or stems(noun.text)[0] in ("unidad", "unit")
+    return (
+        noun is None
+        or not metric.noun
+        or same_thing(noun.text, metric.noun)
+        or stems(noun.text)[0] in ("unidad", "unit")
+    )
 
 
 def add_phase(draft: PlanDraft, statement: Statement, notes: Notes) -> None:
@@ -154,20 +169,29 @@ def _add_example(draft: PlanDraft, statement: Statement, notes: Notes) -> None:
         for metric in [metric for metric in metrics_of(draft) if same_thing(metric, count.noun)][:1]:
             usage.setdefault(metric, count.value or Decimal(0))
     if usage:
-        draft.source_points.append(SourcePoint(usage=usage, total=statement.price, evidence=statement.sentence.evidence))
+        draft.source_points.append(
+            SourcePoint(usage=usage, total=statement.price, evidence=statement.sentence.evidence)
+        )
     else:
         notes.leftover(statement)
 
 
 def denied_kind(denial: Statement) -> str | None:
-    return next((_DENIES[token.tag] for token in denial.tokens if token.tag in _DENIES and "rollover" not in denial.tags), None)
+    return next(
+        (_DENIES[token.tag] for token in denial.tokens if token.tag in _DENIES and "rollover" not in denial.tags), None
+    )
 
 
 def _deny(draft: PlanDraft, denial: Statement, statements: Sequence[Statement], notes: Notes) -> None:
     kind = denied_kind(denial)
     kinds = ("minimum", "least") if kind == "minimum" else (kind or "",)
     denies_overage = "overage" in denial.tags and any("overage" in rate.tags for rate in _of_kind(statements, "rate"))
-    if denies_overage or _of_kind(statements, *kinds):
+    if (
+        denies_overage
+        or ("usage" in denial.tags and _of_kind(statements, "rate"))
+        or ("apiece" in denial.tags and mentioned(denial, metrics_of(draft)))
+        or _of_kind(statements, *kinds)
+    ):
         notes.ask("prices.contradiction", denial, None, [no_effect()], words=denial.quote)
     elif kind in ("fee", "setup"):
         path = "fixed_fee" if kind == "fee" else "setup_fee"
@@ -194,25 +218,50 @@ def stated_once(field: str, statements: Sequence[Statement], notes: Notes) -> st
     return None
 
 
-def _ask_about_the_rest(draft: PlanDraft, statements: Sequence[Statement], metrics: Sequence[Metric], notes: Notes) -> None:
+def _ask_about_the_rest(
+    draft: PlanDraft, statements: Sequence[Statement], metrics: Sequence[Metric], notes: Notes
+) -> None:
     names = metrics_of(draft)
     first_price = next((statement for statement in statements if statement.kind in PRICED), None)
     rounds = any(metric.is_continuous or any("pack" in rate.tags for rate in metric.statements) for metric in metrics)
+    has_signs = any(token.tag == "money" and token.note for statement in statements for token in statement.tokens)
+    follows_a_price = False
     for statement in statements:
+        follows_a_price |= statement is first_price
         if statement.kind == "amount":
             value = str(statement.price)
-            choices = [option(say(f"prices.is_{path}"), {path: value}) for path in ("fixed_fee", "setup_fee")]
+            choices = [option(say(f"prices.is_{path}"), {path: value}, words) for path, words in _FEE_WORDS.items()]
             notes.ask("prices.bare_amount", statement, None, [*choices, no_effect()], amount=priced(statement))
         elif (
             statement.kind == "leftover"
-            or (statement.kind == "remark" and mentioned(statement, names))
+            or (statement.kind == "remark" and is_a_proviso(statement, names, follows_a_price))
             or (statement.kind == "cue" and "rounding" in statement.tags and not rounds)
             or (statement.kind == "fee" and _may_be_something_else(statement, first_price))
+            or (statement.kind == "rate" and has_signs and _is_a_bare_count(statement))
             or (statement.kind == "allowance" and _may_be_per_unit(statement, draft, metrics))
             or (statement.kind in PRICED and statement is not first_price and _starts_later(statement, first_price))
             or "was" in statement.tags
         ):
-            notes.leftover(statement)
+            notes.leftover(statement, _path_that_answers(statement, draft))
+
+
+def _path_that_answers(statement: Statement, draft: PlanDraft) -> str | None:
+    """A lone "mínimo" or "implantação" is settled once the operator gives its amount."""
+    paths = {"minimum": f"limits.{len(draft.limits)}", "cap": f"limits.{len(draft.limits)}", "setup": "setup_fee"}
+    paths |= {"fee": "fixed_fee", "discount": f"discounts.{len(draft.discounts)}"}
+    return paths.get(statement.tokens[0].tag) if len(statement.tokens) == 1 else None
+
+
+def _is_a_bare_count(rate: Statement) -> bool:
+    """ "50/seg", where the other prices carry their currency."""
+    price = rate.token("money")
+    return bool(
+        price
+        and not price.note
+        and price.text.isdigit()
+        and not rate.tags & {"pay", "overage"}
+        and not rate.sentence.in_table
+    )
 
 
 def _may_be_something_else(fee: Statement, first_price: Statement | None) -> bool:
@@ -221,7 +270,11 @@ def _may_be_something_else(fee: Statement, first_price: Statement | None) -> boo
         return False
     has_sign = any(token.tag == "money" and (token.note or "," in token.text) for token in fee.tokens)
     is_usage = "usage" in fee.tags and "unlimited" not in fee.tags
-    return is_usage or bool(fee.tags & {"unit.count", "unit.measure", "count"} and "unlimited" not in fee.tags) or not (has_sign or fee is first_price)
+    return (
+        is_usage
+        or bool(fee.tags & {"unit.count", "unit.measure", "count"} and "unlimited" not in fee.tags)
+        or not (has_sign or fee is first_price)
+    )
 
 
 def _may_be_per_unit(allowance: Statement, draft: PlanDraft, metrics: Sequence[Metric]) -> bool:
@@ -230,7 +283,9 @@ def _may_be_per_unit(allowance: Statement, draft: PlanDraft, metrics: Sequence[M
     others = [rate for rate in others if "overage" not in rate.tags and not rate.sentence.in_table]
     if "free" in allowance.tags or not others:
         return False
-    return not draft.fixed_fee or any(rate.sentence is allowance.sentence and rate.tokens[0].start < allowance.tokens[0].start for rate in others)
+    return not draft.fixed_fee or any(
+        rate.sentence is allowance.sentence and rate.tokens[0].start < allowance.tokens[0].start for rate in others
+    )
 
 
 def _starts_later(statement: Statement, first_price: Statement | None) -> bool:

@@ -9,6 +9,7 @@ from pydantic import JsonValue
 
 from aira_chat.messages import number, say
 from aira_chat.readers.prices.notes import Notes, no_effect, option, priced
+from aira_chat.readers.prices.nouns import is_measure
 from aira_chat.readers.prices.scopes import mentioned, metrics_of
 from aira_chat.readers.prices.statements import Statement
 from aira_chat.schemas.drafts import ChargeDraft, PlanDraft, field_label
@@ -17,6 +18,11 @@ from aira_chat.schemas.evidence import Evidence
 from aira_chat.schemas.fields import MONTHS
 
 _MOST_OPTIONS = 8
+
+
+def bills_money(charge: ChargeDraft) -> bool:
+    """Whether its prices are percentages. A stored plan tells so only by a fractional step on what is no measure."""
+    return charge.step < 1 and (any(tier.per == 100 for tier in charge.tiers) or not is_measure(charge.metric))
 
 
 @dataclass
@@ -67,11 +73,17 @@ class Editor:
         """Every amount of money in the draft that is not zero, by its path."""
         paths = ["fixed_fee", "setup_fee"]
         for index, charge in enumerate(self.draft.charges):
-            paths += [f"charges.{index}.tiers.{at}.{name}" for at in range(len(charge.tiers)) for name in ("unit_price", "flat_fee")]
-        paths += [f"limits.{index}.{name}" for index in range(len(self.draft.limits)) for name in ("minimum", "maximum")]
+            paths += [
+                f"charges.{index}.tiers.{at}.{name}"
+                for at in range(len(charge.tiers))
+                for name in ("unit_price", "flat_fee")
+            ]
+        paths += [
+            f"limits.{index}.{name}" for index in range(len(self.draft.limits)) for name in ("minimum", "maximum")
+        ]
         return {path: value for path in paths if (value := self._value_at(path))}
 
-    def untouched_prices(self) -> bool:
+    def has_untouched_prices(self) -> bool:
         return any(not any(overlaps(edit.path, path) for edit in self.edits) for path in self.prices())
 
     def asked_charge(self) -> int | None:
@@ -89,7 +101,9 @@ class Editor:
 
     def ask_where(self, statement: Statement) -> None:
         places = {"fixed_fee": Decimal(0)} | self.prices() if "money" in statement.tags else {}
-        choices = [option(self._label(path, value, statement), {path: str(statement.price)}) for path, value in places.items()]
+        choices = [
+            option(self._label(path, value, statement), {path: str(statement.price)}) for path, value in places.items()
+        ]
         choices = [*choices[:_MOST_OPTIONS], no_effect()]
         self.notes.ask("prices.bare_amount", statement, None, choices, amount=priced(statement))
 
@@ -101,5 +115,8 @@ class Editor:
 
     def ask_to_switch(self, name: str, value: str, statement: Statement) -> None:
         label = say(f"prices.{value}") if value in MONTHS else value
-        choices = [option(say("prices.switch", value=label), {name: value}, "sim yes"), option(say("prices.keep"), {}, "não no")]
+        choices = [
+            option(say("prices.switch", value=label), {name: value}, "sim yes"),
+            option(say("prices.keep"), {}, "não no"),
+        ]
         self.notes.ask("prices.switch_unit", statement, name, choices, what=field_label(name))

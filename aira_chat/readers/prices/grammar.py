@@ -1,5 +1,6 @@
 """A sentence to statements. A token that matters and fits no statement is a leftover, and so a question."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 
@@ -12,9 +13,21 @@ from aira_chat.readers.prices.tokens import Token, tags_of
 AMOUNTS = {"money", "percent", "number", "ordinal", "quantity", "range", "pack"}
 PRICE_WORDS = {"alarm.price", "alarm.", "included.noun", "free", "overage.plain", "minimum", "cap", "discount", "grace"}
 PRICE_WORDS |= {"rollover", "greater", "tax", "setup"}
-_ALWAYS = AMOUNTS | PRICE_WORDS | {"alarm", "fee", "unused", "opening", "package", "rounding", "mode", "remove"}
+_ALWAYS = AMOUNTS | PRICE_WORDS | {"alarm", "fee", "unused", "opening", "package", "rounding", "mode", "remove", "sign"}
 # These are everyday words, which count only in a sentence that states something of the price.
-_BESIDE_A_PRICE = _ALWAYS | {"not", "if", "or", "once", "period", "time", "duration", "date", "during", "about", "apiece"}
+_BESIDE_A_PRICE = _ALWAYS | {
+    "not",
+    "if",
+    "or",
+    "once",
+    "period",
+    "time",
+    "duration",
+    "date",
+    "during",
+    "about",
+    "apiece",
+}
 _BESIDE_A_PRICE |= {"each", "per", "upto", "under", "above", "onward", "next", "overage", "all", "base", "qualifier"}
 _BESIDE_A_PRICE |= {"change.move", "currency", "was", "former"}
 
@@ -28,9 +41,10 @@ _FITS: dict[Kind, set[str]] = {
     "phase": {"discount", "fee", "period.month", "all", "opening", "duration", "during"},
     "amount": set(),
 }
+_PLURAL_VERB = re.compile(r"[a-zà-ú]+(?:am|[^g]em)")  # "eles repassam R$ 3 por boleto" may be no price of ours
 _NAME_TAGS = ("word", "unit", "of", "dash")
 _ONE_EACH = ("apiece", "range", "pack", "base", "opening", "duration")
-_CUT_FIRST = ("semicolon", "plus", "and", "with", "comma")
+_CUT_FIRST = ("semicolon", "plus", "and", "with", "comma", "or")
 
 _GLUE = "[filler of the colon dash to in for pay]{0,5}"
 _DENIABLE = "[fee setup minimum cap included discount overage rollover grace product]"
@@ -39,11 +53,14 @@ _STRETCH = "[opening duration]"
 _TIDYING = [
     (Pattern(source), tag)
     for source, tag in (
-        (f"tax {_GLUE} included | included {_GLUE} (all the?)? tax", "filler"),
+        (f"tax {_GLUE} included | included {_GLUE} (all the?)? tax", "taken"),
         ("if (?= [filler the usage]{0,2} [overage range])", "filler"),
+        (f"(?<=overage) [the to of]{{0,2}} included (?! {_GLUE} {_AMOUNT})", "filler"),
+        ("(?<=[word unit]) only $ | from (?=money) | (?<=[money period]) [the to] product", "qualifier"),
+        ("(?<=[apiece each]) for (?= the? [word unit])", "qualifier"),
         ("only (?= [in if for with to] [the]? [word unit period time])", "qualifier"),
         ("(?<= [money percent period apiece each]) in (?= the? [word unit time])", "qualifier"),
-        (f"per (?= money) | all (?= [the invoice period]) | (?<=[word filler]) or (?=word)", "filler"),
+        ("per (?= money) | all (?= [the invoice period]) | (?<=[word filler]) or (?=word) | number party", "filler"),
     )
 ]
 _STANDALONE: list[tuple[Pattern, Kind]] = [
@@ -52,16 +69,26 @@ _STANDALONE: list[tuple[Pattern, Kind]] = [
         (f"(fee {_GLUE})? [free grace] {_GLUE} (fee {_GLUE})? [during per]? the? {_STRETCH}", "phase"),
         (f"not {_GLUE} fee {_GLUE} [during per]? the? {_STRETCH}", "phase"),
         (f"{_STRETCH} comma? {_GLUE} ((fee {_GLUE})? [free grace] ({_GLUE} fee)? | not {_GLUE} fee)", "phase"),
-        (f"(unused [filler of the word unit included period]{{0,4}})? not {_GLUE} rollover ([for to] the? next? time next?)?", "denial"),
+        (
+            f"(unused [filler of the word unit included period]{{0,4}})? not {_GLUE} rollover ([for to] the? next? time next?)?",
+            "denial",
+        ),
         (f"[not remove free] {_GLUE} {_DENIABLE} (period | fee | pay | not (?! {_GLUE} {_DENIABLE}))*", "denial"),
-        (f"setup {_GLUE} [free remove]", "denial"),
-        (f"(fraction [filler of the word unit pay]{{0,5}})? rounding", "cue"),
+        (f"setup {_GLUE} [free remove] | [setup fee minimum cap] colon not filler? $", "denial"),
+        (f"not {_GLUE} (usage pay? | pay apiece)", "denial"),
+        ("(fraction [filler of the word unit pay]{0,5})? rounding", "cue"),
         ("mode (the? [word unit])?", "cue"),
-        (f"included [filler of the colon dash for period change word unit]{{0,7}}? was? {_AMOUNT} period? included? apiece?", "allowance"),
-        (f"{_AMOUNT} period? apiece? [filler colon dash pay in the]{{0,3}} [included free] period? apiece? (?! {_GLUE} {_AMOUNT})", "allowance"),
+        (
+            f"included [filler of the colon dash for period change word unit]{{0,7}}? was? {_AMOUNT} period? included? apiece?",
+            "allowance",
+        ),
+        (
+            f"{_AMOUNT} period? apiece? [filler colon dash pay in the]{{0,3}} [included free] period? apiece? (?! {_GLUE} {_AMOUNT})",
+            "allowance",
+        ),
         (f"free {_GLUE} {_AMOUNT} period? apiece?", "allowance"),
         ("(?<= [money period fee]) comma? with [quantity range] period? apiece? (?! colon? money)", "allowance"),
-        (f"minimum [filler of colon period pay change for was]{{0,4}} quantity period?", "least"),
+        ("minimum [filler of colon period pay change for was]{0,4} quantity period?", "least"),
     )
 ]
 
@@ -74,7 +101,9 @@ def statements_in(sentence: Sentence) -> list[Statement]:
         tokens = pattern.replace(tokens, lambda match, tag=tag: [_stand_in(match, tag)])  # type: ignore[misc]
     found: list[Statement] = []
     for pattern, kind in _STANDALONE:
-        tokens = pattern.replace(tokens, lambda match, kind=kind: _take(Statement(kind, sentence, match.tokens), match, found))  # type: ignore[misc]
+        tokens = pattern.replace(
+            tokens, lambda match, kind=kind: _take(Statement(kind, sentence, match.tokens), match, found)
+        )  # type: ignore[misc]
     if tags_of(tokens) & {"money", "percent"}:
         found += [statement for clause in _clauses(tokens) for statement in _priced(sentence, clause)]
     else:
@@ -142,19 +171,43 @@ def _priced(sentence: Sentence, clause: list[Token]) -> Iterator[Statement]:
     own = _own_part(clause, prices[0])
     # A unit in another part of the clause may be that of something else: "R$ 500 por mês, pagos por boleto".
     strays = [token for token in clause if token.tag in ("apiece", "each") and token not in own]
+    strays += _other_items(clause, prices[0]) + [token for token in clause[prices[0] :] if token.tag == "but"]
+    strays += [
+        token for token in clause[: prices[0]][-1:] if token.tag == "word" and _PLURAL_VERB.fullmatch(token.text)
+    ]
     if "period" in tags_of(own):  # and so may a way to pay: "R$ 500 mensais por boleto"
-        strays += [token for token in own if token.tag == "apiece" and token.note == "means" and "overage" not in tags_of(own)]
+        strays += [
+            token for token in own if token.tag == "apiece" and token.note == "means" and "overage" not in tags_of(own)
+        ]
     kind = _kind(tags_of(token for token in clause if token not in strays))
     fits = _FITS[kind] | {"money", "percent", "currency"} | {"was"}
     if prices[0] and clause[prices[0] - 1].tag in ("for", "to", "was"):
         fits |= {"change.move"}  # "sobe para R$ 50" gives the new price; "sobe R$ 50" does not
     repeated = [token for tag in _ONE_EACH for token in [token for token in clause if token.tag == tag][1:]]
     unfit = [token for token in clause if token.names & _BESIDE_A_PRICE and not token.names & fits]
-    yield Statement(kind, sentence, [token for token in clause if token not in strays], label_of(own, clause[prices[0]]))
+    yield Statement(
+        kind, sentence, [token for token in clause if token not in strays], label_of(own, clause[prices[0]])
+    )
     if leftovers := sorted({*strays, *repeated, *unfit}, key=lambda token: token.start):
         yield Statement("leftover", sentence, leftovers)
     if "included" in tags_of(clause):
         yield Statement("remark", sentence, clause[[token.tag for token in clause].index("included") :])
+
+
+def _other_items(clause: list[Token], price: int) -> list[Token]:
+    """Something else to pay, named beside the price but with none of its own: "R$ 900 por mês mais comissão"."""
+    tags = [token.tag for token in clause]
+    joins = [index for index, tag in enumerate(tags) if tag in ("plus", "and") and index > price]
+    for join in joins:
+        item = list(takewhile(lambda token: token.tag not in (*SEPARATORS, "taken"), clause[join + 1 :]))
+        named = tags_of(item) & (
+            {"word", "unit", "usage", "product", "pay"}
+            if tags[join] == "plus"
+            else {"unit", "usage", "product", "pay", "fee", "setup"}
+        )
+        if named and not tags_of(item) & {"aside", "included", "unlimited", "period", "estimate"}:
+            return [clause[join], *item]
+    return []
 
 
 def _own_part(clause: list[Token], price: int) -> list[Token]:
@@ -178,7 +231,9 @@ def label_of(tokens: Sequence[Token], price: Token | None = None) -> str:
     for before, token in pairwise([None, *takewhile(lambda token: token is not price, tokens)]):
         if token and token.tag in ("word", "unit", "product"):
             linked = before is not None and before.tag == "of" and bool(run) and run[-1].end + 2 >= before.start
-            run = [*run, before, token] if linked and before else [*run, token] if run and run[-1] is before else [token]
+            run = (
+                [*run, before, token] if linked and before else [*run, token] if run and run[-1] is before else [token]
+            )
     return " ".join(token.text for token in run) if len(run) <= 4 else ""
 
 
@@ -186,21 +241,25 @@ def _unpriced(sentence: Sentence, tokens: list[Token], found: list[Statement]) -
     tags = tags_of(tokens)
     kinds = {statement.kind for statement in found}
     is_heading = sentence.words[-1].tag == "colon"
-    cues = [token for token in tokens if token.tag == "currency" or (token.tag == "period" and _sets_period(token, tokens))]
+    cues = [
+        token for token in tokens if token.tag == "currency" or (token.tag == "period" and _sets_period(token, tokens))
+    ]
     if cues:
         yield Statement("cue", sentence, cues)
     if is_heading and not kinds - {"cue"}:
-        yield Statement("heading", sentence, tokens, label_of(list(takewhile(lambda token: token.tag in _NAME_TAGS, tokens))))
+        yield Statement(
+            "heading", sentence, tokens, label_of(list(takewhile(lambda token: token.tag in _NAME_TAGS, tokens)))
+        )
     counts = _BESIDE_A_PRICE if kinds - {"cue"} else _ALWAYS
     if kinds == {"cue"} or cues:
         counts = counts | {"not", "if", "or", "qualifier", "date", "duration"}
-    counts = counts - {"fee"} if is_heading else counts
-    leftovers = [token for token in tokens if token.names & counts and token not in cues and not _is_harmless(token, is_heading)]
+    counts = counts - {"fee", "apiece", "each"} if is_heading else counts
+    leftovers = [token for token in tokens if token.names & counts and token not in cues]
     if not (found or cues or is_heading or "aside" in tags or "estimate" in tags):
         leftovers += _vague_prices(tokens, tags)
     if leftovers:
         yield Statement("leftover", sentence, sorted(set(leftovers), key=lambda token: token.start))
-    elif tags & {"not", "only", "qualifier", "if", "included", "unlimited", "pay.charge", "pay.verb"} and not (is_heading or "cue" in kinds):
+    elif not (is_heading or "cue" in kinds):
         yield Statement("remark", sentence, tokens)
 
 
@@ -208,15 +267,13 @@ def _sets_period(period: Token, tokens: list[Token]) -> bool:
     """ "Cobrança trimestral" and a bare "(mensal)" do; "relatório trimestral" does not."""
     at = tokens.index(period)
     near = [token for token in tokens[max(at - 4, 0) : at] if token.tag not in ("filler", "of", "the")]
+    if near and near[-1].tag == "contract":
+        return False
     if period.note == "other":
         return bool(tags_of(near[-2:]) & {"pay", "invoice"})
-    return period.note == "month" or not near or near[-1].tag != "word" or bool(tags_of(near) & {"pay", "invoice", "plan"})
-
-
-def _is_harmless(token: Token, is_heading: bool) -> bool:
-    if token.tag == "number":
-        return token.text.isalpha() and (token.value or 0) < 10  # "as duas partes"
-    return is_heading and token.tag in ("apiece", "each")
+    return (
+        period.note == "month" or not near or near[-1].tag != "word" or bool(tags_of(near) & {"pay", "invoice", "plan"})
+    )
 
 
 def _vague_prices(tokens: list[Token], tags: set[str]) -> list[Token]:

@@ -7,7 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from aira_chat.messages import Language
+from aira_chat.messages import Language, language
+from aira_chat.text import guess_language, words
 
 WORD = re.compile(r"[a-z][a-z0-9]*(?:-[a-z]+){0,3}|[0-9]+|\S")
 _CHOICE = re.compile(r"\(([^()]*)\)")
@@ -36,11 +37,11 @@ def _entries() -> list[tuple[Meaning, dict[str, str]]]:
 
 
 @cache
-def _phrases_in(language: str) -> dict[tuple[str, ...], Meaning]:
+def _phrases_in(code: str) -> dict[tuple[str, ...], Meaning]:
     return {
         tuple(WORD.findall(spelling)): meaning
         for meaning, phrases in _entries()
-        for phrase in phrases.get(language, "").split(",")
+        for phrase in phrases.get(code, "").split(",")
         for spelling in _spellings(phrase)
         if spelling.strip()
     }
@@ -49,20 +50,29 @@ def _phrases_in(language: str) -> dict[tuple[str, ...], Meaning]:
 class Lexicon:
     """Both languages at once, since people mix them. Where they clash ("no", "a"), the given one wins."""
 
-    def __init__(self, language: Language) -> None:
-        self._meanings = _phrases_in("en" if language == "pt" else "pt") | _phrases_in(language)
+    def __init__(self, preferred: Language) -> None:
+        self._meanings = _phrases_in("en" if preferred == "pt" else "pt") | _phrases_in(preferred)
         self._openings = {phrase[:size] for phrase in self._meanings for size in range(1, len(phrase) + 1)}
 
-    def _matches(self, words: Sequence[str], start: int) -> Iterator[tuple[Meaning, int]]:
-        for end in range(start + 1, len(words) + 1):
-            if (phrase := tuple(words[start:end])) not in self._openings:
+    def _matches(self, said: Sequence[str], start: int) -> Iterator[tuple[Meaning, int]]:
+        for end in range(start + 1, len(said) + 1):
+            if (phrase := tuple(said[start:end])) not in self._openings:
                 return
             if phrase in self._meanings:
                 yield self._meanings[phrase], end
 
-    def longest(self, words: Sequence[str], start: int) -> tuple[Meaning, int] | None:
+    def longest(self, said: Sequence[str], start: int) -> tuple[Meaning, int] | None:
         """The meaning of the longest phrase at `start`, and where it ends."""
-        return max(self._matches(words, start), key=lambda match: match[1], default=None)
+        return max(self._matches(said, start), key=lambda match: match[1], default=None)
 
 
 lexicon = cache(Lexicon)
+
+
+def language_of(text: str) -> Language:
+    """By its common words; failing those, by its words of price; failing those, the operator's."""
+    if guessed := guess_language(text):
+        return guessed
+    said = [(word,) for word in words(text[:5000])]
+    portuguese, english = (sum(word in _phrases_in(code) for word in said) for code in ("pt", "en"))
+    return language() if portuguese == english else "pt" if portuguese > english else "en"

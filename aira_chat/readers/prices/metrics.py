@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 
+from aira_chat import limits
+from aira_chat.errors import Unreadable
+from aira_chat.messages import say
 from aira_chat.readers.prices.grammar import label_of
 from aira_chat.readers.prices.nouns import is_measure, same_thing, stems
 from aira_chat.readers.prices.statements import Statement
@@ -50,6 +53,8 @@ def gather(statements: Sequence[Statement]) -> list[Metric]:
             metric = current
         if metric is None:
             metrics.append(metric := Metric(""))
+        if len(metrics) > limits.METRICS:
+            raise Unreadable(say("prices.too_many_metrics", place=statement.evidence.place, limit=limits.METRICS))
         if noun and not metric.noun:
             metric.noun = noun
             for stem in set(stems(noun)):
@@ -62,7 +67,11 @@ def gather(statements: Sequence[Statement]) -> list[Metric]:
 
 def _noun(statement: Statement) -> str:
     sentence = statement.sentence
-    if named := sentence.item or next(iter(statement.nouns), "") or statement.label:
+    if named := sentence.item or next(iter(statement.nouns), ""):
+        return named
+    if "percent" in statement.tags:
+        return ""
+    if named := statement.label:
         return named
     if sentence.tags & {"fee", "period"} and "money" in sentence.tags and statement.kind != "rate":
         return ""  # "Clínica Sol: R$ 300 por mês com 500 inclusos" opens with a customer
@@ -77,7 +86,7 @@ def _goes_on(statement: Statement) -> bool:
 
 def _known(noun: str, statement: Statement, by_stem: dict[str, list[Metric]]) -> Metric | None:
     """The metric of that very name, or else the only one that the noun may stand for."""
-    near = {id(metric): metric for stem in stems(noun) for metric in by_stem.get(stem, [])[-50:]}.values()
+    near = {id(metric): metric for stem in stems(noun) for metric in by_stem.get(stem, [])}.values()
     if exact := next((metric for metric in near if stems(metric.noun) == stems(noun)), None):
         return exact
     alike = [metric for metric in near if same_thing(metric.noun, noun)]

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from aira_chat.readers.prices.lexicon import language_of
 from aira_chat.readers.prices.patterns import Match, Pattern
 from aira_chat.readers.prices.tokens import Token, tokenise
-from aira_chat.text import guess_language
 
 # Plans are often named after words that the lexicon knows: Pro, Plus, Max, Base, Anual.
 _PART = "[word unit product for plus fee cap overage free period invoice usage count package]"
@@ -67,5 +67,6 @@ def read_plan_name(text: str) -> str | None:
     """The first name given to a plan, as in "cadastra essa planilha como plano Corporativo"."""
     if found := spelled_out_name(text):
         return found["name"].strip()
-    lines = (with_names(tokenise(line, guess_language(text) or "pt")) for line in text.splitlines())
+    language = language_of(text)
+    lines = (with_names(tokenise(line, language)) for line in text.splitlines())
     return next((token.text for tokens in lines for token in tokens if token.tag == "name"), None)

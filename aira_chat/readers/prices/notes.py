@@ -46,15 +46,21 @@ class Notes:
         self.saw(path, statement)
         token = statement.token("money", "percent")
         if token and token.rival is not None:
-            readings = [option(priced(statement, value), {path: str(value)}) for value in (statement.price, token.rival)]
-            self.ask("prices.two_readings", statement, path, readings, amounts=listed((r.label for r in readings), "or"))
+            readings = [
+                option(priced(statement, value), {path: str(value)}) for value in (statement.price, token.rival)
+            ]
+            self.ask(
+                "prices.two_readings", statement, path, readings, amounts=listed((r.label for r in readings), "or")
+            )
         return statement.price
 
     def ask(
         self, key: str, about: Statement, path: str | None = None, options: Sequence[Option] = (), **values: object
     ) -> None:
         evidence = about.sentence.evidence
-        question = Question.of(key, path=path, options=list(options), evidence=evidence, quote=quoted(evidence), **values)
+        question = Question.of(
+            key, path=path, options=list(options), evidence=evidence, quote=quoted(evidence), **values
+        )
         if question.text not in self._asked:
             self._asked.add(question.text)
             self.questions.append(question)
@@ -63,7 +69,10 @@ class Notes:
         """Quotes what was not understood, and lets the operator say that it does not matter."""
         text = statement.sentence.source.page.text
         if statement.kind == "leftover":
-            parts = [token.text if statement.sentence.in_table else text[token.start : token.end] for token in statement.tokens]
+            parts = [
+                token.text if statement.sentence.in_table else text[token.start : token.end]
+                for token in statement.tokens
+            ]
             pieces = list(dict.fromkeys(" ".join(part.split()) for part in parts))[:6]
         else:
             pieces = [quoted(statement.evidence)]

@@ -7,17 +7,18 @@ from aira_chat.readers.prices.lexicon import lexicon
 from aira_chat.text import words
 
 _LINKS = {"de", "do", "da", "dos", "das", "of"}
+_ABBREVIATIONS = {"gbs": "gb", "kgs": "kg", "kms": "km", "nfs": "nf", "min": "minut", "ha": "hectar", "msg": "mensage"}
 _ENDINGS = re.compile(r"(?:oes|aes|ao|ais|al|eis|el|ns|m|ies|y|[aeo]s?|s)$")
 
 
 @lru_cache(maxsize=4096)
 def stems(noun: str) -> tuple[str, ...]:
     """Its words without number or gender, so that "mensagens enviadas" meets "mensagem enviada"."""
-    return tuple(_ENDINGS.sub("", word) if len(word) > 3 else _short(word) for word in words(noun) if word not in _LINKS)
-
-
-def _short(word: str) -> str:
-    return word[:2] if word in ("gbs", "kgs", "kms", "tbs", "nfs") else word
+    return tuple(
+        _ENDINGS.sub("", word) if len(word) > 3 else _ABBREVIATIONS.get(word, word)
+        for word in words(noun)
+        if word not in _LINKS
+    )
 
 
 def same_thing(one: str, other: str) -> bool:

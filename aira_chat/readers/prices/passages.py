@@ -1,21 +1,43 @@
 """Finds the passages that may bear on the price, and what in them a reading must account for."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from aira_chat import limits
 from aira_chat.documents.document import Document, Page
+from aira_chat.errors import Unreadable
+from aira_chat.messages import number, say
 from aira_chat.readers.prices.grammar import AMOUNTS, PRICE_WORDS, statements_in
 from aira_chat.readers.prices.nouns import stems
 from aira_chat.readers.prices.sentences import Sentence, parts_of, sentences_in, sources_of
+from aira_chat.readers.prices.statements import Statement
 from aira_chat.readers.prices.tables import sentences_around_tables
 from aira_chat.text import fold
 
 _SHORT_TEXT = 3_000
 _LEGAL_WORDS = re.compile(r"clausula|contratante|contratada|cnpj|razao social|\bforo\b|hereby|agreement|governing law")
-_ABOUT_PRICE = {"rollover", "overage.plain", "included.noun", "discount", "grace", "mode", "rounding.started"}
-_HAS_OTHER_USES = re.compile(r"extra|adiciona|additional|demais|restante|seguintes|acumul|cumulativ|reducao|^off$|cota")
+_MONEY_TALK = {"pay.charge", "pay.noun", "fee", "invoice"}
+_BILLED = {"pay.charge", "fee", "metric"}
+# Away from a contract's prices, a sentence bears on them when it has a word from each side of one of these pairs.
+# "metric" stands for a mention of something that the contract prices.
+_TELLTALES = (
+    (
+        {"included.noun", "grace", "discount"},
+        _MONEY_TALK | {"metric", "usage", "duration", "opening", "percent", "quantity", "unused"},
+    ),
+    ({"rollover", "unused"}, {"metric", "included.noun"}),
+    ({"overage.plain", "free", "alarm.price", "greater", "opening", "rounding", "minimum", "cap"}, _BILLED),
+    ({"mode"}, _MONEY_TALK | {"tier", "metric"}),
+    ({"minimum", "cap"}, {"invoice", "usage"}),
+    ({"setup"}, {"pay.charge"}),
+    ({"metric"}, {"quantity", "range", "pay.charge", "pay.verb", "unlimited"}),
+    ({"currency", "period.quarter", "period.semester", "period.year"}, {"pay.charge", "invoice", "fee"}),
+    ({"currency", "alarm.price"}, {"pay.noun"}),
+    ({"fee"}, {"apiece", "pay.charge", "sign"}),
+    ({"tax"}, {"plus", "overage.plain"}),
+)
 
 
 @dataclass(frozen=True)
@@ -46,6 +68,18 @@ def pricing_sentences(document: Document) -> list[Sentence]:
     return [sentence for part in parts_of(document) for sentence in _pricing_sentences(part)]
 
 
+def statements_of(sentences: Sequence[Sentence]) -> list[Statement]:
+    """Raises `Unreadable` for far more prices, or questions about them, than a set of plans could have."""
+    statements: list[Statement] = []
+    for sentence in sentences:
+        statements += statements_in(sentence)
+        if len(statements) > limits.PRICE_CLAUSES:
+            raise Unreadable(
+                say("prices.too_many_clauses", place=sentence.evidence.place, limit=number(limits.PRICE_CLAUSES))
+            )
+    return statements
+
+
 def _pricing_sentences(document: Document) -> list[Sentence]:
     sentences = all_sentences(document)
     text = "\n".join(page.text for page in document.pages)
@@ -53,7 +87,8 @@ def _pricing_sentences(document: Document) -> list[Sentence]:
         return sentences
     priced = [sentence for sentence in sentences if _states_a_price(sentence)]
     paragraphs = {_paragraph(sentence) for sentence in priced}
-    metrics = {stems(token.noun)[0] for sentence in priced for token in sentence.tokens if stems(token.noun)}
+    nouns = (token.noun for sentence in priced for token in sentence.tokens if token.tag in ("apiece", "pack", "range"))
+    metrics = {stem for noun in [*nouns, *(sentence.item for sentence in priced)] for stem in stems(noun)[:1]}
     return [
         sentence
         for sentence, following in zip(sentences, [*sentences[1:], None], strict=False)
@@ -68,32 +103,35 @@ def _paragraph(sentence: Sentence) -> tuple[int, int]:
 
 
 def _states_a_price(sentence: Sentence) -> bool:
-    return "money" in sentence.tags or ("percent" in sentence.tags and bool(sentence.tags & {"pay", "range", "fee", "discount"}))
-
-
-def _speaks_of_price(sentence: Sentence, metrics: set[str]) -> bool:
-    tags = sentence.tags
-    if any(token.tag == "aside" and token.note != "terms" for token in sentence.tokens):
-        return False
-    of_money = bool(tags & {"pay.charge", "pay.noun", "fee", "invoice"})
-    of_a_metric = any(set(stems(token.noun or token.text)) & metrics for token in sentence.tokens if token.tag in ("word", "unit") or token.noun)
-    words = [token for token in sentence.tokens if token.names & _ABOUT_PRICE]
+    """A contract writes its currency, or at least its cents; its bare numbers are laws, files and clauses."""
+    sums = [token for token in sentence.tokens if token.tag == "money"]
+    if any(token.note or "," in token.text or sentence.in_table or "fee" in sentence.tags for token in sums):
+        return True
     return (
-        any(of_money or of_a_metric or not _HAS_OTHER_USES.search(fold(token.text)) for token in words)
-        or (of_money and bool(tags & (PRICE_WORDS - {"tax", "setup"} | {"currency", "opening"})))
-        or (of_a_metric and bool(tags & {"quantity", "range", "free", "pay.charge", "pay.verb", "unlimited"}))
-        or ("pay.charge" in tags and "aside" not in tags)
-        or (of_money and bool(tags & {"period.quarter", "period.semester", "period.year"}))
-        or ("fee" in tags and bool(tags & {"apiece", "not"}) and "aside" not in tags)
+        "percent" in sentence.tags
+        and bool(sentence.tags & {"pay", "range", "fee", "discount"})
+        and not _is_an_aside(sentence)
     )
 
 
+def _is_an_aside(sentence: Sentence) -> bool:
+    return any(token.tag == "aside" and token.note != "terms" for token in sentence.tokens)
+
+
+def _speaks_of_price(sentence: Sentence, metrics: set[str]) -> bool:
+    nouns = (token.noun or token.text for token in sentence.tokens if token.noun or token.tag in ("word", "unit"))
+    tags = sentence.tags | ({"metric"} if any(stem in metrics for noun in nouns for stem in stems(noun)) else set())
+    return not _is_an_aside(sentence) and any(tags & one and tags & other for one, other in _TELLTALES)
+
+
 def pricing_passages(document: Document) -> list[Passage]:
-    """Runs of neighbouring sentences, in order. None when the document has no amount of money or percentage."""
+    """Runs of neighbouring sentences, in order. None when the document has no amount in any of them."""
     sentences = pricing_sentences(document)
     if not any(sentence.tags & (AMOUNTS | {"fee"}) for sentence in sentences):
         return []
-    return [passage for _, on_a_page in groupby(sentences, lambda s: id(s.source)) for passage in _runs(list(on_a_page))]
+    return [
+        passage for _, on_a_page in groupby(sentences, lambda s: id(s.source)) for passage in _runs(list(on_a_page))
+    ]
 
 
 def _runs(sentences: list[Sentence]) -> Iterator[Passage]:

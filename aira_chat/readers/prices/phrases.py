@@ -142,8 +142,8 @@ def _named(tag: str) -> Build:
 
 
 _TIME_RULES: list[tuple[str, Build]] = [
+    ("<Count: number> first <Time: time>", _opening),
     ("first <Count: number>? <Time: time>", _opening),
-    ("<Count: number> (first <Time: time>)", _opening),
     ("<Count: number> <Time: time> first", _opening),
     ("<Count: [number ordinal]> <Time: time>", _duration),
     ("[per each] duration", _every),
@@ -154,6 +154,7 @@ _TIME_RULES: list[tuple[str, Build]] = [
 ]
 _CHANGE_RULES: list[tuple[str, Build]] = [
     (f"[of from] <Old: {_VALUE}> <Noun: {_NOUN}>? period? [for to] <Keep: {_VALUE}>", _was),
+    (f"(?<=change) <Old: {_VALUE}> [per for to] <Keep: {_VALUE}>", _was),
 ]
 _RANGE_RULES: list[tuple[str, Build]] = [
     (f"first <High: {_BOUND}> {_COUNTED}", _range("first")),
@@ -175,19 +176,28 @@ _RANGE_RULES: list[tuple[str, Build]] = [
 ]
 _PRICE_RULES: list[tuple[str, Build]] = [
     (f"included {_GLUE} <It: number> (?! of? [word unit overage])", _as("quantity")),
-    (f"[fee setup product overage pay range] {_GLUE} per? <It: number> (?! of? [word unit] | included | free)", _as("money")),
+    (
+        f"[fee setup product overage pay range] {_GLUE} per? <It: number> (?! of? [word unit] | included | free)",
+        _as("money"),
+    ),
     (f"[minimum cap] {_GLUE} <It: number> (?! of? [word unit])", _as("money")),
     ("<It: number> (?! [word unit overage])", _price_if_cents),
     ("<It: number> (?= each | per [word unit] | (of pay?)? [fee setup])", _as("money")),
-    ("(<Before: [word count usage minimum cap]> [of colon filler]?? | (?<! [word count usage minimum cap])(?<! [count usage minimum cap] [of colon filler])(?<! word of))"
-     " <It: number> (?= period) (?! period [included free])", _price_unless_a_verb_counts_it),
+    (
+        "(<Before: [word count usage minimum cap]> [of colon filler]?? | (?<! [word count usage minimum cap])(?<! [count usage minimum cap] [of colon filler])(?<! word of))"
+        " <It: number> (?= period) (?! period [included free])",
+        _price_unless_a_verb_counts_it,
+    ),
     (f"<Count: number> of? <Keep: overage>? <Noun: {_NOUN}>", _quantity),
     ("[per each]? package <Keep: overage>? [of with] <Size: [quantity number]>", _pack),
     ("[per each] <Keep: overage>? <Size: [quantity number]>", _pack),
-    (f"[per each] <Keep: overage>? <Noun: ([word unit product setup aside] | pay (?=word)) {_MORE_NOUN}>", _apiece),
-    (f"(?<=money) [the to] <Noun: unit {_MORE_NOUN}>", _apiece),
     (
-        f"(?<=percent) <Keep: [period pay filler]{{0,3}}> [of in] the? <Noun: ([pay count invoice] of?){{0,2}} {_NOUN} | invoice>",
+        f"(per | each (of the?)??) <Keep: overage>? <Noun: ([word unit product setup aside contract] | pay (?=word)) {_MORE_NOUN}>",
+        _apiece,
+    ),
+    (f"(?<=money) <Keep: period>? [the to] <Noun: unit {_MORE_NOUN}>", _apiece),
+    (
+        f"(?<=percent) <Keep: [period pay filler]{{0,3}}> [of in] the? <Noun: ([pay count invoice] [of filler]?){{0,2}} {_NOUN} | invoice>",
         _base,
     ),
 ]

@@ -30,6 +30,8 @@ _SHAPES = (
     r"^[ \t]{0,8}(?:\d\d?(?:\.\d\d?){0,3}[.)]|\d\d? ?[-–](?= [^\d\sR]))(?=\s)",  # list numbers
     r"(?:^|(?<=\. ))\d\d?(?:\.\d\d?){1,3}\.?(?= (?:[-–] )?(?-i:[A-ZÀ-Ú](?:[a-zà-ú]| [A-Za-z])))",
     r"(?<!\S)\(?(?:[ivx]{1,4}|[a-h])\)(?=\s)|(?<!\S)(?-i:[IVX]{1,4}) [-–](?=\s)",
+    r"(?<=1) \((?:um|uma|one)\)|(?<=\d[º°ª]) \([a-zà-ú ]{4,30}\)",  # said again in words that are no amount
+    r"(?<![\d.,/-])\d{1,6}(?:\.\d{3,6}){0,2}/(?:19|20)\d\d(?:-\d\d)?\b(?<!\b\d\d/\d{4})(?<!\b\d/\d{4})",  # 054/2024
     r"(?<![\d.,])0\d{3,12}\b",
 )
 _PLAIN = re.compile("|".join(f"(?:{shape})" for shape in _SHAPES), re.IGNORECASE | re.MULTILINE)

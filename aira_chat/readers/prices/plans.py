@@ -5,14 +5,13 @@ from dataclasses import replace
 
 from aira_chat.documents.document import Document
 from aira_chat.readers.prices.drafting import PRICED, draft_plan
-from aira_chat.readers.prices.grammar import statements_in
 from aira_chat.readers.prices.names import spelled_out_name
-from aira_chat.readers.prices.passages import pricing_sentences
+from aira_chat.readers.prices.notes import no_effect
+from aira_chat.readers.prices.passages import pricing_sentences, statements_of
 from aira_chat.readers.prices.sentences import Sentence, parts_of
 from aira_chat.readers.prices.statements import Statement
 from aira_chat.schemas.drafts import PlanDraft
 from aira_chat.schemas.edits import Question
-from aira_chat.readers.prices.notes import no_effect
 from aira_chat.text import fold
 
 
@@ -22,7 +21,7 @@ def read_prices(document: Document, hints: Mapping[str, str]) -> list[PlanDraft]
     `hints` point at a workbook's cells, and mean nothing here.
     """
     sentences = pricing_sentences(document)
-    statements = [statement for sentence in sentences for statement in statements_in(sentence)]
+    statements = statements_of(sentences)
     if not any(statement.tags & {"money", "percent"} or statement.kind == "allowance" for statement in statements):
         return []
     plans = _by_plan(statements, sentences)
@@ -44,9 +43,15 @@ def _unread_pages(document: Document) -> list[Question]:
 def _by_plan(statements: Sequence[Statement], sentences: Sequence[Sentence]) -> dict[str | None, list[Statement]]:
     """What stands under no plan's name holds for them all."""
     owners = _owners(statements, sentences)
-    priced = {fold(name): name for name, statement in zip(owners, statements, strict=True) if name and statement.kind in PRICED}
+    priced = {
+        fold(name): name
+        for name, statement in zip(owners, statements, strict=True)
+        if name and statement.kind in PRICED
+    }
     if len(priced) < 2:
-        names = {fold(token.text): token.text for sentence in sentences for token in sentence.tokens if token.tag == "name"}
+        names = {
+            fold(token.text): token.text for sentence in sentences for token in sentence.tokens if token.tag == "name"
+        }
         return {next(iter((priced or (names if len(names) == 1 else {})).values()), None): list(statements)}
     plans: dict[str, list[Statement]] = {key: [] for key in priced}
     for name, statement in zip(owners, statements, strict=True):
@@ -55,9 +60,18 @@ def _by_plan(statements: Sequence[Statement], sentences: Sequence[Sentence]) -> 
     *earlier, last = plans.values()
     kinds = {statement.kind for own in earlier for statement in own}
     # A closing line such as "Setup de R$ 500" may speak of the last plan, or of them all.
-    closing = [s for s in last if s.kind in (*PRICED, "cue", "phase") and s.kind not in kinds and not (s.sentence.plan or "name" in s.sentence.tags)]
+    closing = [
+        s
+        for s in last
+        if s.kind in (*PRICED, "cue", "phase")
+        and s.kind not in kinds
+        and not (s.sentence.plan or "name" in s.sentence.tags)
+    ]
     for own in earlier:
-        own += [replace(statement, kind="leftover", tokens=[statement.token("money", "percent") or statement.tokens[0]]) for statement in closing]
+        own += [
+            replace(statement, kind="leftover", tokens=[statement.token("money", "percent") or statement.tokens[0]])
+            for statement in closing
+        ]
     return {priced[key]: own for key, own in plans.items()}
 
 

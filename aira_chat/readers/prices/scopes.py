@@ -25,6 +25,17 @@ def mentioned(statement: Statement, metrics: Sequence[str]) -> list[str]:
     return whole or [metric for metric in metrics if said & set(stems(metric)[:1])]
 
 
+def is_a_proviso(remark: Statement, metrics: Sequence[str], follows_a_price: bool) -> bool:
+    """Whether words with no amount may qualify the price. Before any price, most only introduce it."""
+    tags = remark.tags
+    if mentioned(remark, metrics):
+        is_an_aside = bool(tags & {"aside", "estimate", "taken", "currency"}) or not follows_a_price
+        return not is_an_aside or bool(tags & {"not", "only", "qualifier", "if", "included", "unlimited", "pay.verb"})
+    if not follows_a_price or tags & {"aside", "taken", "period.month", "currency", "included", "unlimited"}:
+        return False
+    return bool(tags & {"pay", "apiece", "usage", "time", "period"}) or remark.tokens[0].tag == "but"
+
+
 def add_limit(draft: PlanDraft, statement: Statement, notes: Notes) -> None:
     field = "minimum" if statement.kind == "minimum" else "maximum"
     scope = _limit_scope(statement, draft)
@@ -42,7 +53,9 @@ def add_limit(draft: PlanDraft, statement: Statement, notes: Notes) -> None:
     if scope is None:
         what = say(f"fields.{field}")
         choices = _scope_options(draft, f"limits.{index}")
-        notes.ask("prices.limit_scope", statement, f"limits.{index}.covers", choices, what=what, amount=priced(statement))
+        notes.ask(
+            "prices.limit_scope", statement, f"limits.{index}.covers", choices, what=what, amount=priced(statement)
+        )
 
 
 def _whole(draft: PlanDraft) -> Limit:
@@ -58,7 +71,9 @@ def _limit_scope(statement: Statement, draft: PlanDraft) -> Limit | None:
     lists_all = (of_fee or not draft.fixed_fee) and (named == metrics or "usage" in tags)
     if "invoice" in tags and (lists_all or not (named or of_usage or of_fee)):
         return _whole(draft)
-    in_a_period = tags & {"period", "fee", "usage"} or ("period" in statement.sentence.tags and {"minimum", "cap"} <= statement.sentence.tags)
+    in_a_period = tags & {"period", "fee", "usage"} or (
+        "period" in statement.sentence.tags and {"minimum", "cap"} <= statement.sentence.tags
+    )
     is_money = any(token.tag == "money" and token.note for token in statement.tokens)
     if not (is_money and in_a_period):
         return None

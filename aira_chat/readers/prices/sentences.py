@@ -5,17 +5,19 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 
 from aira_chat.documents.document import Document, Page
 from aira_chat.messages import Language
 from aira_chat.readers.prices.asides import without_asides
+from aira_chat.readers.prices.lexicon import language_of
 from aira_chat.readers.prices.names import with_names
 from aira_chat.readers.prices.phrases import join_phrases
 from aira_chat.readers.prices.tokens import Token, tags_of, tokenise
 from aira_chat.schemas.evidence import Evidence
-from aira_chat.text import guess_language
 
 _WRAPPED_LINE = 45
+_LONGEST_SENTENCE = 500  # in tokens; keeps the work on a text with no full stop linear
 _NEW_ITEM = re.compile(
     r"\s*(?:[-*•–—✅❌>|#\[§]|\d\d?(?:\.\d\d?)*[.)]\s|\d\d?(?:\.\d\d?)+\s[A-ZÀ-Ú]|\(?[a-zivx]{1,3}\)|[IVX]+ [-–]"
     r"|CL[AÁ]USULA|Par[aá]grafo|[A-ZÀ-Ú][\w ]{1,25}:)"
@@ -78,7 +80,7 @@ def parts_of(document: Document) -> Iterator[Document]:
 
 
 def sources_of(document: Document) -> list[Source]:
-    language = guess_language(" ".join(page.text for page in document.pages[:2])) or "pt"
+    language = language_of(" ".join(page.text for page in islice(document.pages, 2)))
     return [Source(document, page, language) for page in document.pages]
 
 
@@ -92,7 +94,7 @@ def sentences_in(source: Source, start: int = 0, end: int | None = None) -> Iter
         for token in [*source.between(line_start, line_end), Token("stop", line_end, line_end)]:
             if token.tag != "stop":
                 words.append(token)
-            elif words:
+            if words and (token.tag == "stop" or len(words) == _LONGEST_SENTENCE):
                 yield Sentence(source, words[0].start, max(token.end, words[-1].end), words, line_start, block)
                 words = []
 
@@ -104,7 +106,9 @@ def paragraphs(source: Source, start: int, end: int) -> Iterator[tuple[int, int]
     opening = None
     for line, following in zip(lines, [*lines[1:], None], strict=False):
         opening = line.start() if opening is None else opening
-        if not (following and following.start() == line.end() + 1 and _runs_on(line[0].strip(), following[0], laid_out)):
+        if not (
+            following and following.start() == line.end() + 1 and _runs_on(line[0].strip(), following[0], laid_out)
+        ):
             yield opening, line.end()
             opening = None
 

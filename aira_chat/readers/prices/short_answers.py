@@ -4,18 +4,22 @@ import re
 from collections.abc import Iterator
 
 from aira_chat.documents.document import Document
-from aira_chat.readers.prices.editor import Editor
+from aira_chat.readers.prices.editor import Editor, bills_money
 from aira_chat.readers.prices.nouns import stems
 from aira_chat.readers.prices.sentences import sources_of
 from aira_chat.readers.prices.tokens import Token
-from aira_chat.text import fold, slug
+from aira_chat.text import fold
 
 _AROUND_AN_ANSWER = {"filler", "the", "of", "to", "for", "stop", "comma", "pay"}
 _MONEY_FIELDS = ("fixed_fee", "setup_fee", "unit_price", "flat_fee", "minimum", "maximum")
 _COUNT_FIELDS = ("included", "up_to", "minimum_units", "package_size")
 _IS = r"(?: d[aeo]s? [\w ]{1,40}?| of [\w ]{1,40}?| for [\w ]{1,40}?)?(?::| e| eh| sera| fica| para| pra| is| to| =)"
-_METER = re.compile(rf"\b(?:medidor|meter)(?:{_IS}\s{{1,3}}|\s(?=\w+_))[\"“'`]?(?P<value>\w[\w.-]{{0,80}}(?<!\.))[\"”'`]?")
-_METRIC = re.compile(r"\b(?:metrica|metric)(?::| e| se chama| para| is| to)\s{1,3}[\"“']?(?P<value>\w[\w ]{0,60})[\"”']?")
+_METER = re.compile(
+    rf"\b(?:medidor|meter)(?:{_IS}\s{{1,3}}|\s(?=\w+_))[\"“'`]?(?P<value>\w[\w.-]{{0,80}}(?<!\.))[\"”'`]?"
+)
+_METRIC = re.compile(
+    r"\b(?:metrica|metric)(?::| e| se chama| para| is| to)\s{1,3}[\"“']?(?P<value>\w[\w ]{0,60})[\"”']?"
+)
 _WAYS = {
     "sum": "soma|sum",
     "last": "ultim[ao](?: valor| leitura)?|last(?: value)?",
@@ -36,22 +40,24 @@ def answer_with_amount(editor: Editor, document: Document) -> bool:
     tokens = [token for token in source.tokens if token.tag not in _AROUND_AN_ANSWER]
     if not tokens or tokens[0].value is None or tokens[0].rival is not None or tokens[0].tag == "alarm":
         return False
-    amount, path = tokens[0], editor.asked
-    field = path.rpartition(".")[2]
-    counts = field in _COUNT_FIELDS and amount.tag == "number" and all(token.tag in ("word", "unit") for token in tokens[1:3]) and len(tokens) <= 3
+    amount, nouns, path = tokens[0], tokens[1:], editor.asked
+    index, field = editor.asked_charge(), path.rpartition(".")[2]
+    is_a_price = (
+        not nouns and amount.tag != "percent" and not (index is not None and bills_money(editor.draft.charges[index]))
+    )
+    is_a_count = amount.tag == "number" and len(nouns) <= 2 and all(noun.tag in ("word", "unit") for noun in nouns)
     evidence = source.evidence(amount.start, amount.end)
-    if counts and _names_the_metric(editor, tokens[1:]) or (len(tokens) == 1 and field in _MONEY_FIELDS and amount.tag != "percent" and not _in_percent(editor)):
+    if amount.note not in ("", editor.draft.currency or "BRL"):
+        return False
+    if (field in _MONEY_FIELDS and is_a_price) or (
+        field in _COUNT_FIELDS and is_a_count and _names_the_metric(editor, nouns)
+    ):
         editor.put(path, str(amount.value), evidence)
-    elif len(tokens) == 1 and re.fullmatch(r"charges\.\d+\.tiers\.\d+", path) and amount.tag != "percent" and not _in_percent(editor):
+    elif is_a_price and re.fullmatch(r"charges\.\d+\.tiers\.\d+", path):
         editor.put(path, {"unit_price": str(amount.value)}, evidence)
-        if path.endswith(".tiers.1"):
-            editor.put(path.replace("tiers.1", "mode"), None, evidence)
+        if field == "1":  # a lone tier needed no mode
+            editor.put(f"charges.{index}.mode", None, evidence)
     return bool(editor.edits)
-
-
-def _in_percent(editor: Editor) -> bool:
-    index = editor.asked_charge()
-    return index is not None and any(tier.per == 100 for tier in editor.draft.charges[index].tiers)
 
 
 def _names_the_metric(editor: Editor, nouns: list[Token]) -> bool:
@@ -65,7 +71,9 @@ def read_settings(editor: Editor, document: Document) -> Iterator[tuple[int, int
     text = fold(page.text)
     for field, pattern in (("meter", _METER), ("metric", _METRIC), ("aggregation", _COUNTED), ("mode", _BY_VOLUME)):
         found = pattern.search(text)
-        if not found or re.search(r"\b(?:nao|not|desconto)\b[\w ]{0,12}$", text[max(found.start() - 20, 0) : found.start()]):
+        if not found or re.search(
+            r"\b(?:nao|not|desconto)\b[\w ]{0,12}$", text[max(found.start() - 20, 0) : found.start()]
+        ):
             continue
         words = page.text[slice(*found.span("value"))].strip() if field in ("meter", "metric") else ""
         value = {"meter": words, "metric": words, "aggregation": found.lastgroup, "mode": "volume"}[field]
@@ -79,7 +87,7 @@ def _charge_named(editor: Editor, text: str, found: re.Match[str], field: str) -
     fitting = [index for index, charge in enumerate(charges) if field != "mode" or len(charge.tiers) > 1]
     fitting = fitting or list(range(len(charges)))
     rest = text.replace(found["value"], " ") if field in ("meter", "metric") else text
-    for words in (set(stems(rest)), set(stems(slug(text).replace("_", " ")))):
+    for words in (set(stems(rest)), set(stems(text))):
         if len(named := [index for index in fitting if words & set(stems(charges[index].metric)[:1])]) == 1:
             return named[0]
     return fitting[0] if len(fitting) == 1 else editor.asked_charge()
@@ -94,7 +102,9 @@ def _set(editor: Editor, index: int, field: str, value: str, document: Document,
     for name in ("limits", "discounts") if field == "metric" else ():
         for at, holder in enumerate(getattr(editor.draft, name)):
             if old in holder.covers:
-                editor.put(f"{name}.{at}.covers", [value if metric == old else metric for metric in holder.covers], evidence)
+                editor.put(
+                    f"{name}.{at}.covers", [value if metric == old else metric for metric in holder.covers], evidence
+                )
     for at, point in enumerate(editor.draft.source_points) if field == "metric" else ():
         usage = {value if metric == old else metric: str(quantity) for metric, quantity in point.usage.items()}
         editor.put(f"source_points.{at}.usage", dict(usage), evidence)

@@ -1,7 +1,7 @@
 """What one clause of a price rule says."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 from typing import Literal
@@ -25,7 +25,7 @@ Kind = Literal[
     "denial",  # "sem mensalidade"
     "cue",  # a period, currency, tier mode or rounding that stands alone
     "heading",  # names the metric of the lines below
-    "remark",  # matters only if it speaks of one of the plan's metrics
+    "remark",  # words with no amount, which may or may not qualify the price
     "leftover",
 ]
 _COUNTING = ("apiece", "base", "pack", "quantity", "range")
@@ -59,6 +59,11 @@ class Statement:
     def nouns(self) -> list[str]:
         """What the clause says it counts, the unit of the price first."""
         return [token.noun for tag in _COUNTING for token in self.tokens if token.tag == tag and token.noun]
+
+    @property
+    def whole(self) -> "Statement":
+        """The same statement, with all the words of its sentence."""
+        return replace(self, tokens=self.sentence.tokens)
 
     @property
     def evidence(self) -> Evidence:

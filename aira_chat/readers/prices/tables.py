@@ -7,14 +7,25 @@ So tables meet the same grammar as prose, and the same rule that nothing is left
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import dropwhile, takewhile
 
-from aira_chat.readers.prices.columns import HIGH, LOW, PRICE_HEADING, ROLE_WORDS, Column, columns_of, looks_like_a_plan, plan_name
-from aira_chat.readers.prices.grammar import label_of
+from aira_chat.readers.prices.columns import (
+    HIGH,
+    LOW,
+    PRICE_HEADING,
+    ROLE_WORDS,
+    Column,
+    columns_of,
+    looks_like_a_plan,
+    plan_name,
+)
 from aira_chat.readers.prices.grid import BLANK, Cell, Row, grids_in
 from aira_chat.readers.prices.sentences import Sentence, Source, sentences_in
 from aira_chat.readers.prices.tokens import Token, tags_of
 
-_NO_BOUND = re.compile(r"9{6,}|acima|ou mais|em diante|ilimitado|sem limite|infinito|∞|\+|\.\.\.|mais|above|unlimited|and up|or more")
+_NO_BOUND = re.compile(
+    r"9{6,}|acima|ou mais|em diante|ilimitado|sem limite|infinito|∞|\+|\.\.\.|mais|above|unlimited|and up|or more"
+)
 _NOUN_TAGS = ("word", "unit", "product")
 
 
@@ -33,15 +44,15 @@ def _upright(rows: list[Row]) -> list[Row]:
     full = [row for row in rows if row and not _is_a_title(row)]
     if len(full) < 2 or len(full[0]) < 3:
         return rows
-    has_bounds = any(
-        all("range" in cell.tags and "money" not in cell.tags for cell in row[1:])
-        or (len(row[0].key) < 12 and (LOW.search(row[0].key) or HIGH.search(row[0].key)) and row[0].tags.isdisjoint(ROLE_WORDS) and not row[0].has_amount and row[1].tags >= {"number"})
-        for row in full[:2]
-        if not row[0].tags & {"included"}
-    )
-    if not has_bounds:
+    if not any(map(_lists_bounds, full[:2])):
         return rows
     return [*(row for row in rows if row and _is_a_title(row)), *map(list, zip(*full, strict=True))]
+
+
+def _lists_bounds(row: Row) -> bool:
+    if row[0].key in ("de", "ate", "a partir de", "from", "to", "up to"):
+        return "number" in row[1].tags
+    return "included" not in row[0].tags and all("range" in cell.tags and "money" not in cell.tags for cell in row[1:])
 
 
 def _is_a_title(row: Row) -> bool:
@@ -50,7 +61,11 @@ def _is_a_title(row: Row) -> bool:
 
 def _is_a_heading(row: Row) -> bool:
     cells = [cell for cell in row if cell.text]
-    return bool(cells) and not _is_a_title(row) and not any(cell.has_amount and not looks_like_a_plan(cell) for cell in cells)
+    return (
+        bool(cells)
+        and not _is_a_title(row)
+        and not any(cell.has_amount and not looks_like_a_plan(cell) for cell in cells)
+    )
 
 
 def _parts(rows: list[Row]) -> Iterator[list[Row]]:
@@ -73,7 +88,11 @@ def _parts(rows: list[Row]) -> Iterator[list[Row]]:
 def _table(source: Source, rows: list[Row]) -> Iterator[Sentence]:
     depth = next((index for index, row in enumerate(rows) if not _is_a_heading(row)), len(rows))
     headings, body = rows[max(depth - 2, 0) : depth], rows[depth:]
-    if len(headings) == 2 and all(cell.text for cell in headings[0]) and len({cell.text for cell in headings[0]}) == len(headings[0]):
+    if (
+        len(headings) == 2
+        and all(cell.text for cell in headings[0])
+        and len({cell.text for cell in headings[0]}) == len(headings[0])
+    ):
         headings = headings[1:]  # two ordinary rows, since names of plans would span columns
     columns = columns_of(headings, [row for row in body if not _is_a_pair(row)] or body) if headings and body else []
     if not _prices_something(columns):
@@ -83,36 +102,58 @@ def _table(source: Source, rows: list[Row]) -> Iterator[Sentence]:
     top = min(cell.start for row in headings for cell in row if cell.text)
     has_fees = any(row[0].tags & {"fee", "included"} for row in body)
     plans = [column.plan for column in columns if column.plan]
-    plans_in_doubt = not (has_fees or any(map(looks_like_a_plan, plans)) or "plan" in tags_of(source.between(top - 100, top + 20)))
+    plans_in_doubt = not (
+        has_fees or any(map(looks_like_a_plan, plans)) or "plan" in tags_of(source.between(top - 100, top + 20))
+    )
     above = [BLANK] * len(columns)
     for row in body:
         if _is_a_pair(row) and not plans:
             yield from _plain_row(source, row)
             continue
         # A merged cell holds for the rows below it.
-        above = [cell if cell.text or column.role not in ("item", "plan") else before for column, cell, before in zip(columns, row, above, strict=True)]
+        above = [
+            cell if cell.text or column.role not in ("item", "plan") else before
+            for column, cell, before in zip(columns, row, above, strict=True)
+        ]
         yield from _row(source, columns, above, top, plans_in_doubt)
 
 
 def _is_a_pair(row: Row) -> bool:
     """ "Fatura mínima | R$ 900" under a table of tiers has no use for that table's headings."""
     cells = [cell for cell in row if not cell.is_blank]
-    return len(cells) == 2 and not cells[0].has_amount and bool(cells[0].tags & (ROLE_WORDS - {"overage"})) and cells[1].has_amount
+    return (
+        len(cells) == 2
+        and not cells[0].has_amount
+        and bool(cells[0].tags & (ROLE_WORDS - {"overage"}))
+        and cells[1].has_amount
+    )
 
 
 def _prices_something(columns: Sequence[Column]) -> bool:
     """Two columns with no word of price above them are a form: labels and what was filled in."""
     roles = {column.role for column in columns}
-    named = any(column.plan or column.heading.tags & (PRICE_HEADING | {"included"}) for column in columns if column.role == "value")
+    named = any(
+        column.plan or column.heading.tags & (PRICE_HEADING | {"included"})
+        for column in columns
+        if column.role == "value"
+    )
     return "value" in roles and (named or bool(roles & {"range", "low", "high"}))
 
 
 def _plain_row(source: Source, row: Row) -> Iterator[Sentence]:
-    cells = list({cell.text: cell for cell in row if cell.text}.values()) if _is_a_title(row) else [cell for cell in row if cell.text]
+    cells = (
+        list({cell.text: cell for cell in row if cell.text}.values())
+        if _is_a_title(row)
+        else [cell for cell in row if cell.text]
+    )
     if len(cells) == 1:
         yield from sentences_in(source, cells[0].start, cells[0].end)
         return
-    words = [word for index, cell in enumerate(cells) for word in (_mark("comma" if index > 1 else "colon", cell), *cell.words)]
+    words = [
+        word
+        for index, cell in enumerate(cells)
+        for word in (_mark("comma" if index > 1 else "colon", cell), *cell.words)
+    ]
     if len(words) > len(cells):
         yield Sentence(source, cells[0].start, cells[-1].end, words[1:], paragraph=cells[0].start)
 
@@ -127,12 +168,14 @@ def _row(source: Source, columns: Sequence[Column], row: Row, top: int, plans_in
     named = next((cell for column, cell in cells if column.role == "plan" and cell.text), None)
     notes = [(column, cell) for column, cell in cells if column.role == "note" and not cell.is_blank]
     values = [index for index, (column, cell) in enumerate(cells) if column.role == "value" and not cell.is_blank]
-    name = "" if item.tags & {"invoice"} else label_of(item.words)
+    name = _item_name(source, item)
 
     def sentence(words: list[Token], cell: Cell, plan: Cell | None) -> Sentence:
         return Sentence(source, cell.start, cell.end, words, top, top, plan and plan_name(plan), name, in_table=True)
 
-    joined = [word for column, cell in notes if "aside" not in column.heading.tags for word in _note(column.heading, cell)]
+    joined = [
+        word for column, cell in notes if "aside" not in column.heading.tags for word in _note(column.heading, cell)
+    ]
     for index in values:
         column, cell = cells[index]
         words = _price_words(item, _range_words(cells[:index]), column.heading, cell)
@@ -142,9 +185,23 @@ def _row(source: Source, columns: Sequence[Column], row: Row, top: int, plans_in
         yield sentence(words, next((cell for cell in row if cell.text), item), named)
 
 
+def _item_name(source: Source, item: Cell) -> str:
+    """The cell's own words for the thing priced, less those for the kind of price: "Consulta" of "Consulta extra"."""
+    words = list(dropwhile(lambda word: word.tag not in _NOUN_TAGS, item.words))
+    words = list(
+        takewhile(lambda word: word.tag in (*_NOUN_TAGS, "of", "and", "dash", "the", "to", "in", "for"), words)
+    )
+    nouns = [word for word in words if word.tag in _NOUN_TAGS]
+    return source.page.text[nouns[0].start : nouns[-1].end] if nouns and "invoice" not in item.tags else ""
+
+
 def _note(heading: Cell, cell: Cell) -> list[Token]:
     """Under "Unidade", a bare noun is what the price is for."""
-    is_a_unit = heading.key.startswith(("unid", "unit", "metric", "un.")) and cell.words and cell.words[0].tag in (*_NOUN_TAGS, "time")
+    is_a_unit = (
+        heading.key.startswith(("unid", "unit", "metric", "un."))
+        and cell.words
+        and cell.words[0].tag in (*_NOUN_TAGS, "time")
+    )
     return [_mark("comma", cell), *[_mark("per", cell)] * bool(is_a_unit), *cell.words]
 
 
@@ -164,12 +221,18 @@ def _range_words(cells: Sequence[tuple[Column, Cell]]) -> list[Token]:
     is_open = high.is_blank or _NO_BOUND.fullmatch(re.sub(r"^r\$ ?|(?<=\d)[.,]", "", high.key))
     opens = _mark("above" if "above" in tags_of(low_heading.words) else "from", low)
     words = [opens, *low.words] * bool(low.words) + [_mark("upto", high), *high.words] * (not is_open)
-    counted = next(filter(None, (_counted(heading, False, only_nouns=True) for heading in (low_heading, high_heading))), [])
+    counted = next(
+        filter(None, (_counted(heading, False, only_nouns=True) for heading in (low_heading, high_heading))), []
+    )
     return [*words, *counted] if words else [replace(_mark("overage", high), note="then")]
 
 
 def _counted(heading: Cell, has_noun: bool, only_nouns: bool = False) -> list[Token]:
-    words = [word for word in heading.words if not (LOW.search(word.text.lower()) or HIGH.search(word.text.lower())) or not only_nouns]
+    words = [
+        word
+        for word in heading.words
+        if not (LOW.search(word.text.lower()) or HIGH.search(word.text.lower())) or not only_nouns
+    ]
     first = next((index for index, word in enumerate(words) if word.tag in _NOUN_TAGS), len(words))
     nouns = [word for word in words[first:] if word.tag in _NOUN_TAGS][:3]
     rest = [word for word in words if word.tag in ("period", "time", "in", "per", "overage")]
@@ -180,8 +243,8 @@ def _price_words(item: Cell, span: list[Token], heading: Cell, cell: Cell) -> li
     colon = _mark("colon", cell)
     if cell.tags & {"free"} and span and not cell.has_amount:
         return [*span, colon, *cell.words]
-    titles = [word for word in heading.words if word.tag != "comma" and word.text != "%"]
-    label = [word for word in item.words if word.tag != "comma"]
+    titles = [word for word in heading.words if word.tag not in ("comma", "sign") and word.text != "%"]
+    label = [word for word in item.words if word.tag not in ("comma", "sign")]
     if item.tags & {"fee", "setup", "included", "minimum", "cap"} and not item.tags & {"apiece", "overage"}:
         titles = [word for word in titles if word.tag != "each"]  # "Mensalidade" under "Valor unitário"
     value = cell.words

@@ -52,7 +52,9 @@ class TierReader:
         if "fee" in rate.tags:
             return "flat_fee"
         before = self.charge.tiers[-1].unit_price if self.charge.tiers else None
-        if self.metric.per_unit or (before is not None and rate.price <= before and not self.charge.tiers[-1].package_size):
+        if self.metric.per_unit or (
+            before is not None and rate.price <= before and not self.charge.tiers[-1].package_size
+        ):
             return "unit_price"
         if "overage.plain" in rate.tags and (rate.price < _LARGE_FOR_AN_OVERAGE or rate.label):
             return "unit_price"
@@ -118,7 +120,11 @@ class TierReader:
             choices = [option(priced(each), {at: str(each.price)}) for each in (previous, rate)]
             amounts = listed(choice.label for choice in choices)
             self.notes.ask("prices.two_prices", rate, at, choices, what=self.charge.metric, amounts=amounts)
-        elif rate.sentence is previous.sentence or stems(rate.label) not in ((), stems(previous.label), stems(self.metric.noun)):
+        elif rate.sentence is previous.sentence or stems(rate.label) not in (
+            (),
+            stems(previous.label),
+            stems(self.metric.noun),
+        ):
             self.notes.leftover(rate)
 
     def _ask_unit_or_flat(self, unsure: list[int], about: Statement) -> None:
@@ -126,7 +132,10 @@ class TierReader:
         for index in unsure:
             at = f"{self.path}.tiers.{index}"
             as_flat |= {f"{at}.flat_fee": str(self.charge.tiers[index].unit_price), f"{at}.unit_price": None}
-        choices = [option(say("prices.per_unit"), {}, "unidade cada unit each"), option(say("prices.flat"), dict(as_flat), "fixo fechado flat")]
+        choices = [
+            option(say("prices.per_unit"), {}, "unidade cada unit each"),
+            option(say("prices.flat"), dict(as_flat), "fixo fechado flat"),
+        ]
         amounts = listed(priced(about, self.charge.tiers[index].unit_price) for index in unsure[:4])
         at = f"{self.path}.tiers.{unsure[0]}.flat_fee"
         self.notes.ask("prices.unit_or_flat", about, at, choices, amounts=amounts, metric=self.charge.metric)
@@ -143,7 +152,12 @@ def _shares_a_tier(previous: Statement, rate: Statement) -> bool:
     before, span = previous.token("range"), rate.token("range")
     if before and span:
         return before.start == span.start
-    return before is not None and previous.sentence is rate.sentence and rate.tokens[0].tag == "plus" and "overage" not in rate.tags
+    return (
+        before is not None
+        and previous.sentence is rate.sentence
+        and rate.tokens[0].tag == "plus"
+        and "overage" not in rate.tags
+    )
 
 
 def _shape(rate: Statement) -> tuple[bool, Decimal]:
@@ -155,7 +169,12 @@ def _counts_one_thing(rate: Statement, metric: Metric) -> bool:
     span = rate.token("range")
     if "percent" in rate.tags:
         in_money = span is None or span.in_money or max(span.value or 0, span.high or 0) >= 10_000
-        return bool(metric.noun) and in_money and not rate.tags & {"pack", "each", "fee"} and not {"apiece", "base"} <= rate.tags
+        return (
+            bool(metric.noun)
+            and in_money
+            and not rate.tags & {"pack", "each", "fee"}
+            and not {"apiece", "base"} <= rate.tags
+        )
     if span and span.in_money != metric.is_money:
         return False
     if metric.is_money and "fee" not in rate.tags:

@@ -1,7 +1,7 @@
 """Text to tagged tokens: amounts, dates, phrases of the lexicon, punctuation and unknown words."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
@@ -47,6 +47,16 @@ def tags_of(tokens: Iterable[Token]) -> set[str]:
     return {name for token in tokens for name in token.names}
 
 
+def split_at(tokens: Iterable[Token], separators: Container[str]) -> list[list[Token]]:
+    """Each part ends with its separator."""
+    parts: list[list[Token]] = [[]]
+    for token in tokens:
+        parts[-1].append(token)
+        if token.tag in separators:
+            parts.append([])
+    return parts
+
+
 def tokenise(text: str, language: Language) -> list[Token]:
     rest = without_plain_numbers(text)
     dates = [Token("date", at.start, at.end, text[at.start : at.end]) for at in find_dates(rest, language=language)]
@@ -80,7 +90,8 @@ def _amounts(text: str, language: Language) -> Iterator[Token]:
 def _is_a_word(text: str, written: Written) -> bool:
     """The "1" of "1 vez", and the "Três" of "Fazenda Três Rios"."""
     quote = text[written.start : written.end]
-    in_a_name = quote.isalpha() and quote.istitle() and re.search(r"\b[A-ZÀ-Ú]\w+ $", text[max(written.start - 20, 0) : written.start])
+    around = f"{text[max(written.start - 20, 0) : written.start]}\0{text[written.end : written.end + 3]}"
+    in_a_name = quote.isalpha() and quote.istitle() and re.search(r"\b[A-ZÀ-Ú]\w+ \0|\0 [A-ZÀ-Ú][a-zà-ú]", around)
     return bool(in_a_name) or text[written.start : written.end + 4].lower() == "1 vez"
 
 
@@ -93,8 +104,9 @@ def _amount(text: str, written: Written, language: Language, mixed: bool) -> Tok
         rival = written.value * 1000
     elif mixed and tag == "money" and _THREE_PLACES[language].search(quote):
         rival = written.value / 1000
-    if re.search(r"(?<![\w)%] )(?<![\w)%])-$", text[max(written.start - 3, 0) : written.start]) and written.start > 1:
-        tag = "alarm" if text[written.start - 2] != "\n" else tag  # a negative amount, unless the dash is a bullet
+    is_negative = re.fullmatch(r"[^\n] -", text[max(written.start - 3, 0) : written.start]) and tag != "number"
+    if is_negative or (tag == "money" and text[written.end : written.end + 1].isalpha()):  # or mistyped: "R$ 3OO"
+        tag = "alarm"
     return Token(tag, written.start, written.end, quote, written.currency or "", written.value, rival)
 
 
@@ -102,8 +114,8 @@ def _end_of_repeat(text: str, first: Written, second: Written) -> int | None:
     """Where the brackets close, when the second amount says the first again: "R$ 50,00 (cinquenta reais)"."""
     if first.spelled == second.spelled or text[first.end : second.start].strip() != "(":
         return None
-    closing = re.compile(r"[^\d()]{0,20}\)").match(text, second.end)
-    return closing.end() if closing and not closing[0][:-1].strip() else None
+    closing = re.compile(r"\s{0,3}\)").match(text, second.end)
+    return closing.end() if closing else None
 
 
 def _with_repeat(token: Token, repeat: Token, end: int) -> Token:

@@ -1,0 +1,110 @@
+from datetime import date
+
+import pytest
+
+from aira_chat.documents.document import Document, Page
+from aira_chat.readers.terms import read_terms
+
+TODAY = date(2027, 1, 15)
+FIELDS = ("start_date", "end_date", "term_months", "auto_renews", "due_day", "due_days", "adjustment_index")
+
+
+def as_file(text, format="text"):
+    return Document("contrato.txt", "0" * 64, format, [Page(1, text)])
+
+
+def found(draft):
+    return " ".join(f"{field}={getattr(draft, field)}" for field in FIELDS if field in draft.evidence)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Este contrato vigora de 01/02/2027 a 31/01/2029.", "start_date=2027-02-01 end_date=2029-01-31"),
+        ("Início em 1º de março de 2027, por prazo indeterminado.", "start_date=2027-03-01 auto_renews=True"),
+        (
+            "O prazo de vigência é de 24 (vinte e quatro) meses, contados a partir de 10/04/2027, renovando-se "
+            "automaticamente por períodos de 12 meses, salvo aviso prévio de 60 dias.",
+            "start_date=2027-04-10 term_months=24 auto_renews=True",
+        ),
+        ("Vigorará por um ano, e não será renovado automaticamente.", "term_months=12 auto_renews=False"),
+        ("Vigência de 12 meses, prorrogável até o limite de 60 meses.", "term_months=12"),
+        ("Data de início\t01/05/2027\nTérmino\t30/04/2028", "start_date=2027-05-01 end_date=2028-04-30"),
+        (
+            "Prazo: 36 meses\nRenovação automática: não\nDia de vencimento: 5",
+            "term_months=36 auto_renews=False due_day=5",
+        ),
+        ("Vigência: março de 2027 a fevereiro de 2028", "start_date=2027-03-01 end_date=2028-02-29"),
+        ("As faturas vencem todo dia 10. O atraso superior a 30 dias suspende o serviço.", "due_day=10"),
+        ("A nota será emitida no dia 1º e paga até o dia 15 (quinze) de cada mês.", "due_day=15"),
+        ("O pagamento será feito em até 30 (trinta) dias da emissão da nota.", "due_days=30"),
+        ("Pagamento: 28 DDL", "due_days=28"),
+        ("Os valores são corrigidos anualmente pelo IGPM ou, na sua falta, pelo INPC.", "adjustment_index=IGP-M"),
+        ("Os valores em atraso serão corrigidos pelo INPC.", ""),
+        ("O sigilo vigora por 5 anos, ou por prazo indeterminado para dados pessoais.", ""),
+        ("A implantação ocorrerá no prazo de 2 meses. Proposta válida até 20/02/2027.", ""),
+        ("Os preços serão reajustados a cada 12 meses, a partir de 01/02/2028.", ""),
+        ("Recife, 3 de fevereiro de 2027.", ""),
+        (
+            "Este contrato entra em vigor na data de sua assinatura.\nRecife, 3 de fevereiro de 2027.",
+            "start_date=2027-02-03",
+        ),
+        (
+            "TERMO ADITIVO\nA partir de 01/08/2027, a mensalidade passa a ser de R$ 900.\nEste aditivo entra em vigor "
+            "na data de sua assinatura.\nRecife, 3 de julho de 2027.",
+            "start_date=2027-08-01",
+        ),
+        (
+            "The agreement is effective March 1, 2027 for a 24-month term and renews automatically. Invoices are net 45.",
+            "start_date=2027-03-01 term_months=24 auto_renews=True due_days=45",
+        ),
+    ],
+)
+def test_reads_the_terms_of_a_document(text, expected):
+    draft = read_terms(as_file(text), TODAY)
+    assert (found(draft), draft.questions) == (expected, [])
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("coloca a Vetor no plano Essencial a partir de março, vencimento dia 10", "start_date=2027-03-01 due_day=10"),
+        (
+            "começa mês que vem, por 12 meses, reajuste pelo IPCA",
+            "start_date=2027-02-01 term_months=12 adjustment_index=IPCA",
+        ),
+        ("a partir de hoje até dezembro", "start_date=2027-01-15 end_date=2027-12-31"),
+        ("muda o vencimento para o dia 20", "due_day=20"),
+        ("muda o vencimento do dia 10 para o dia 20", "due_day=20"),
+        ("o início é 15/03/2027", "start_date=2027-03-15"),
+        ("50% de desconto por 3 meses", ""),
+        ("R$ 500 por mês com 10 boletos", ""),
+    ],
+)
+def test_reads_the_terms_of_a_message(text, expected):
+    draft = read_terms(Document.typed(text), TODAY)
+    assert (found(draft), draft.questions) == (expected, [])
+
+
+@pytest.mark.parametrize(
+    ("text", "path", "answers"),
+    [
+        ("Início em 01/03/2027. A vigência começa em 01/04/2027.", "start_date", ["2027-03-01", "2027-04-01"]),
+        ("The term starts on 03/04/2027.", "start_date", ["2027-04-03", "2027-03-04"]),
+        ("Início em 10 de março.", "start_date", ["2027-03-10"]),
+        ("Vigência de 12 meses a contar da assinatura.", "start_date", []),
+        ("Vigência de 12 meses, de 01/03/2027 a 28/02/2029.", "end_date", ["2029-02-28", "2028-02-29"]),
+        ("Vigência de 01/03/2027 a 28/02/2026.", "end_date", []),
+        ("O pagamento vence no 5º (quinto) dia útil.", "due_day", [5, None]),
+        ("Vencimento dia 10. As faturas vencem no dia 20.", "due_day", [10, 20]),
+    ],
+)
+def test_asks_when_a_term_is_in_doubt(text, path, answers):
+    (question,) = read_terms(as_file(text), TODAY).questions
+    assert (question.path, [option.edits[0].value for option in question.options]) == (path, answers)
+
+
+def test_points_at_a_value_across_a_line_break():
+    text = "CLÁUSULA 5ª – VIGÊNCIA. Este contrato vigora de 01/02/2027 a\n31/01/2029."
+    evidence = read_terms(as_file(text, "pdf"), TODAY).evidence["end_date"]
+    assert (evidence.quote, text[evidence.start : evidence.end]) == ("31/01/2029", "31/01/2029")
