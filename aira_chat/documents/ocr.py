@@ -32,7 +32,7 @@ def _engine() -> Any:
     try:
         from rapidocr import RapidOCR
 
-        return RapidOCR(params={"Global.log_level": "critical"})
+        return RapidOCR(params={"Global.log_level": "critical", "Det.limit_side_len": 320})
     except ImportError:
         return None
 

@@ -1,7 +1,9 @@
 """A table of customers, a draft for each row."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import Any
 
 from pydantic import ValidationError
@@ -24,7 +26,10 @@ _REPORT_EVERY = 1000
 _CNPJ = re.compile(r"\w\w\.\w{3}\.\w{3}/\w{4}-\d\d|(?<!\d)\d{14}(?!\d)")
 _PROVIDER = re.compile(rf"(?:^|[\t\n])(?:{PROVIDER_ROLES})(?:[:\t\n]|$)")
 _NOTE = re.compile(r"#|(?:sub)?total|fonte|obs|nota\b|gerado|exportado|emitido|atualizado|pagina|fim\b|source|note|generated|\d+ (?:registros|clientes|linhas|rows)")
-_NOTHING = {"", "-", "--", "–", "—", "n/a", "na", "n/d", "#n/a", "#n/d", "null", "none", "nan"}
+_SCIENTIFIC = re.compile(r"\d[.,]?\d*E\+\d\d", re.IGNORECASE)
+_MARKUP = re.compile(r"</?[a-z]{1,6}>|\*\*|\[\d{1,2}m")
+_ERROR = re.compile(r"#[A-ZÚ/0]{3,6}[!?]|#N/[AD]")
+_NOTHING = {"", "-", "--", "–", "—", "n/a", "na", "n/d", "null", "none", "nan"}
 
 Columns = dict[str, list[int]]
 
@@ -125,7 +130,7 @@ def _has_a_cnpj_a_row(table: Table) -> bool:
 
 
 def _is_no_customer(row: list[str]) -> bool:
-    filled = [cell for cell in row if cell]
+    filled = [cell for cell in row if any(map(str.isalnum, cell))]
     return not filled or (len(filled) < 3 and bool(_NOTE.match(fold(filled[0]))) and not any(map(_CNPJ.search, filled)))
 
 
@@ -138,7 +143,7 @@ def _place(document: Document, page: Page, row: int, start: int, line: str) -> E
 
 def _values(row: list[str], columns: Columns) -> dict[str, Any]:
     cells = {
-        field: [" ".join(row[at].split()) for at in places if at < len(row) and row[at].strip().lower() not in _NOTHING]
+        field: [text for at in places if at < len(row) and (text := _bare(row[at])).lower() not in _NOTHING and not _ERROR.match(text)]
         for field, places in columns.items()
     }
     values: dict[str, Any] = {field: filled[0] for field, filled in cells.items() if filled}
@@ -149,13 +154,25 @@ def _values(row: list[str], columns: Columns) -> dict[str, Any]:
         if field in values:
             values[field] = _padded(values[field], digits)
     if "number" in values:
-        values["number"] = house_number(re.sub(r"[.,]0$", "", values["number"])) or values["number"]
+        values["number"] = _house_number(values["number"])
     for field in ("street", "city"):
         whole = field in values and ("number" not in values if field == "street" else "state" not in values)
         if whole or (field == "street" and field in values and "city" not in values):
             parts = parse_address(values[field], field)
             values = parts | values | {field: parts.get(field, values[field])}
     return values
+
+
+def _bare(cell: str) -> str:
+    """Without the markup that exports leave behind."""
+    return " ".join(_MARKUP.sub("", cell).replace("&nbsp;", " ").replace("&amp;", "&").split())
+
+
+def _house_number(written: str) -> str:
+    digits = re.sub(r"[.,]00?$|(?<=\d)[ ,](?=\d{3}$)", "", unicodedata.normalize("NFKC", written))
+    if _SCIENTIFIC.fullmatch(digits) and len(digits) < 12 and digits[-2:] < "06":
+        return f"{Decimal(digits.replace(',', '.')):.0f}"
+    return house_number(digits) or written
 
 
 def _padded(written: str, digits: int) -> str:
@@ -206,7 +223,7 @@ def _fault(field: str, value: Any) -> str:
         CustomerDraft(**{field: value})
     except ValidationError as error:
         cause = cause_of(error)
-    if re.fullmatch(r"\d[.,]?\d*E\+?\d+", written, re.IGNORECASE):
+    if _SCIENTIFIC.fullmatch(written):
         cause = say("parties.scientific")
     elif field == "tax_id" and re.fullmatch(r"\d{3}\.?\d{3}\.?\d{3}-?\d\d", written):
         cause = say("parties.is_a_cpf")

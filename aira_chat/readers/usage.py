@@ -81,7 +81,9 @@ class _Sheet:
         width = max(map(len, table.rows))
         numbers = table.numbers or range(1, len(table.rows) + 1)
         rows = [(at, row + [""] * (width - len(row))) for at, row in zip(numbers, table.rows, strict=True) if any(row)]
-        return cls(document.name or say("common.message"), rows, document.format in ("xlsx", "xls", "ods"))
+        cells = (cell for sheet in (document.workbook.sheets if document.workbook else []) for cell in sheet.cells.values())
+        typed_as_text = any(isinstance(cell.value, str) and re.fullmatch(r"\d+,\d{3}", cell.value) for cell in cells)
+        return cls(document.name or say("common.message"), rows, document.format in ("xlsx", "xls", "ods") and not typed_as_text)
 
     def turned(self) -> "_Sheet":
         """With the months across the top, columns become rows."""
@@ -97,7 +99,7 @@ class _Sheet:
             return []
         index, when = found
         heading = self.rows[index][1]
-        body = [(at, row) for at, row in self.rows[index + 1 :] if row != heading and not _is_summary(row, when)]
+        body = [(at, row) for at, row in self.rows[index + 1 :] if row != heading and _has_digits(row) and not _is_summary(row, when)]
         self._check_one_customer(heading, body)
         filled = [column for column in range(len(heading)) if column != when and any(row[column] for _, row in body)]
         numeric = [at for at in filled if _is_numeric([row[at] for _, row in body]) and not _is_ignored(heading[at])]
@@ -120,10 +122,11 @@ class _Sheet:
 
     def _heading(self) -> tuple[int, int] | None:
         """The heading's row, and the column of the months."""
-        for index, ((_, row), (_, below)) in enumerate(zip(self.rows[:30], self.rows[1:], strict=False)):
-            if sum(map(bool, row)) > 1 and not any(map(_is_month, row)):
+        for index, (_, row) in enumerate(self.rows[:30]):
+            below = next((row for _, row in self.rows[index + 1 : index + 3] if _has_digits(row)), None)
+            if below and sum(map(bool, row)) > 1 and not any(map(_is_month, row)):
                 named = [at for at, label in enumerate(row) if _WHEN.search(fold(label)) and (_month(below[at]) or _is_month(below[at]))]
-                if columns := named or [at for at, cell in enumerate(below) if _is_month(cell)]:
+                if columns := named or [at for at, cell in enumerate(below) if _is_month(cell) and below is self.rows[index + 1][1]]:
                     return index, columns[0]
         return None
 
@@ -156,11 +159,16 @@ class _Sheet:
         if language == "en" and re.fullmatch(r"\d+\.\d+", written):
             return Decimal(written)
         found = find_amounts(re.sub(r"(?<=\d)[ '’](?=\d{3}\b)", "", written), language)
-        if len(found) != 1 or re.search(r"[-−(]|\de[+-]?\d", written.lower()):
+        if len(found) != 1 or re.search(r"[-−(#]|\de[+-]?\d", written.lower()):
             raise self.refusal("usage.bad_number", row=row, column=column, value=written)
         if found[0].ambiguous or (language == "pt" and re.search(r"(?<![\d.,])[1-9]\d{0,2},\d{3}(?![\d.,])", written)):
             raise self.refusal("usage.ambiguous_number", row=row, column=column, value=written)
         return found[0].value
+
+
+def _has_digits(row: list[str]) -> bool:
+    """A row of units, or of remarks, has none."""
+    return any(char.isdigit() for cell in row for char in cell)
 
 
 def _is_summary(row: list[str], when: int) -> bool:

@@ -24,7 +24,7 @@ from aira_chat.schemas.drafts import CustomerDraft
 from aira_chat.schemas.edits import Edit, Option, Question
 from aira_chat.schemas.evidence import Evidence, Finding
 
-_OPENING_PAGES = 20
+_END_PAGES = 10  # at either end of a document
 _OPENING_CHARACTERS = 15_000
 _MOST_CHARACTERS = 120_000
 _MOST_LATER_PAGES = 25
@@ -156,12 +156,15 @@ def _read(document: Document, own_cnpj: Collection[str]) -> Reading:
         pages.update({page.number: page for page in more})
         return Reading.of(document, [pages[number] for number in sorted(pages)], own_cnpj)
 
-    reading = with_more(islice(document.text_pages(_PARTY_DATA, 1, _OPENING_PAGES), _MOST_LATER_PAGES))
-    if len(document.pages) > _OPENING_PAGES and (not reading.settled or reading.draft().missing):
-        wanted = _AT_SIGN if reading.settled and reading.draft().missing == ["emails"] else _PARTY_DATA
-        reading = with_more(islice(document.text_pages(wanted, _OPENING_PAGES), _MOST_LATER_PAGES))
+    reading = with_more(document.text_pages(_PARTY_DATA, 1, _END_PAGES))
+    closing = max(_END_PAGES, len(document.pages) - _END_PAGES)
+    for start, stop in ((closing, None), (_END_PAGES, closing)):  # notices and signatures come last, so look there first
+        missing = reading.draft().missing if reading.settled else ["tax_id"]
+        wanted = _AT_SIGN if missing == ["emails"] else _PARTY_DATA
+        if missing and (later := list(islice(document.text_pages(wanted, start, stop), _MOST_LATER_PAGES))):
+            reading = with_more(later)
     for scan_page in () if reading.settled else document.scans(1):
-        if (reading := with_more([scan_page])).settled or len(pages) > limits.OCR_PAGES + 2 * _MOST_LATER_PAGES:
+        if (reading := with_more([scan_page])).settled or len(pages) > limits.OCR_PAGES + 3 * _MOST_LATER_PAGES:
             break
     return reading
 

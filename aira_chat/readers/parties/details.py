@@ -59,6 +59,8 @@ def emails_of(text: Text, party: Party, parties: list[Party]) -> list[Mention]:
     foreign = {_domain(each) for other in others if other.score < -1 for each in other.nearby if each.kind == "emails" and not _is_for_bills(text, each)}
     foreign |= {_domain(each) for each in everyone if _in_header(text, each) or any(_bears_name(each, other) for other in others)}
     foreign -= lexicon.FREE_MAIL
+    if not any("provider" in other.signs and _bears_name(each, other) for other in others for each in everyone if _bears_name(each, party)):
+        foreign -= {_domain(each) for each in everyone if _bears_name(each, party)}  # a group's companies share a domain
     alone = not any(other.identified for other in others)
     sure, for_bills = [], []
     for email in sorted(everyone, key=lambda each: each.start):

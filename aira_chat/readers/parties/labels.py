@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from aira_chat.readers.parties.lexicon import CUSTOMER_ROLES, either
+from aira_chat.readers.parties.lexicon import either
 from aira_chat.text import words
 
 _FIELDS = {
@@ -28,10 +28,13 @@ _FIELDS = {
     "state": "uf, u f, estado(?: uf)?, state(?: province)?, province",
     "zip_code": "cep, c e p, codigo postal, zip(?: code)?, postal code, postcode",
 }  # fmt: skip
-_WHOSE = rf"(?:{CUSTOMER_ROLES}|empresa|company|billing|bill to|registered|qual(?: e)?(?: [ao])?|sua|seu|nova|novo)"
-_WHICH = rf"(?:(?:d[aeo]|para|p) )?(?:sua )?(?:{CUSTOMER_ROLES}|empresa|sede|fiscal|completo|comercial|principal|cobranca|faturamento|obrigatorio)"
-_LABELS = {field: re.compile(rf"(?:{_WHOSE} )?{either(forms)}(?: {_WHICH}){{0,2}}") for field, forms in _FIELDS.items()}
-_PLAIN_NAME = re.compile(rf"(?:nome d[ao] )?{CUSTOMER_ROLES}(?: name)?|nome|name")
+_LABEL = re.compile("|".join(f"(?P<{field}>{either(forms)})" for field, forms in _FIELDS.items()))
+_CUSTOMER = either("cliente, contratante, tomadora?, assinante, compradora?, sacado, pagador, destinatario, customer, client")
+_WHOSE = re.compile(rf"^(?:{_CUSTOMER}|empresa|company|billing|bill to|registered|qual(?: e)?(?: [ao])?|sua|seu|nov[ao]) ")
+_WHICH = re.compile(
+    rf"(?: (?:(?:d[aeo]|para|p) )?(?:sua )?(?:{_CUSTOMER}|empresa|sede|fiscal|completo|comercial|principal|cobranca|faturamento|obrigatorio)){{1,2}}$"
+)
+_PLAIN_NAME = re.compile(rf"(?:nome d[ao] )?{_CUSTOMER}(?: name)?|nome|name")
 _OTHER = re.compile(
     either("""
         (?:inscricao|inscr|insc) \\w+, ie, im, telefones?, tel, fone, celular, whatsapp, contato, responsavel, representante(?: legal)?, cargo, cpf, rg,
@@ -49,7 +52,9 @@ def _bare(label: str) -> str:
 def field_of(label: str) -> str | None:
     """The customer's field that the whole of the text is a label for."""
     bare = _bare(label)
-    return next((field for field, pattern in _LABELS.items() if pattern.fullmatch(bare)), None) if bare else None
+    core = _WHICH.sub("", bare)
+    found = _LABEL.fullmatch(bare) or _LABEL.fullmatch(core) or _LABEL.fullmatch(_WHOSE.sub("", core))
+    return found.lastgroup if found else None
 
 
 def may_be_a_name(label: str) -> bool:
