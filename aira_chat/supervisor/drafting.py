@@ -53,7 +53,8 @@ def draft(conversation: Conversation, turn: Turn, parts: Parts, subgraph: Subgra
         conversation.parked = conversation.task
     elif intent.kind == "resume":
         conversation.parked = None
-    withdraw(conversation, turn, parts, "superseded", quietly=not is_new)
+    if is_new or not verdict.settled:  # saving a new proposal supersedes the old one by itself
+        withdraw(conversation, turn, parts, "superseded")
     _conclude(task, verdict, conversation, turn, parts)
 
 
@@ -151,7 +152,7 @@ def _conclude(task: Task, verdict: Verdict, conversation: Conversation, turn: Tu
     proposal = Proposal.of(turn.thread, conversation.revision, platform.name, verdict.writes, findings, task.files)
     proposal.left_out = verdict.left_out
     parts.store.proposals.save(proposal, turn.actor)
-    conversation.proposal, turn.proposed = proposal.id, True
+    conversation.proposal, conversation.unsettled, turn.proposed = proposal.id, [], True
 
 
 def _faults(task: Task) -> list[Finding]:

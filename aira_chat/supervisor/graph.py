@@ -1,8 +1,8 @@
 """The parent graph. It is the same with or without a model, and it alone interrupts.
 
 START -> supervisor -> customer | plan | contract | lookup | knowledge | write | settle -> END
-             ^                                       |
-             +------- approval (waits for a person) <+  while a proposal is open
+                               ^                             |
+                               +---------- approval <--------+   while a proposal is open
 """
 
 import time
@@ -46,13 +46,14 @@ def build_graph(parts: Parts, checkpointer: BaseCheckpointSaver[Any]) -> Graph:
     graph = StateGraph(State)
     for name, step in steps.items():
         graph.add_node(name, partial(_run, name=name, step=step, parts=parts))
-    graph.add_node("approval", _approval).add_edge("approval", "supervisor").add_edge(START, "supervisor")
+    graph.add_node("approval", partial(_approval, parts=parts)).add_edge(START, "supervisor")
     return graph.compile(checkpointer=checkpointer)
 
 
-def _approval(state: State) -> State:
-    """Only waits: a resumed node runs again from its first line."""
-    return {"turn": interrupt(state["conversation"]["proposal"])}
+def _approval(state: State, *, parts: Parts) -> Command[str]:
+    """Waits for a person, then supervises what they say. Nothing comes before the wait, since it would run twice."""
+    turn = interrupt(state["conversation"]["proposal"])
+    return _run(state | {"turn": turn}, name="supervisor", step=supervise, parts=parts)
 
 
 def _write(conversation: Conversation, turn: Turn, parts: Parts) -> str | None:

@@ -111,7 +111,6 @@ def withdraw(
     turn: Turn,
     parts: Parts,
     status: Literal["rejected", "superseded"],
-    quietly: bool = False,
 ) -> bool:
     """Closes the waiting proposal, and tells whether part of it had reached the platform."""
     proposal = parts.waiting(conversation)
@@ -120,7 +119,7 @@ def withdraw(
         return False
     parts.store.proposals.close(proposal.id, status)
     reached = [outcome for outcome in parts.writer.outcomes(proposal) if outcome.outcome != "failed"]
-    if reached and not quietly:
+    if reached:
         turn.said += [say("chat.stays_written"), *outcome_lines(proposal, reached, advice=False)]
     return bool(reached)
 
