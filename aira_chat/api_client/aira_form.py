@@ -37,7 +37,7 @@ def plan_form(plan: Plan) -> str:
         minimum = money(minimums.on_metric.get(charge.metric, 0), plan.currency)
         lines.append(say("form.metric", metric=charge.metric, meter=charge.meter, counted=counted, minimum=minimum))
         lines += [f"  {line}" for line in _tier_lines(charge, plan.currency)]
-    return "\n".join([*lines, say("form.give_back")])
+    return "\n".join(lines)
 
 
 def _tier_lines(charge: Charge, currency: str) -> list[str]:

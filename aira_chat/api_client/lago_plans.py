@@ -195,7 +195,17 @@ def _charge(theirs: Json, meters: Mapping[str, Meter]) -> Charge:
         charge |= {"mode": model, "tiers": _from_ranges(prices[f"{model}_ranges"])}
     else:
         raise Unsupported(model)
-    return Charge(aggregation=meter.aggregation, **charge)
+    return _with_included(Charge(aggregation=meter.aggregation, **charge))
+
+
+def _with_included(charge: Charge) -> Charge:
+    """A free first range reads as included units, so that an amendment to the allowance changes that very number."""
+    free, *paid = charge.tiers
+    if charge.mode != "graduated" or not free.up_to or free.unit_price or paid[0].flat_fee:
+        return charge
+    tiers = [tier.model_copy(update={"up_to": tier.up_to and tier.up_to - free.up_to}) for tier in paid]
+    tiers[0].flat_fee = free.flat_fee
+    return charge.model_copy(update={"included": free.up_to, "tiers": tiers})
 
 
 def _from_ranges(ranges: list[Json]) -> list[Json]:

@@ -43,7 +43,6 @@ def test_a_plan_ends_as_the_values_for_the_form(aira):
         "  Faixa única: a faixa alcançada vale para todas as unidades",
         "  Até 10: R$ 30,00 por unidade, mais R$ 0,00 fixos",
         "  Acima de 10: R$ 28,00 por unidade, mais R$ 50,00 fixos",
-        "Depois, envie aqui o id do plano criado.",
     ]
 
 

@@ -43,6 +43,7 @@ def ranges(ours):
 def test_included_units_become_a_free_range_with_the_first_flat_fee():
     ours = plan(charge((900, "0.35", "10"), (None, "0.25", "5"), included=100))
     assert ranges(ours) == [(0, 100, "0", "10"), (101, 1000, "0.35", "0"), (1001, None, "0.25", "5")]
+    assert from_lago(held_by_lago(ours), METERS) == ours
 
 
 def test_one_tier_of_one_unit_makes_every_range_touch():
