@@ -95,6 +95,7 @@ def _compile(
         form = algebra.settled(value)
         if mender.gaps and fill is None:
             raise HasGaps(list(mender.gaps.values()))
+        form = _seamless(form)
         exact = write_plan(form, list(metrics), {*stated, *evaluator.notes.bounds})
         if not algebra.same(plan_form(exact, metrics), form):
             raise NoForm("coupled")
@@ -103,7 +104,7 @@ def _compile(
         raise _explained(error, total, value, evaluator) from None
     except ValidationError:
         raise Refusal("formula.too_large", total) from None
-    slack = algebra.slack_of(value)
+    slack = algebra.slack_of(form)
     points = _checked(evaluator.book, total, usages, exact, list(probes(list(metrics.values()), form)), mender, slack)
     endless = any(
         vars(a) != vars(b)
@@ -111,6 +112,19 @@ def _compile(
         for a, b in zip(x.tiers, y.tiers, strict=True)
     )
     return Compiled(plan, form, points, slack, endless, evaluator.notes, mender)
+
+
+def _seamless(form: Form) -> Form:
+    """Closes drops of under half a cent between tiers, which a table of rounded amounts or of "2.500,01" bounds leaves."""
+    for curve in algebra.parts_of(form):
+        shifts, shift = [], ZERO
+        for (_, end, before), after in zip(curve, curve.leaves[1:], strict=False):
+            shifts.append((end, shift))
+            drop = terms.at(before, end) - terms.at(after, end)
+            shift += drop if 0 < drop <= CENT / 2 - shift and not terms.as_term(after).stairs else ZERO
+        if shift and isinstance(curve.variable, Metric) and curve.variable.step < 1:
+            form = algebra.settled(form, Curve.of(curve.variable, [*shifts, (END, shift)], slack=shift))
+    return form
 
 
 def _checked(

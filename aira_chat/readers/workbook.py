@@ -8,7 +8,7 @@ from aira_chat.pricing.compiler import HasGaps
 from aira_chat.pricing.findings import Inspector
 from aira_chat.pricing.formula.book import Book
 from aira_chat.pricing.formula.values import Address, Error, number_in, to_text
-from aira_chat.readers.sheets.context import cell_named
+from aira_chat.readers.sheets.context import cell_named, picks
 from aira_chat.readers.sheets.drafting import Doubt, gap_question, refusing
 from aira_chat.readers.sheets.exported import read_exported
 from aira_chat.readers.sheets.hints import read_hints
@@ -16,6 +16,7 @@ from aira_chat.readers.sheets.model import ModelFinder
 from aira_chat.readers.sheets.report import Report
 from aira_chat.schemas.drafts import PlanDraft
 from aira_chat.schemas.evidence import Evidence
+from aira_chat.text import fold
 
 __all__ = ["read_hints", "read_workbook"]
 
@@ -58,6 +59,10 @@ def _take_hinted_values(finder: ModelFinder, total: Address) -> tuple[Address, F
     for hint, text in finder.hints.items():
         if hint.startswith("value_") and (at := cell_named(finder.graph, hint.removeprefix("value_"), sheets)):
             book.type_in(at, text if isinstance(amount := number_in(text.upper()), Error) else amount)
+    if plan := fold(finder.hints.get("plan", "")):
+        for at, others in picks(finder.graph, finder.labels, finder.graph.behind([total])):
+            for entry in (entry for entry in others if fold(entry) == plan):
+                book.type_in(at, entry)
     if (at := cell_named(finder.graph, finder.hints.get("setup", ""), sheets)) is None:
         return None
     fee = finder.finder(total).sample(at) or Fraction(0)

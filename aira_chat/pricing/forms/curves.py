@@ -109,14 +109,11 @@ class Curve:
         for start, end, leaf in self:
             while kept and is_linear(leaf) and is_linear(kept[-1][2]):
                 first, last, before = kept[-1]
-                if terms.vanishes(difference := leaf - before, start, end):
-                    start, leaf = kept.pop()[0], before
+                agreed = terms.zero_until(leaf - before, start, end)
+                if agreed < end and terms.zero_until(leaf - before, first, last) < last:
+                    kept[-1], start = (first, agreed, before), agreed + 1
                     break
-                if not terms.vanishes(difference, first, last):
-                    if start < end and not terms.at(difference, start):
-                        kept[-1], start = (first, start, before), start + 1
-                    break
-                start = kept.pop()[0]
+                start, leaf = kept.pop()[0], before if agreed == end else leaf
             kept.append((start, end, leaf))
         return Curve.of(self.variable, ((end, _simplest(leaf, start, end)) for start, end, leaf in kept), self.slack)
 
@@ -130,4 +127,4 @@ def _simplest(leaf: Leaf, start: int, end: int) -> Leaf:
     if not (isinstance(leaf, Term) and leaf.stairs):
         return leaf
     line = terms.term(terms.at(leaf, start) - terms.trend(leaf) * start, terms.trend(leaf))
-    return line if end == END and terms.vanishes(leaf - line, start, end) else leaf
+    return line if end == END and terms.zero_until(leaf - line, start, end) == end else leaf

@@ -119,15 +119,17 @@ def unstaired(value: Linear, start: int, end: int) -> Pieces:
     return [(last, term(at(value, first) - slope * first, slope)) for first, last in treads(start, end, value)]
 
 
-def vanishes(value: Linear, start: int, end: int) -> bool:
-    """Whether the value is zero throughout. Zero over one whole period is zero for ever."""
-    if at(value, start) or at(value, end):
-        return False
+def zero_until(value: Linear, start: int, end: int) -> int:
+    """The last n of the run of zeros from `start`, or `start - 1`. Zero over one whole period is zero for ever."""
+    if at(value, start):
+        return start - 1
     try:
-        ranges = treads(start, min(end, start + period(value)), value)
-        return not any(at(value, first) or at(value, last) for first, last in ranges)
+        for first, last in treads(start, min(end, start + period(value)), value):
+            if at(value, first) or at(value, last):
+                return first - 1 if at(value, first) else first
     except NoForm:
-        return False
+        return start
+    return end
 
 
 def floor(value: Linear, start: int, end: int) -> Pieces:

@@ -52,8 +52,8 @@ def setup_fees(graph: Graph, labels: Labels) -> list[tuple[Address, Fraction | N
         amounts = [each for each in beside if labels.row_name(each) == at and _holds_number(graph, each)]
         amounts = amounts or [below for below in [at._replace(row=at.row + 1)] if _holds_number(graph, below)]
         if amounts:
-            value = graph.book.stored(amounts[0])
-            found[amounts[0]] = value if len(amounts) == 1 and not graph.book.cell(amounts[0]).formula else None
+            value = graph.book.stored(amounts[-1])
+            found[amounts[-1]] = value if len(amounts) == 1 and not graph.book.cell(amounts[0]).formula else None
         elif any(written.currency for each in (at, beside[0]) for written in find_amounts(labels.text(each)[:200])):
             found[at] = None
     return [(at, value) for at, value in found.items() if value != 0]

@@ -62,11 +62,15 @@ class ModelFinder:
         return [group for group in groups if not any(self._outranks(other, group) for other in groups)]
 
     def _usage_of(self, total: Address) -> set[Address]:
-        return {
-            candidate.cell
-            for candidate in self.finder(total).candidates
-            if candidate.score >= 0 or "tested" in candidate.roles
-        }
+        """The cells that may be usage. With no label that says so, only a total that is called one has any."""
+        least = -1 - self.totals.rank(total)
+        candidates = self.finder(total).candidates
+        return {c.cell for c in candidates if c.score >= 0} or {c.cell for c in candidates if c.score >= least}
+
+    def moved(self, cell: Address, total: Address, copy: Address) -> Address:
+        """The cell that plays this one's part in another copy of the total: itself, when all copies share it."""
+        other = cell._replace(row=cell.row + copy.row - total.row, column=cell.column + copy.column - total.column)
+        return other if other in self.graph.behind([copy]) else cell
 
     def _outranks(self, one: list[Address], other: list[Address]) -> bool:
         """A lesser label gives way unless it has usage of its own, and so does an odd formula in a dragged column."""
@@ -88,12 +92,12 @@ class ModelFinder:
         if self.hints.get("total"):
             return self.model(total, [])
         rivals = [group[0] for group in groups] + self.totals.doubtful_sums
-        if copies and self._usage_of(total) & self._usage_of(copies[0]) & {
-            c.cell for c in self.finder(total).choose()[0]
-        }:
+        usage = [candidate.cell for candidate in self.finder(total).choose()[0]]
+        if copies and usage and all(self.moved(cell, total, copies[0]) == cell for cell in usage):
             rivals += copies  # one usage priced under several plans, side by side
-        if not self.totals.rank(total):
-            rivals += [at for at in self.graph.direct(total) if self.graph.reads.get(at) and self.totals.rank(at) == 2]
+        if self.totals.rank(total) < 2:
+            earlier = (at for at in self.graph.direct(total) if self.graph.reads.get(at) and at not in usage)
+            rivals += [at for at in earlier if self.totals.rank(at) == 2]
         if len(rivals) > 1 and not self._all_alike(rivals):
             raise Doubt(self.which_total(sorted(rivals)))
         return self.model(total, copies)
@@ -147,7 +151,9 @@ class ModelFinder:
             return [Candidate(at, 0) for at in dict.fromkeys(cells) if at]
         chosen, doubtful = finder.choose()
         if not chosen:
-            raise self._which_usage(total, [[c.cell] for c in doubtful] or offered, "sheets.which_usage")
+            raise self._which_usage(
+                total, [[c.cell for c in each] for each in doubtful] or offered, "sheets.which_usage"
+            )
         return chosen
 
     def model(self, total: Address, copies: list[Address]) -> Model:

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from aira_chat import limits
 from aira_chat.pricing.formula.book import Refusal
@@ -90,7 +90,8 @@ def formulas_in(text: str) -> list[Pasted]:
             tree, length = parsed
             start, position = match.end() - (not match["call"]), match.end() + length
             cell = match["cell"] and match["cell"].replace("$", "").upper()
-            found.append(Pasted(text[start:position], start, position, cell, tree))
+            formula = Pasted(text[start:position], start, position, cell, tree)
+            found.append(replace(formula, cell=None) if cell in formula.variables else formula)  # "uso em B2: =B2*3"
     return found
 
 

@@ -1,12 +1,14 @@
 """The words beside a pasted formula: what its cells are, and whatever else bears on price."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
 from aira_chat.documents.document import Document
 from aira_chat.messages import say
+from aira_chat.pricing.formula.syntax import Constant, walk
 from aira_chat.readers.sheets.drafting import option
 from aira_chat.readers.sheets.pasted import Pasted
 from aira_chat.readers.sheets.words import PARAMETER, tags
@@ -20,6 +22,7 @@ _FILLER = r"(?:e|eh|sao|sendo|o|a|os|as|em|na|no|que|onde|com|tem|contem|represe
 _LEADING = re.compile(rf"(?:[\s=:()-]|{_FILLER}\b|(?:numero|quantidade|qtde?|total|number) (?:de|of)\b)*")
 _TRAILING = re.compile(rf"(?:[\s=:(-]|\b{_FILLER})$")
 _PLAN_OF = re.compile(r"\b(?:plano|plan|cobranca|volume|preco) (?:de|para|por|for) (?!precos?\b|cobranca)([a-z-]+)")
+_ADDS = re.compile(r"\b(?:mais|menos|alem|acrescid\w+|somad\w+|plus|less|besides)\b(?! de | than )|\+")
 _LONGEST_CLAUSE = 300
 
 
@@ -34,7 +37,7 @@ class Variable:
 
 class Remarks:
     def __init__(self, text: str, formulas: list[Pasted], names: list[str], hints: Mapping[str, str]) -> None:
-        self.hints = hints
+        self.hints, self.formulas = hints, formulas
         for formula in formulas:
             start = max(text.rfind(formula.cell, max(0, formula.start - 12), formula.start), -1) if formula.cell else -1
             text = _blanked(text, start if start >= 0 else formula.start, formula.end)
@@ -100,22 +103,31 @@ class Remarks:
         return words[0].upper() + words[1:]
 
     def questions(self, draft: PlanDraft) -> list[Question]:
-        """A number or a price word that nothing accounts for may change the price, so it is asked about."""
+        """Words that may change the price, and that nothing accounts for, are asked about."""
         from aira_chat.readers.prices import read_plan_name, significant_spans
 
         text = self.unexplained.replace("\0", "\n")
         text = text.replace(name, " " * len(name)) if (name := read_plan_name(text)) else text
-        spans = significant_spans(text)
-        clauses = [
-            c
-            for c in _CLAUSE.finditer(text)
-            if any(c.start() <= span.start < c.end() and span.kind in ("money", "percent", "number") for span in spans)
-        ]
-        if not clauses or self.hints.get("remarks"):
+        starts = [span.start for span in significant_spans(text)]
+        starts += [match.start() for match in _ADDS.finditer(fold(text))]
+        starts.sort()
+        clauses = (c for c in _CLAUSE.finditer(text) if bisect_left(starts, c.start()) < bisect_left(starts, c.end()))
+        open_clauses = [clause[0].strip() for clause in clauses if not self._describes_formula(clause)]
+        if not open_clauses or self.hints.get("remarks"):
             return []
-        quote = ", ".join(clause[0].strip() for clause in clauses[:3])[:200]
+        quote = ", ".join(open_clauses)[:_LONGEST_CLAUSE]
         options = [*self._applied(quote, draft), option(say("sheets.formula_is_all"), "remarks", "ignored")]
-        return [Question.of("sheets.remarks", options=options, quote=quote)]
+        return [Question.of("sheets.remarks", path="hints.remarks", options=options, quote=quote)]
+
+    def _describes_formula(self, clause: re.Match[str]) -> bool:
+        """An introduction such as "com mínimo de 400: =MÁXIMO(400; ...)" adds nothing, if its numbers are all there."""
+        if clause.end() > self.formulas[0].start or _ADDS.search(fold(clause[0])):
+            return False
+        numbers = {node.value for each in self.formulas for node in walk(each.tree) if isinstance(node, Constant)}
+        written = find_amounts(clause[0][:_LONGEST_CLAUSE])
+        return all(
+            {Fraction(each.value), Fraction(each.value) / (100 if each.percent else 1)} & numbers for each in written
+        )
 
     def _applied(self, quote: str, draft: PlanDraft) -> list[Option]:
         from aira_chat.readers.prices import read_plan_changes

@@ -149,16 +149,16 @@ class Report:
             else []
         )
         for at in sorted({*model.copies, *between[:_MOST_ROWS]})[:_MOST_ROWS]:
-            down, across = at.row - model.total.row, at.column - model.total.column
-            moved = {
-                u.metric: (u.cell._replace(row=u.cell.row + down, column=u.cell.column + across), u)
+            cells = {
+                u.metric: self.finder.moved(u.cell, model.total, at if at in model.copies else last)
                 for u in model.usages
             }
+            cells = {
+                name: cell._replace(row=at.row) if cell.row == last.row > at.row else cell
+                for name, cell in cells.items()
+            }
             try:
-                billed, usage = (
-                    calculator.result(at),
-                    {name: calculator.result(cell) for name, (cell, _) in moved.items()},
-                )
+                billed, usage = calculator.result(at), {name: calculator.result(cell) for name, cell in cells.items()}
             except Refusal:
                 continue
             if any(u.offset for u in model.usages) or not all(

@@ -10,6 +10,7 @@ from aira_chat.readers.sheets.labels import Labels
 from aira_chat.readers.sheets.words import PARAMETER, lean, tags
 
 _SUMMARIES = {"SUM", "+", "AVERAGE", "SUBTOTAL", "MAX", "MIN", "COUNT", "COUNTA"}
+_MOST_LOOKED_AT = 10
 _WORDS = {"TEXT", "CONCATENATE", "CONCAT", "TEXTJOIN", "DOLLAR", "FIXED", "TODAY", "NOW", "AND", "OR", "HYPERLINK"}
 
 
@@ -54,15 +55,10 @@ class Totals:
         """2 for a label that says total, 1 for one that says price or fee, and 0 for any other."""
         label = self.labels[at]
         found = tags(label.text) | (tags(label.row) & {"total"})
-        if (
-            found & {"count", "measure"}
-            and not found & {"amount", "currency"}
-            and "total" in found
-            and lean(found) >= 3
-            and found & {"used", "measure"}
-        ):
+        is_amount = bool(found & {"amount", "currency"})
+        if not is_amount and found & {"count", "measure"}:  # "Total de horas"
             return 0
-        return 2 if "total" in found else 1 if found & {"amount", "currency"} else 0
+        return 2 if "total" in found else int(is_amount and "unit" not in found)
 
     def _is_by_product(self, at: Address) -> bool:
         graph, found = self.graph, tags(self.labels[at].text)
@@ -70,39 +66,29 @@ class Totals:
         formulas = [each for each in direct if graph.reads.get(each)]
         if "%" in self.book.cell(at).number_format or _gives_words(graph.tree(at)):
             return True
-        if calls <= _SUMMARIES and (not formulas or self._repeats(at, formulas)):
-            return bool(calls)
-        divides = any(use.role == "divisor" and self._is_usage(use.cells) for use in graph.uses[at])
-        if (
-            "average" in found
-            and "total" not in found
-            and (divides or "month" not in found)
-            and (divides or not self._scales(at))
-        ):
+        if "unit" in found and "total" not in found:
             return True
         if not formulas:
-            return False
-        numbers = {node.value for node in walk(graph.tree(at)) if isinstance(node, Constant)}
-        for_a_term = Fraction(12) in numbers or any("months" in self.labels[each].tags for each in direct[:5])
-        remainder = (
-            "-" in calls
-            and ("net" in found or not self.rank(at))
-            and any(self._is_usage(cells) for cells in graph.reads[at])
-        )
-        priced = any(self.rank(each) for each in formulas[:20])
-        with_setup = any("setup" in self.labels[each].tags for each in direct[:5]) and any(
-            self.rank(each) == 2 or "month" in self.labels[each].tags for each in formulas[:5]
-        )
-        return "aside" in found or (
-            priced and (divides or with_setup or remainder or (for_a_term and calls <= {"*", "+"}))
+            return bool(calls) and calls <= {*_SUMMARIES, "-"} - {"MAX", "MIN"}
+        if calls <= _SUMMARIES and self._repeats(at, formulas):
+            return True
+        return any(self.rank(each) for each in formulas[:_MOST_LOOKED_AT]) and self._derives(
+            at, direct[:_MOST_LOOKED_AT]
         )
 
-    def _scales(self, at: Address) -> bool:
-        """Whether usage enters the formula as a factor, as it does in an amount and does not in a rate."""
-        return (
-            any(use.role in ("multiplied", "other") and self._is_usage(use.cells) for use in self.graph.uses[at])
-            or self.graph.calls(at) & {"SUM", "+", "*"} != set()
-        )
+    def _derives(self, at: Address, direct: list[Address]) -> bool:
+        """Whether a formula that reads an amount only restates it: as an average, for a year, or with the setup fee."""
+        found, calls = tags(self.labels[at].text), self.graph.calls(at) - {"ROUND"}
+        near = frozenset().union(*(self.labels[each].tags for each in direct))
+        on_usage = {use.role for use in self.graph.uses[at] if self._is_usage(use.cells)}
+        if "aside" in found or "divisor" in on_usage:
+            return True
+        if "setup" in near and calls <= {"+", "SUM", "*"} and any(self.rank(each) == 2 for each in direct):
+            return True
+        if "-" in calls and calls <= {"-", "SUM"} and on_usage:
+            return "net" in found or not self.rank(at)
+        yearly = "year" in found and Constant(Fraction(12)) in walk(self.graph.tree(at))
+        return (yearly or "months" in near) and calls <= {"*", "+"}
 
     def _is_usage(self, cells: Range) -> bool:
         at = cells.corner

@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 from fractions import Fraction
+from typing import Literal
 
 from aira_chat.messages import say
 from aira_chat.pricing.compiler import CENT, Usage
@@ -22,12 +23,19 @@ from aira_chat.readers.sheets.labels import Labels
 from aira_chat.readers.sheets.words import PARAMETER, lean, tags
 
 SURE = 3
+_TESTED_ANYWAY, _COUNTS_ANYWAY, _LARGE_ANYWAY = -1, -2, -3  # scores of cells that are labelled as parameters
 _MOST_TRIED = 40
+_LARGE_PRICE = 1000  # from here on, a price may be the amount that a fee is a share of
+
+Verdict = Literal["usage", "parameter", "unclear"]
 
 
 @dataclass(frozen=True)
 class Candidate:
-    """`since` is the earlier reading, when the usage is this cell less that one."""
+    """A negative `score` marks a cell whose label names a parameter, but that may be usage all the same.
+
+    `since` is the earlier reading, when the usage is this cell less that one.
+    """
 
     cell: Address
     score: int
@@ -62,40 +70,42 @@ class UsageFinder:
         return value if isinstance(value, Fraction) else None
 
     def _score(self, at: Address, roles: set[Role]) -> int | None:
-        """None for what cannot be usage. A negative score is usage only when nothing else is."""
-        cell = self.book.cell(at)
+        """None for what cannot be usage."""
+        cell, leaned_on, in_range = self.book.cell(at), bool(roles & {"key", "tested"}), at not in self.graph.inputs
         if (
-            ("table" in roles and not roles & {"key", "tested"})
+            (roles & {"table", "divisor"} and not leaned_on)
             or isinstance(cell.value, date)
             or "%" in cell.number_format
         ):
             return None
         label, value = self.labels[at], self.sample(at)
-        if (
-            value is None
-            or value < 0
-            or "pick" in label.tags
-            or (at not in self.graph.inputs and not label.row and not label.header)
-        ):
+        found = label.tags
+        if value is None or value < 0 or "pick" in found or (in_range and not (label.row or label.defined)):
             return None
-        leaned_on = bool(roles & {"key", "tested"})
-        if label.tags & PARAMETER:
-            if "key" in roles and not label.tags & {"bound", "factor"}:
-                return SURE  # a price that a fee is worked out on, such as a property's
-            return -1 if leaned_on else -2 if "compared" in roles and "bound" not in label.tags else None
-        score = lean(label.tags) + 4 * leaned_on
-        if not leaned_on:
-            if (
-                "divisor" in roles
-                or (0 < value < 1 and "measure" not in label.tags)
-                or (at not in self.graph.inputs and not (label.row and label.header))
-            ):
-                return None
-            if not label.tags & {"measure", "money", "used"} and (value.denominator > 1 or self.is_money(at)):
-                score = min(score, 1) - 1  # "Consultas: R$ 0,35"
-        return (
-            max(score, 0) if cell.value is not None or cell.formula or score >= SURE or "multiplied" in roles else None
-        )
+        if 0 < value < 1 and not leaned_on and ("measure" not in found or found & {"part", "one"}):
+            return None
+        if found & PARAMETER:
+            return self._despite_label(at, roles, value)
+        score = lean(found) + 4 * leaned_on
+        priced = value.denominator > 1 or self.is_money(at)
+        if priced and not leaned_on and not found & {"measure", "money", "used", "count"}:
+            score = min(score, 0)  # "Consultas: R$ 0,35"
+        unused = cell.value is None and not cell.formula and score < SURE and "multiplied" not in roles
+        return None if unused else max(score, 0)
+
+    def _despite_label(self, at: Address, roles: set[Role], value: Fraction) -> int | None:
+        """Usage can have a parameter's word in its label: "Minutos para fixo", or a "Purchase price" that a fee is on."""
+        found = self.labels[at].tags
+        if "key" in roles and not found & {"clamp", "factor"}:
+            return SURE
+        if "tested" in roles:
+            return _TESTED_ANYWAY
+        counts = lean(found - PARAMETER) >= SURE and value.denominator == 1 and not self.is_money(at)
+        if found & {"setup", "clamp"} or at not in self.graph.inputs:
+            return None
+        if counts:
+            return _COUNTS_ANYWAY
+        return _LARGE_ANYWAY if "price" in found and value >= _LARGE_PRICE and roles - {"other"} else None
 
     def is_money(self, at: Address) -> bool:
         found = self.labels[at].tags
@@ -106,28 +116,49 @@ class UsageFinder:
         )
         return shown or (bool(found & {"money", "worth", "price"}) and not found & {"count", "measure"})
 
-    def choose(self) -> tuple[list[Candidate], list[Candidate]]:
-        """The usage cells; and, when the sheet does not settle them, the candidates to ask about."""
-        chosen = [candidate for candidate in self.candidates if candidate.score >= SURE]
-        unsure = [candidate for candidate in self.candidates if 0 <= candidate.score < SURE]
-        if len(unsure) > _MOST_TRIED:
-            return [], self.candidates
-        for candidate in unsure:
-            if not self._acts_as_usage(candidate):
+    def choose(self) -> tuple[list[Candidate], list[list[Candidate]]]:
+        """The usage cells or, when the sheet does not settle them, the readings to ask about."""
+        sure = [candidate for candidate in self.candidates if candidate.score >= SURE]
+        chosen = [candidate for candidate in sure if len(sure) == 1 or self._beyond_doubt(candidate)]
+        unsure = [candidate for candidate in self.candidates if candidate not in chosen]
+        if sum(candidate.score >= 0 for candidate in unsure) > _MOST_TRIED:
+            return [], []
+        unclear = []
+        for candidate in unsure[:_MOST_TRIED]:
+            verdict = self._verdict(candidate) if chosen or candidate.score >= 0 else "parameter"
+            if verdict == "parameter":
                 continue
-            if not chosen or self._separable([*chosen, candidate]):
-                chosen.append(candidate)
-            elif chosen[0].score < SURE and chosen[0].score - candidate.score < 2:
-                return [], [*chosen, candidate]
-        if chosen:
-            return sorted(chosen, key=lambda candidate: candidate.cell), []
-        compared = [
-            c
-            for c in self.candidates
-            if c.roles & {"key", "tested", "compared"} or c.score >= 0 and "multiplied" in c.roles
-        ]
-        best = [candidate for candidate in compared if candidate.score == compared[0].score]
-        return (best, []) if len(best) == 1 and best[0].score > -2 else ([], best)
+            if not chosen or candidate.score >= SURE or self._separable([*chosen, *unclear, candidate]):
+                (chosen if verdict == "usage" else unclear).append(candidate)
+            elif candidate.score >= 0 and chosen[0].score < SURE and chosen[0].score - candidate.score < 2:
+                return [], [[each] for each in (*chosen, candidate)]
+        if chosen and unclear:
+            return [], [chosen + unclear, chosen]
+        return (sorted(chosen, key=lambda candidate: candidate.cell), []) if chosen else self._last_resort(unclear)
+
+    def _beyond_doubt(self, candidate: Candidate) -> bool:
+        """Among several cells that sound like usage, one may yet be a fee, a bound, or an invoice's fixed line."""
+        if not candidate.roles or candidate.roles & {"key", "tested"}:
+            return True
+        if self._is_fixed_line(candidate) or (
+            "compared" in candidate.roles and candidate.score < self.candidates[0].score
+        ):
+            return False
+        counted = self.labels[candidate.cell].tags & {"count", "used", "measure"} and not self.is_money(candidate.cell)
+        return bool(counted) or "multiplied" in candidate.roles
+
+    def _is_fixed_line(self, candidate: Candidate) -> bool:
+        """A quantity of one among larger ones, as in "Mensalidade | 1 | 200"."""
+        label = self.labels[candidate.cell]
+        if not label.in_record or "plural" in tags(label.row) or self.sample(candidate.cell) != 1:
+            return False
+        return any((self.sample(other.cell) or 0) > 1 for other in self.candidates if other.score >= SURE)
+
+    def _last_resort(self, unclear: list[Candidate]) -> tuple[list[Candidate], list[list[Candidate]]]:
+        """A total depends on something: the likeliest cell that its formulas work on, if only one is."""
+        worked_on = unclear or [c for c in self.candidates if c.roles - {"other"}]
+        best = [candidate for candidate in worked_on if candidate.score == worked_on[0].score]
+        return (best, []) if len(best) == 1 else ([], [[candidate] for candidate in best])
 
     def _form(self, candidates: Sequence[Candidate]) -> algebra.Form:
         evaluator = Evaluator(self.book, CENT)
@@ -150,28 +181,38 @@ class UsageFinder:
             return False
         return isinstance(curve, Curve) and curve.at(END) < curve.at(0)
 
-    def _acts_as_usage(self, candidate: Candidate) -> bool:
-        """A fee adds to the total about one for one, and an allowance or a discount lowers it."""
+    def _verdict(self, candidate: Candidate) -> Verdict:
+        """By what the cell does alone: a fee adds to the total one for one, and an allowance lowers it."""
+        if self._is_fixed_line(candidate):
+            return "parameter" if tags(self.labels[candidate.cell].row) & PARAMETER else "unclear"
         try:
             curve = self._form([candidate])
         except (Refusal, NoForm):
-            return True
-        if not isinstance(curve, Curve) or curve.at(END) < curve.at(0):
-            return False
-        rates = {terms.trend(leaf) / curve.variable.step for leaf in curve.leaves} - {0}  # type: ignore[union-attr]
-        one_for_one = len(rates) == 1 and Fraction(1, 2) <= min(rates) <= 2
-        return not one_for_one or ("multiplied" in candidate.roles and not self.is_money(candidate.cell))
+            return "usage" if candidate.score >= 0 else "parameter"
+        if not isinstance(curve, Curve) or not isinstance(metric := curve.variable, Metric):
+            return "usage" if candidate.score >= SURE else "parameter"
+        if curve.at(END) < curve.at(0):
+            return "usage" if candidate.score >= SURE and "compared" not in candidate.roles else "parameter"
+        rates = {terms.trend(leaf) / metric.step for leaf in curve.leaves} - {0}
+        is_money = self.is_money(candidate.cell)
+        if len(rates) != 1 or not Fraction(1, 2) <= min(rates) <= 2:
+            return (
+                "usage" if candidate.score > _LARGE_ANYWAY else "unclear" if rates and max(rates) < 1 else "parameter"
+            )
+        counts = not is_money and self.labels[candidate.cell].tags & {"count", "used", "measure"}
+        if (not is_money and "multiplied" in candidate.roles) or (counts and candidate.score >= 0):
+            return "usage"
+        if candidate.score > SURE or (rates != {1} and not is_money and candidate.score in (SURE, _COUNTS_ANYWAY)):
+            return "unclear"
+        return "parameter"
 
     def usages(self, chosen: Sequence[Candidate]) -> list[Usage]:
         names = self._names([candidate.cell for candidate in chosen])
-        usages = [Usage(c.cell, name, self._step(c)) for c, name in zip(chosen, names, strict=True)]
+        if len(chosen) == 1 and chosen[0].since:
+            names = [say("sheets.metered")]
+        offsets = [(candidate.since and self.sample(candidate.since)) or Fraction(0) for candidate in chosen]
         return [
-            replace(usage, metric=say("sheets.metered"), offset=self.sample(c.since) or Fraction(0))
-            if c.since and len(chosen) == 1
-            else replace(usage, offset=self.sample(c.since) or Fraction(0))
-            if c.since
-            else usage
-            for c, usage in zip(chosen, usages, strict=True)
+            Usage(c.cell, name, self._step(c), offset) for c, name, offset in zip(chosen, names, offsets, strict=True)
         ]
 
     def _names(self, cells: list[Address]) -> list[str]:

@@ -56,6 +56,8 @@ def lean(found: frozenset[str]) -> int:
     """How much a label sounds like usage: 3 or more is sure, and below -3 it surely is not."""
     if found & PARAMETER:
         return -6
+    if "one" in found and "plural" not in found:  # "Km rodado" may be a distance or its price
+        return 2 - 2 * ("part" in found)
     return (4 if found & {"count", "used", "money"} else 3 if found & {"measure", "plural"} else 0) - 2 * (
         "part" in found
     )

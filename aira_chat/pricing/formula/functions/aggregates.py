@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import partial, reduce
+from itertools import pairwise
 
 from aira_chat.pricing.forms import algebra
 from aira_chat.pricing.forms.algebra import choose, in_pairs, larger, smaller, total, varies
@@ -145,6 +146,16 @@ def _counter(names: str, counts: Callable[[Scalar], bool]) -> None:
 _counter("COUNT CONT.NUM", is_number)
 _counter("COUNTA CONT.VALORES", lambda value: value is not None)
 _counter("COUNTBLANK CONTAR.VAZIO", lambda value: value is None or value == "")
+
+
+@function("FREQUENCY FREQUENCIA", whole=EVERY, tables=[1])
+def _frequency(context: Context, data: Value, bins: Value) -> Value:
+    numbers, bounds = _numbers(context, [data]), _numbers(context, [context.array(bins)])
+    if not all(isinstance(bound, Fraction) for bound in bounds) or bounds != sorted(bounds):
+        raise Refusal("formula.arguments", context.at, name="FREQUENCY")
+    context.book.spend(len(numbers) * len(bounds))
+    up_to = [ZERO, *(total(matches("<=", n, bound) for n in numbers) for bound in bounds), Fraction(len(numbers))]
+    return Array([[algebra.subtract(more, fewer)] for fewer, more in pairwise(up_to)])
 
 
 @function("AVERAGE MEDIA", whole=EVERY)

@@ -1,10 +1,12 @@
 """Text, as far as pricing uses it: criteria, plan names and switches."""
 
+import re
 from collections.abc import Callable
 from fractions import Fraction
 from functools import partial, reduce
 
-from aira_chat.pricing.forms.algebra import varies
+from aira_chat.pricing.forms.algebra import larger, varies
+from aira_chat.pricing.forms.terms import ZERO
 from aira_chat.pricing.formula.functions.table import Context, function
 from aira_chat.pricing.formula.values import (
     BAD_VALUE,
@@ -46,6 +48,16 @@ def _concatenate(context: Context, *parts: Scalar) -> Scalar:
 @function("VALUE VALOR")
 def _value(_: Context, text: Scalar) -> Scalar:
     return to_number(text)
+
+
+@function("TEXT TEXTO")
+def _text(context: Context, value: Scalar, style: Scalar) -> Scalar:
+    """A plain number format stays a number: TEXT(x, "0.00;\\0") is a common way to write MAX(x, 0) for an array."""
+    match = re.fullmatch(r"[0#](?:[.,](0+))?(%?)(;[\\!]0)?", style) if isinstance(style, str) else None
+    if not match:
+        return Joined(_SOME_TEXT, None)
+    rounded = context.call("ROUND", [value, Fraction(len(match[1] or "") + 2 * len(match[2]))])
+    return larger(rounded, ZERO) if match[3] else rounded
 
 
 @function("LEN NUM.CARACT")

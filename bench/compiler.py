@@ -1,0 +1,98 @@
+"""How compiling and proving grows with the tiers, and how reading workbooks compares with LibreOffice converting them.
+
+python -m bench.compiler
+"""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from fractions import Fraction
+from pathlib import Path
+
+from aira_chat.documents.document import Document
+from aira_chat.readers.workbook import read_workbook
+from aira_chat.schemas.workbook import Cell, Sheet, Workbook
+
+# Each takes the usage cell, and the ranges of lower bounds, prices and differences between prices.
+IDIOMS = {
+    "SUMPRODUCT": "=SUMPRODUCT(({0}>{1})*({0}-{1})*{3})",
+    "LOOKUP": "={0}*LOOKUP({0},{1},{2})",
+}
+SIZES = [((20, 5), (20, 50)), ((1, 100), (1, 1000))]  # metrics and tiers: each pair differs tenfold
+MOST_GROWTH, MOST_OF_LIBREOFFICE, WORKBOOKS = 12, 0.5, 50
+
+
+def calculator(idiom: str, metrics: int, tiers: int) -> Document:
+    rows: list[list[str | Fraction]] = [["Recurso", "Quantidade", "Valor"]]
+    table: list[list[str | Fraction]] = [["Acima de", "Preço", "Diferença"]]
+    for metric in range(metrics):
+        ranges = [f"Faixas!{column}{len(table) + 1}:{column}{len(table) + tiers}" for column in "ABC"]
+        rows.append([f"Serviço {metric + 1}", Fraction(250), IDIOMS[idiom].format(f"B{metric + 2}", *ranges)])
+        prices = [Fraction(2000 + metric - tier, 1000) for tier in range(tiers)]
+        table += [[Fraction(100 * n), price, price - prices[n - 1] * bool(n)] for n, price in enumerate(prices)]
+    rows.append(["Total", "", f"=490+MAX(1000,SUM(C2:C{metrics + 1}))"])
+    return Document("bench.xlsx", "", "xlsx", [], Workbook([_sheet("Plano", rows), _sheet("Faixas", table)]))
+
+
+def _sheet(name: str, rows: list[list[str | Fraction]]) -> Sheet:
+    values = {(r, c): value for r, row in enumerate(rows, 1) for c, value in enumerate(row, 1) if value != ""}
+    return Sheet(name, {at: Cell(formula=str(v)) if str(v).startswith("=") else Cell(v) for at, v in values.items()})
+
+
+def seconds_to_prove(idiom: str, metrics: int, tiers: int) -> float:
+    document, start = calculator(idiom, metrics, tiers), time.process_time()
+    (draft,) = read_workbook(document, {})
+    elapsed = time.process_time() - start
+    if draft.checks != ["proved"] or sum(len(charge.tiers) for charge in draft.charges) < 0.75 * metrics * tiers:
+        sys.exit(f"{idiom}, {metrics} x {tiers}: not the plan expected")
+    return elapsed
+
+
+def scaling() -> bool:
+    seconds_to_prove("LOOKUP", 1, 5)  # imports and caches
+    growths = []
+    for idiom in IDIOMS:
+        for small, large in SIZES:
+            before, after = seconds_to_prove(idiom, *small), seconds_to_prove(idiom, *large)
+            growths.append(after / before)
+            print(f"{idiom:10} {small} {before:.2f} s, {large} {after:.2f} s: {after / before:.1f} times")
+    return max(growths) <= MOST_GROWTH
+
+
+def _timed(*command: str) -> float:
+    start = time.perf_counter()
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode:
+        sys.exit(f"{command[0]} exited {done.returncode}: {done.stderr[-300:]}")
+    return time.perf_counter() - start
+
+
+def against_libreoffice() -> bool:
+    from tests.pricing.workbooks import idioms, workbook_bytes
+
+    if not (office := shutil.which("soffice")):
+        print("LibreOffice is not installed: comparison skipped")
+        return True
+    with tempfile.TemporaryDirectory() as folder:
+        plans = [(name, text) for name, (outcome, text) in idioms().items() if outcome[1:]][:WORKBOOKS]
+        files = [str(Path(folder, f"{name}.xlsx")) for name, _ in plans]
+        for file, (_, text) in zip(files, plans, strict=True):
+            Path(file).write_bytes(workbook_bytes(text))
+        convert = (
+            office,
+            f"-env:UserInstallation={Path(folder, 'profile').as_uri()}",
+            "--headless",
+            "--convert-to",
+            "csv",
+        )
+        _timed(*convert, "--outdir", folder, files[0])  # the first run sets the profile up
+        theirs = _timed(*convert, "--outdir", folder, *files)
+        ours = _timed(str(Path(sys.executable).with_name("aira-chat")), "read", "plan", "--json", *files)
+    print(f"{len(files)} workbooks: read and proved in {ours:.1f} s, converted in {theirs:.1f} s: {ours / theirs:.2f}")
+    return ours / theirs <= MOST_OF_LIBREOFFICE
+
+
+if __name__ == "__main__":
+    sys.exit(not all([scaling(), against_libreoffice()]))

@@ -1,0 +1,222 @@
+import json
+from decimal import Decimal
+from fractions import Fraction
+
+import pytest
+
+from aira_chat import limits
+from aira_chat.errors import Unreadable, Unsupported
+from aira_chat.pricing.build import build_plan
+from aira_chat.pricing.rating import rate
+from aira_chat.readers.workbook import read_hints, read_workbook
+from aira_chat.schemas.records import Limit
+from aira_chat.schemas.workbook import Cell
+from aira_chat.text import fold
+from tests.pricing.workbooks import FIXTURES, document_of, idioms
+
+IDIOMS = idioms()
+TOTALS = json.loads((FIXTURES / "idioms.json").read_text())
+CALCULATOR = """
+    Proposta comercial - plano Corporativo
+    Recurso|Quantidade|Preço|Subtotal
+    Consultas|4200|0.35|=B3*C3
+    Biometrias|310|1.9|=B4*C4
+    SMS|12000|0.08|=B5*C5
+    Mínimo|||2500
+    Mensalidade|||490
+    Total mensal|||=D7+MAX(D6,D3+D4)+D5
+    @ format D8 [$R$-416] #,##0.00
+"""
+
+
+def read(text, **hints):
+    (draft,) = read_workbook(document_of(IDIOMS[text][1] if text in IDIOMS else text), hints)
+    return draft
+
+
+def answered(text, index):
+    draft = read(text)
+    return read(text, **draft.edited(draft.questions[0].options[index].edits).hints)
+
+
+def total(draft, *usage):
+    plan = build_plan(draft)
+    return rate(plan, dict(zip(plan.metrics, usage, strict=True))).total
+
+
+def findings(draft, code):
+    return [finding for finding in draft.findings if finding.code == code]
+
+
+@pytest.mark.parametrize("name", TOTALS)
+def test_the_plan_bills_what_libreoffice_calculates(name):
+    (cell, *usage), draft = IDIOMS[name][0], read(name)
+    named = dict(entry.rstrip("/").split("=") for entry in usage)
+    plan = build_plan(draft)
+    assert (draft.questions, draft.checks, draft.evidence["total"].cell) == ([], ["proved"], f"Preço!{cell}")
+    assert plan.setup_fee == Decimal(named.pop("setup", 0))
+    assert len(plan.metrics) == len(named)
+    metrics = [next(m for m in plan.metrics if word in fold(m) or word.startswith("-")) for word in named.values()]
+    for *quantities, expected in (map(Fraction, line.split()) for line in TOTALS[name]):
+        assert abs(rate(plan, dict(zip(metrics, quantities, strict=True))).exact - expected) <= Fraction(1, 100)
+
+
+@pytest.mark.parametrize("name", [name for name, (outcome, _) in IDIOMS.items() if outcome == ["question"]])
+def test_doubt_is_a_question_whose_options_are_hints(name):
+    (question,) = read(name).questions
+    assert {edit.path for option in question.options for edit in option.edits} == {question.path}
+    assert answered(name, 0).checks == ["proved"]
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("hours-times-people", "B4: um uso multiplica outro"),
+        ("discount-from-another-usage", "B3: o preço, a faixa ou a franquia de um uso depende de outro"),
+        ("power-curve", "B2: o valor segue uma curva"),
+        ("square-root", "B2: o valor segue uma curva"),
+        ("falling-unit-price", "B2: o valor segue uma curva"),
+        ("macro-function", "B2: não conheço a função PRECOFAIXA"),
+        ("other-file", "B2: depende de outro arquivo"),
+        ("every-tenth-free", "B2: o valor segue um padrão de restos"),
+        ("Horas|3\nTaxa|=B3*8%\nTotal|=B1*140+B2", "referência circular .B. → B. → B."),
+        ("Garrafas|53\nTotal|=INT(B1/12)*96+MOD(B1,12)*9.5", "com 11 dá R. 104,50, e com 12 dá R. 96,00"),
+        ("Horas|3\nTotal|=B1*10-50", "valor negativo"),
+        ("Horas|3\nTotal|=B1*Tarifa", "“Tarifa” não está definido"),
+    ],
+)
+def test_a_refusal_names_the_cell_and_the_reason(source, message):
+    with pytest.raises(Unsupported, match=message):
+        read(source)
+
+
+def test_the_plan_is_written_as_a_person_would_with_its_cells():
+    draft = read(CALCULATOR)
+    assert (draft.name, draft.currency, draft.interval, draft.fixed_fee) == ("Corporativo", "BRL", "month", 490)
+    assert draft.limits == [Limit(covers=["Consultas", "Biometrias"], minimum=2500)]
+    paths = "total", "fixed_fee", "limits.0.minimum", "charges.1.metric", "charges.2.tiers.0.unit_price"
+    assert [draft.evidence[path].cell[6:] for path in paths] == ["D8", "D7", "D6", "B4", "C5"]
+    assert draft.evidence["total"].quote == "=D7+MAX(D6,D3+D4)+D5"
+    assert draft.formula_plan == build_plan(draft)
+    assert {point.total for point in draft.source_points if not any(point.usage.values())} == {2990}
+
+
+def test_what_the_sheet_does_not_state_is_left_open():
+    draft = read("Itens|25\nTotal|=B1*2")
+    assert (draft.name, draft.currency, draft.interval, draft.setup_fee) == (None, None, None, None)
+
+
+def test_a_minimum_that_includes_the_fee_keeps_its_figure():
+    draft = read("Análises|5\nBoletos|9\nTotal|=MAX(3000,750+B1*2.4+B2*0.3)")
+    assert draft.limits == [Limit(covers=["Análises", "Boletos"], with_fixed_fee=True, minimum=3000)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "De|Até|Preço\n0|100|2\n=B2+1|500|=C2*0.9\n=B3+1||=C3*0.9",
+        "Plano|Mensalidade|Anual\nBásico|99|=B2*12\nPro|299|=B3*12",
+        "Cliente|Consultas\nAna|10\nRui|20\nTotal|=SUM(B2:B3)",
+        "Consultas|0.35",
+    ],
+)
+def test_formulas_that_price_nothing_give_no_draft(text):
+    assert read_workbook(document_of(text), {}) == []
+
+
+def test_the_operator_can_name_the_cells():
+    hints = {edit.path[6:]: edit.value for edit in read_hints("o total é D3 e o uso é B3")}
+    assert total(read(CALCULATOR, **hints), 100) == 35
+    assert read(CALCULATOR, total="Z9").questions[0].code == "sheets.no_such_total"
+    assert read(CALCULATOR, usage="Z9").questions[0].code == "sheets.no_such_usage"
+
+
+@pytest.mark.parametrize(
+    ("text", "hints"),
+    [
+        ("D10 é o total, e o uso está em B2 e B3", {"total": "D10", "usage": "B2,B3"}),
+        ("total: 'Tabela 1'!F9", {"total": "'Tabela 1'!F9"}),
+        ("the total is in cell D10", {"total": "D10"}),
+        ("B1 = 0,35", {"value_B1": "0,35"}),
+        ("use o plano Max", {"plan": "Max"}),
+        ("A2 é o total de pedidos", {}),
+        ("o total é R$ 10", {}),
+    ],
+)
+def test_reads_hints(text, hints):
+    assert {edit.path.removeprefix("hints."): edit.value for edit in read_hints(text)} == hints
+
+
+def test_a_picked_plan_names_the_others_and_can_be_switched():
+    draft = read("picked-plan")
+    assert (draft.name, total(draft, 6000)) == ("Pro", 379)
+    assert "também aceita Básico e Max" in findings(draft, "sheets.picked")[0].message
+    for hints in {"plan": "max"}, {"value_B1": "Max"}:
+        assert (read("picked-plan", **hints).name, total(read("picked-plan", **hints), 6000)) == ("Max", 799)
+
+
+def test_a_gap_is_filled_as_the_operator_says():
+    (gap,) = read("ask-us").findings
+    assert (gap.evidence.cell, gap.cost) == ("Preço!B2", 5000)
+    assert total(answered("ask-us", 0), 300) == 7500
+    assert total(answered("table-starts-at-ten", 0), 4) == 20
+    assert total(answered("table-starts-at-ten", 1), 4) == 0
+
+
+def test_a_setup_fee_in_the_total_can_be_taken_out():
+    once, always = answered("setup-inside", 0), answered("setup-inside", 1)
+    assert (once.setup_fee, total(once, 1), once.questions) == (1500, 120, [])
+    assert (always.setup_fee, total(always, 1), always.questions) == (None, 1620, [])
+
+
+def test_a_setup_fee_in_words_is_asked_about():
+    assert read("Lojas|8\nTotal|=B1*120\n\nImplantação: R$ 900 por loja").questions[0].path == "setup_fee"
+
+
+def test_rows_that_bill_differently_are_asked_about():
+    rows = "Cliente|Horas|Tarifa|Total\nAna|10|90|=B2*C2\nRui|20|80|=B3*C3"
+    assert read(rows).questions[0].code == "sheets.rows_differ"
+    assert total(answered(rows, 1), 2) == 160
+
+
+@pytest.mark.parametrize(
+    ("source", "code", "cell", "cost"),
+    [
+        ("customers-by-number", "sheets.odd_row", "C4", 5),
+        ("Itens|5\nTotal|=IF(B1>100,B1*2,IF(B1>500,B1*1.5,B1*2))", "formula.dead_branch", "B2", Decimal("250.5")),
+        ("Itens|5\nTotal|=B1*LOOKUP(B1,{0,100,100},{1,2,3})", "formula.dead_row", "B2", None),
+        ("Itens|5\nTotal|=IF(B1>100,B1*2+1000,B1*2)", "formula.jumps", "B2", 1002),
+        ("Itens|5\nPreço\nTotal|=B1*B2+B1", "sheets.blank_price", "B2", None),
+    ],
+)
+def test_finds_the_sheets_own_mistakes(source, code, cell, cost):
+    (finding,) = findings(read(source), code)
+    assert (finding.evidence.cell, finding.cost) == (f"Preço!{cell}", cost)
+
+
+@pytest.mark.parametrize(("saved", "costs"), [(12, [2]), (10, []), (0, [])])
+def test_a_saved_result_that_disagrees_is_a_finding(saved, costs):
+    document = document_of("Itens|5\nTotal|=B1*2")
+    document.workbook.sheets[0].cells[2, 2] = Cell(Fraction(saved), "=B1*2")
+    assert [finding.cost for finding in findings(read_workbook(document, {})[0], "formula.stale")] == costs
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("round-each-line", "formula.rounds"),
+        ("third-of-a-price", "formula.endless_decimals"),
+        ("sumifs-between", "formula.no_limit"),
+        ("whole-kilowatts", "sheets.whole_units"),
+    ],
+)
+def test_what_the_proof_allows_for_is_noted(name, code):
+    assert len(findings(read(name), code)) == 1
+
+
+def test_limits_on_depth_and_work_are_named(monkeypatch):
+    with pytest.raises(Unreadable, match="100 níveis"):
+        read("Itens|5\nTotal|=B1*B3\nPreço|=" + "(" * 150 + "2" + ")" * 150)
+    monkeypatch.setattr(limits, "FORMULA_STEPS", 1000)
+    with pytest.raises(Unreadable, match=r"1\.000 passos"):
+        read("Itens|5\nTotal|=B1*SUM(ROW(D1:D900)*COLUMN(D1:Z1))")
