@@ -164,8 +164,7 @@ class Assistant:
                 turn.thread, {"asked": asked, "proposal": conversation.proposal if turn.proposed else None, **answered}
             )
             measure("turn", reply.state, time.perf_counter() - started, intent=turn.intent and turn.intent.kind)
-        for step, seconds, outcome, detail in measures:
-            self._store.telemetry.record(turn.thread, conversation.turns, step, seconds, outcome, detail)
+        self._store.telemetry.record(turn.thread, conversation.turns, *measures)
         return reply
 
     def _run(self, turn: Turn, files: list[tuple[str, Attachment]]) -> tuple[Conversation, Turn]:

@@ -3,12 +3,19 @@
 import logging
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Engine, delete, insert, select
 from sqlalchemy.exc import SQLAlchemyError
 
 from aira_chat.store.tables import telemetry
+
+
+class Measure(NamedTuple):
+    step: str
+    seconds: float
+    outcome: str
+    detail: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -27,16 +34,14 @@ class Telemetry:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
 
-    def record(
-        self, thread: str | None, turn: int | None, step: str, seconds: float, outcome: str, detail: dict[str, Any]
-    ) -> None:
+    def record(self, thread: str | None, turn: int | None, *measures: Measure) -> None:
         """Never raises: a measurement is not worth an operator's turn."""
-        row = {"thread": thread, "turn": turn, "step": step, "seconds": seconds, "outcome": outcome, "detail": detail}
+        rows = [{"thread": thread, "turn": turn, **measure._asdict()} for measure in measures]
         try:
             with self._engine.begin() as connection:
-                connection.execute(insert(telemetry), row)
+                connection.execute(insert(telemetry), rows)
         except (SQLAlchemyError, TypeError, ValueError, OverflowError) as error:
-            logging.getLogger(__name__).warning("telemetry for %s was dropped: %s", step, type(error).__name__)
+            logging.getLogger(__name__).warning("a turn's telemetry was dropped: %s", type(error).__name__)
 
     def rows(self, since: datetime | None = None) -> list[Step]:
         query = select(telemetry).order_by(telemetry.c.id)

@@ -79,7 +79,8 @@ class RowChange(Schema):
 
 class Task(Schema):
     """`asked` is the question waiting for an answer, about row `asked_row`. `questions` counts those asked, and
-    `corrected` holds the paths that the operator changed after they were read.
+    `corrected` holds the paths that the operator changed after they were read. A `refused` task waits
+    for nothing, and is kept only in case the next message changes what the platform could not bill.
     """
 
     goal: Goal
@@ -89,6 +90,7 @@ class Task(Schema):
     told: list[str] = []
     asked: Question | None = None
     asked_row: int = 0
+    refused: bool = False
     interview: dict[str, JsonValue] | None = None
     questions: int = 0
     corrected: list[str] = []

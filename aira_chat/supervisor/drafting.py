@@ -130,9 +130,11 @@ def _conclude(task: Task, verdict: Verdict, conversation: Conversation, turn: Tu
         )
     if verdict.refusals or verdict.closing:
         turn.said += [*(verdict.refusals or [verdict.closing or ""]), *left_out_lines(verdict.left_out)]
-        conversation.task = None
+        task.asked, task.refused = None, True
+        can_be_mended = verdict.refusals and len(task.rows) == 1 and task.rows[0].plan and task.rows[0].plan.has_prices
+        conversation.task = task if can_be_mended else None
         return
-    conversation.task = task
+    conversation.task, task.refused = task, False
     if verdict.questions:
         turn.said += left_out_lines(verdict.left_out)
         question = _one_message(verdict.questions)

@@ -3,16 +3,15 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any
 
-Measure = tuple[str, float, str, dict[str, Any]]  # step, seconds, outcome, detail
+from aira_chat.store.telemetry import Measure
 
 _measures: ContextVar[list[Measure] | None] = ContextVar("measures", default=None)
 
 
 def measure(step: str, outcome: str = "ok", seconds: float = 0, **detail: object) -> None:
     if (measures := _measures.get()) is not None:
-        measures.append((step, seconds, outcome, detail))
+        measures.append(Measure(step, seconds, outcome, detail))
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 from aira_chat import progress
 from aira_chat.documents.document import Document
 from aira_chat.errors import Unreadable
-from aira_chat.interpreter.cues import request_in
+from aira_chat.interpreter.cues import Cues, request_in
 from aira_chat.interpreter.intent import Intent, Lookup
 from aira_chat.interpreter.short_answers import is_plain_yes, record_id_in, says_it_did_not_arrive
 from aira_chat.messages import Language, say
@@ -46,8 +46,15 @@ def supervise(conversation: Conversation, turn: Turn, parts: Parts) -> Next | No
     if given and not files:
         return None
     turn.intent = parts.interpreter.interpret(message, files, conversation.task)
+    if conversation.task and conversation.task.refused and not _mends(turn.intent, turn.text):
+        conversation.task = None
+        turn.intent = parts.interpreter.interpret(message, files, None)
     turn.said += filter(None, [turn.intent.note])
     return _follow(turn.intent, conversation, turn, parts)
+
+
+def _mends(intent: Intent, text: str) -> bool:
+    return any(change.changes.edits for change in intent.changes) or Cues(request_in(text))("only")
 
 
 def _decide(conversation: Conversation, turn: Turn, parts: Parts) -> Next | None:

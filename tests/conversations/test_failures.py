@@ -99,3 +99,14 @@ def test_the_key_reaches_no_reply_checkpoint_or_log(on, caplog):
     world.network.faults[0] = lambda _, request: far.httpx.Response(401, text=f"bad {request.headers['Authorization']}")
     assert key not in chat.approve().model_dump_json() + caplog.text
     assert not any(key.encode() in file.read_bytes() for file in Settings().home.rglob("*") if file.is_file())
+
+
+def test_a_refused_plan_can_be_mended_by_the_next_message_and_is_otherwise_forgotten(on):
+    chat, _ = on("lago")
+    with_setup = contract("A mensalidade é de R$ 900,00. Taxa de implantação de R$ 500,00, paga uma única vez.")
+    assert chat.say("", with_setup).state == "idle"
+    assert chat.say("sem implantação").proposal.writes[1].after.setup_fee == 0
+    other = chat.elsewhere()
+    other.say("", with_setup)
+    assert other.say("me conta uma piada").reply.startswith("Com isso eu não consigo ajudar.")
+    assert other.say("cancela").reply == "Não há nada em andamento."

@@ -5,6 +5,7 @@ from sqlalchemy import delete
 from aira_chat.knowledge.dashboard import Timing, Tokens, summarise
 from aira_chat.store.knowledge_tables import postings
 from aira_chat.store.tables import now
+from aira_chat.store.telemetry import Measure
 from tests.knowledge.library import Library
 
 ROWS = [
@@ -29,7 +30,7 @@ ROWS = [
 
 def test_every_figure(store):
     for row in ROWS:
-        store.telemetry.record(*row)
+        store.telemetry.record(*row[:2], Measure(*row[2:]))
     figures = summarise(store, Library(store).filled().archive)
     assert (figures.conversations, list(figures.conversations_a_day.values())) == (2, [2])
     assert figures.first_answer == Timing(count=2, median=3.0, p95=4.0)
@@ -43,7 +44,7 @@ def test_every_figure(store):
 
 
 def test_with_nothing_to_count_there_are_no_rates(store):
-    store.telemetry.record(*ROWS[0])
+    store.telemetry.record(*ROWS[0][:2], Measure(*ROWS[0][2:]))
     figures = summarise(store, Library(store).archive, since=now() + timedelta(days=1))
     rates = (figures.first_answer, figures.approved_without_correction, figures.questions_per_record)
     assert (figures.conversations, *rates, figures.retrieval_hit_rate) == (0, None, None, None, None)

@@ -12,6 +12,7 @@ from aira_chat.errors import AiraError
 from aira_chat.schemas.proposal import Proposal
 from aira_chat.store import tables
 from aira_chat.store.ledger import Entry
+from aira_chat.store.telemetry import Measure
 from tests.api_client.records import TAX_ID, contract, create, customer, plan, tax_id
 
 
@@ -125,9 +126,9 @@ def test_the_database_refuses_to_change_the_audit_trail(store):
 
 
 def test_telemetry_never_raises_and_is_purged_by_age(store):
-    store.telemetry.record("t1", 1, "read", 0.25, "ok", {"pages": 3})
-    store.telemetry.record("t1", 1, "read", 0.25, "ok", {"not json": object()})
-    store.telemetry.record("t1", "one", None, 0.25, "ok", {})
+    store.telemetry.record("t1", 1, Measure("read", 0.25, "ok", {"pages": 3}))
+    store.telemetry.record("t1", 1, Measure("read", 0.25, "ok", {"not json": object()}))
+    store.telemetry.record("t1", "one", Measure(None, 0.25, "ok", {}))
 
     [row] = store.telemetry.rows()
     assert (row.thread, row.turn, row.step, row.seconds, row.detail) == ("t1", 1, "read", 0.25, {"pages": 3})
