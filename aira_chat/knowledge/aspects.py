@@ -75,14 +75,14 @@ def _aspects(sentence: str, language: Language, subject: Subject) -> Iterator[As
     for phrase in phrases:
         word = phrase.words[0]
         written = sentence[word.start : phrase.words[-1].end]
+        if word.text in word_list("pt", "trades") and sentence[word.end :].startswith(f" {SOMEONE}"):
+            continue  # "Seguradora Alfa" asks nothing of insurance
         if phrase.topics & _OF_THE_TERM and pointer("how_long").search(fold(written)) and others:
             # "Até quando vale o desconto?" asks of the discount, and not of the contract's term.
             yield Aspect(written, "topic", frozenset({f"{TOPIC}when", f"{TOPIC}duration"}), frozenset(), _LIGHT)
         elif phrase.topics:
             yield from _topical(written, phrase, company)
-        elif phrase.known or (
-            word.text in word_list("pt", "trades") and sentence[word.end :].startswith(f" {SOMEONE}")
-        ):
+        elif phrase.known:
             continue
         elif mentions.is_capitalised(word):
             yield Aspect(
@@ -115,11 +115,11 @@ def _weigh(sentence: str, word: Word, language: Language, subject: Subject) -> t
 
     While no customer has been named, any noun may be a customer's name typed in lower case.
     """
-    before = ["", *re.findall(rf"[a-z]+|{SOMEONE}", fold(sentence[: word.start]))][-1]
+    before = ["", *re.findall(rf"[a-z]+|,|{SOMEONE}", fold(sentence[: word.start]))][-1]
     possessive = sentence[word.end :].startswith(("'s", "’s"))
     owned = possessive or before in word_list(language, "owning")
     is_noun = possessive or before in word_list(language, "articles")
-    follows_subject = not owned and before in {SOMEONE, *word_list(language, "subjects")}
+    follows_subject = not owned and before in {SOMEONE, ",", *word_list(language, "subjects")}
     if word.text[0].isdigit() or len(word.text) == 1 or (not is_noun and (follows_subject or is_verb(word.text))):
         return _FAINT, False
     return _FULL, owned or subject != "stated"
@@ -137,7 +137,9 @@ def respelled(question: str) -> str:
     mentions = Mentions(question, phrases)
     for word in (phrase.words[0] for phrase in reversed(phrases) if not phrase.known):
         if len(word.text) >= _SHORTEST_SLIP and not mentions.is_capitalised(word):
-            alike = sorted(one for one in lexicon.vocabulary(language) if one[0] == word.text[0])
+            alike = sorted(
+                one for one in lexicon.vocabulary(language) if one[0] == word.text[0] and lexicon.knows(one, language)
+            )
             for near in get_close_matches(word.text, alike, 1, cutoff=0.86):
                 question = question[: word.start] + near + question[word.end :]
     return question

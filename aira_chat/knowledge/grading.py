@@ -18,7 +18,7 @@ from aira_chat.messages import Language
 from aira_chat.text import fold
 
 _UNSURE = 0.5  # the most that a word outside the lexicon costs when it is missed
-_ENOUGH, _ENOUGH_WHEN_VAGUE = 0.6, 0.7
+_ENOUGH, _ENOUGH_WHEN_VAGUE = 0.6, 0.65
 _SPARED_WHEN_NEAR, _NEAR = 0.1, 0.55  # a passage whose meaning is this near needs less of the words
 _OF_A_PARTY = {TOPIC + name for name in ("tax_id", "address", "postcode", "legal_name", "email", "phone", "signing")}
 _FIGURE = re.compile(
@@ -92,15 +92,18 @@ def _coverage(aspects: Sequence[Aspect], hit: Hit, text: str) -> float:
     if not covered or any(aspect.is_specific for aspect in aspects) > any(aspect.is_specific for aspect in covered):
         return 0.0
     weight = sum(aspect.weight for aspect in covered)
-    return weight / (weight + sum(_cost(aspect, terms) for aspect in aspects if aspect not in covered))
+    missed = [aspect for aspect in aspects if aspect not in covered]
+    on_subject = any(a.is_specific for a in covered) and not any(a.is_specific and a.kind == "topic" for a in missed)
+    return weight / (weight + sum(_cost(aspect, terms, on_subject) for aspect in missed))
 
 
-def _cost(missed: Aspect, terms: frozenset[str]) -> float:
-    """A word outside the lexicon may have a synonym in the passage, but a figure that was asked for has none."""
+def _cost(missed: Aspect, terms: frozenset[str], on_subject: bool) -> float:
+    """A figure that was asked for has no synonym. A word outside the lexicon may, and a broad one is often idle."""
+    if missed.is_figure and f"{TOPIC}index" not in terms:  # "pelo IPCA" says how much, with no number
+        return 2 * missed.weight
     if missed.kind == "word":
         return min(missed.weight, _UNSURE)
-    indexed = f"{TOPIC}index" in terms  # "pelo IPCA" says how much, with no number
-    return 2 * missed.weight if missed.is_figure and not indexed else missed.weight
+    return missed.weight / 2 if on_subject and missed.kind == "topic" else missed.weight
 
 
 def best_words(aspects: Sequence[Aspect], hit: Hit, room: int) -> tuple[int, int]:

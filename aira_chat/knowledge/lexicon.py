@@ -147,6 +147,10 @@ def vocabulary(language: Language) -> frozenset[str]:
     return frozenset(_WORD.findall(" ".join(listings)))
 
 
+def knows(word: str, language: Language) -> bool:
+    return (stem(word, language),) in _phrases(language)
+
+
 def language_of(text: str, default: Language = "pt") -> Language:
     lead = sum((word in vocabulary("pt")) - (word in vocabulary("en")) for word in _WORD.findall(fold(text[:5_000])))
     return default if lead == 0 else "pt" if lead > 0 else "en"

@@ -18,7 +18,7 @@ LONGEST = 1_200
 _MOST_CUSTOMERS = 3
 _SHORTEST_QUOTE = 100
 _NEAR_MISS = 0.4
-_AS_GOOD = 0.15  # of coverage: an amendment is terser than the clause that it replaces
+_AS_GOOD = 0.25  # of coverage: an amendment is terser than the clause that it replaces
 
 
 @dataclass(frozen=True)
@@ -35,12 +35,14 @@ class Part:
         return cls(aspects, graded, Cited(graded[0].hit) if graded and graded[0].answers else None)
 
 
-def answer(parts: Sequence[Part], room: int) -> tuple[str, list[Evidence]]:
+def answer(scope: Scope, parts: Sequence[Part], room: int) -> tuple[str, list[Evidence]]:
     missing = [" ".join(a.written for a in part.aspects if a.is_specific) for part in parts if not part.cited]
     closing = [say("knowledge.not_this_part", part=_short(listed(missing)))] if missing else []
     each = (room - len("".join(closing))) // (len(parts) - len(missing)) - 2
     told = dict(_cite(part.cited, part.graded, part.aspects, each) for part in parts if part.cited)
-    return "\n\n".join([*told, *closing]), [source for sources in told.values() for source in sources]
+    reply, sources = "\n\n".join([*told, *closing]), [source for sources in told.values() for source in sources]
+    note = _other_amendments(scope, sources)
+    return f"{reply}\n\n{note}" if note and len(reply) + len(note) + 2 <= room else reply, sources
 
 
 def _cite(best: Cited, graded: Sequence[Graded], aspects: Sequence[Aspect], room: int) -> tuple[str, list[Evidence]]:
@@ -114,6 +116,16 @@ def _place(hit: Hit) -> str:
 
 def _short(name: str) -> str:
     return name if len(name) <= 60 else f"{name[:45]}…{name[-14:]}"
+
+
+def _other_amendments(scope: Scope, sources: Sequence[Evidence]) -> str:
+    """An amendment may change a clause in words that the search does not know, so the operator is told of it."""
+    entries = [] if isinstance(scope.within, str) else scope.within
+    quoted = [entry for entry in entries if any(source.file_id == entry.id for source in sources)]
+    amendments = [entry for entry in entries if entry.amendment and any(map(entry.same_customer, quoted))]
+    if not amendments or any(entry.amendment for entry in quoted):
+        return ""
+    return say("knowledge.also_amended", files=_files(amendments))
 
 
 def decline(scope: Scope, whole: Part) -> str:

@@ -142,7 +142,7 @@ class _Steps:
 
     def answer(self, state: State) -> Update:
         notes = _closing(state["notes"])
-        reply, sources = replies.answer(state["parts"], replies.LONGEST - len(notes))
+        reply, sources = replies.answer(state["scope"], state["parts"], replies.LONGEST - len(notes))
         return {"reply": reply + notes, "sources": [one.model_dump(mode="json") for one in sources], "answered": True}
 
     def decline(self, state: State) -> Update:

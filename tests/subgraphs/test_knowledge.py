@@ -124,6 +124,7 @@ def test_the_latest_amendment_comes_first_for_what_it_changes(library, question,
     answer = library.ask(question)
     assert files(answer) == expected
     assert answer["reply"].startswith("O aditivo mais recente") == (len(expected) == 2)
+    assert ("tem aditivo (z.txt e y.txt)" in answer["reply"]) == (len(expected) == 1 and "original" not in question)
 
 
 def test_a_new_attachment_becomes_the_subject(library):
@@ -274,6 +275,6 @@ def test_a_failing_web_search_is_a_note(library, tavily, failure):
 def test_the_sets_that_the_lexicon_was_developed_on_stay_answered(empty):
     for sample in retrieval.samples():
         retrieval.add(empty.store, empty.archive, sample)
-    tally = sum((retrieval.score(empty.archive, name) for name in ("first", "second", "third")), Counter())
-    assert (tally["answerable"], tally["unanswerable"], tally["invented"]) == (161, 40, 0)
-    assert tally["right"] >= 149
+    tally = sum((retrieval.score(empty.archive, name) for name in retrieval.SETS[:-1]), Counter())
+    assert (tally["answerable"], tally["unanswerable"], tally["invented"]) == (203, 50, 0)
+    assert tally["right"] >= 190
