@@ -102,10 +102,7 @@ class Assistant:
         """What the conversation waits for. Changes nothing."""
         actor = actor or local_actor()
         self._check_owner(thread, actor)
-        saved = self._graph.get_state(config_of(thread)).values
-        return self._reply(
-            Conversation.model_validate(saved.get("conversation", {})), Turn(thread=thread, actor=actor, proposed=True)
-        )
+        return self._reply(self._conversation(thread), Turn(thread=thread, actor=actor, proposed=True))
 
     def download(self, file: FileRef) -> bytes:
         return self._store.files.get(file.id)
@@ -169,7 +166,6 @@ class Assistant:
 
     def _run(self, turn: Turn, files: list[tuple[str, Attachment]]) -> tuple[Conversation, Turn]:
         config = config_of(turn.thread)
-        saved = self._graph.get_state(config)
         self._keep_files(turn, files)
         if files and not turn.files:
             return Conversation.model_validate(saved.values.get("conversation", {})), turn
@@ -180,12 +176,14 @@ class Assistant:
             # A tracing key in the environment is not consent to send documents out.
             with tracing_context(enabled=False):
                 state = self._graph.invoke(request, config, durability="sync")
-            turn = Turn.model_validate(state["turn"])
         except Exception as error:  # the last checkpoint still holds the draft, and the ledger whatever was sent
             logging.getLogger(__name__).exception("a turn of thread %s failed", turn.thread)
-            state = self._graph.get_state(config).values
             turn.said.append(say("chat.fault", cause=type(error).__name__))
-        return Conversation.model_validate(state.get("conversation", {})), turn
+            return self._conversation(turn.thread), turn
+        return _without_rows(state["conversation"]), Turn.model_validate(state["turn"])
+
+    def _conversation(self, thread: str) -> Conversation:
+        return _without_rows(self._graph.get_state(config_of(thread)).values.get("conversation", {}))
 
     def _keep_files(self, turn: Turn, files: list[tuple[str, Attachment]]) -> None:
         for name, file in files:
@@ -215,3 +213,10 @@ class Assistant:
             notes=turn.said,
             **turn.model_dump(include={"outcomes", "sources", "downloads"}),
         )
+
+
+def _without_rows(saved: dict[str, Any]) -> Conversation:
+    """A reply needs no draft, and a list's may be many thousands."""
+    return Conversation.model_validate(
+        saved | {"parked": None, "task": saved.get("task") and saved["task"] | {"rows": []}}
+    )

@@ -30,6 +30,14 @@ def build_plan(draft: PlanDraft) -> Plan:
     )
 
 
+def as_built(draft: PlanDraft) -> PlanDraft:
+    """The same draft with the arithmetic done, so that an edit to a price shown is not discounted again."""
+    built = PlanDraft.of(build_plan(draft))
+    return draft.model_copy(
+        update={"fixed_fee": built.fixed_fee, "charges": built.charges, "limits": built.limits, "discounts": []}
+    )
+
+
 def propose_name(draft: PlanDraft) -> str:
     metrics = list(dict.fromkeys(charge.metric for charge in draft.charges))
     return say("review.proposed_name", metrics=" + ".join(metrics[:3])) if metrics else say("review.flat_name")

@@ -1,6 +1,7 @@
 """The customer subgraph: read who the customer is, then ask the platform about them."""
 
 from functools import partial
+from itertools import islice
 
 from aira_chat.describe import customer_title, describe
 from aira_chat.documents.document import Document
@@ -52,6 +53,8 @@ def read_customers(task: Task, document: Document, services: Services) -> list[R
         return task.rows
     drafts = services.reader.customers(document)
     if len(drafts) > 1:
+        for draft in drafts:  # every field of a list's row has the same place, and thousands of copies add up
+            draft.evidence = dict(islice(draft.evidence.items(), 1))
         rows = [Row(customer=draft) for draft in drafts]
         task.rows = [row for row in task.rows if row.names_customer] + rows
         return rows
@@ -104,7 +107,7 @@ def differences(read: CustomerDraft, registered: CustomerDraft) -> list[Finding]
     """What the source says otherwise than the platform, which is never overwritten unasked."""
     names = [
         name
-        for name in read.evidence.keys() & {"legal_name", "emails", "zip_code", "street", "number", "city", "state"}
+        for name in ("legal_name", "emails", "zip_code", "street", "number", "city", "state")
         if getattr(read, name) and words(str(getattr(read, name))) != words(str(getattr(registered, name)))
     ]
     fields = listed(sorted(map(field_label, names)))

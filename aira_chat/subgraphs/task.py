@@ -99,11 +99,14 @@ class Task(Schema):
     def has_content(self) -> bool:
         return any(draft.evidence for row in self.rows for draft in row.drafts)
 
+    def row(self, index: int) -> Row:
+        if not 0 <= index < len(self.rows):
+            raise InvalidEdit(say("chat.no_such_row", row=index + 1))
+        return self.rows[index]
+
     def apply(self, change: RowChange) -> list[str]:
         """Makes the change, and returns the paths at which it replaced a value that had been read."""
-        if not 0 <= change.row < len(self.rows):
-            raise InvalidEdit(say("chat.no_such_row", row=change.row + 1))
-        before, part = self.rows[change.row], change.part
+        before, part = self.row(change.row), change.part
         edits = within(part, change.changes.edits) if part else change.changes.edits
         row = self.rows[change.row] = before.edited(edits)
         if part:

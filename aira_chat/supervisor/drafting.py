@@ -4,10 +4,13 @@ from collections.abc import Iterator
 
 from aira_chat import progress
 from aira_chat.documents.document import Document
+from aira_chat.errors import InvalidEdit
 from aira_chat.intake.interview import Interview, start
+from aira_chat.intake.review import plan_questions
 from aira_chat.interpreter.cues import Cues, request_in
 from aira_chat.interpreter.intent import Intent
 from aira_chat.messages import say
+from aira_chat.pricing.build import as_built
 from aira_chat.schemas.drafts import PlanDraft
 from aira_chat.schemas.edits import Changes, Option, Question
 from aira_chat.schemas.evidence import Finding
@@ -23,7 +26,6 @@ from aira_chat.supervisor.writing import withdraw
 
 
 def draft(conversation: Conversation, turn: Turn, parts: Parts, subgraph: Subgraph) -> None:
-    """Works on a copy, so that a failure or a refused edit leaves the conversation's draft as it was."""
     intent = turn.intent or Intent(kind="continue")
     task, is_new = _task_for(intent, conversation, turn)
     sources: list[Document] = []
@@ -45,8 +47,7 @@ def draft(conversation: Conversation, turn: Turn, parts: Parts, subgraph: Subgra
         work = subgraph.invoke(given, config_of(turn.thread))
         task, verdict = work["task"], work["verdict"]
     if verdict.refusals and intent.changes and conversation.proposal:
-        turn.said += [*verdict.refusals, say("chat.edit_undone")]
-        return
+        raise InvalidEdit("\n\n".join([*verdict.refusals, say("chat.edit_undone")]))
     if (is_new or intent.kind == "resume") and conversation.task and conversation.task.has_content:
         if conversation.task.files != task.files or not task.files:
             turn.said.append(say("chat.parked"))
@@ -62,7 +63,7 @@ def _task_for(intent: Intent, conversation: Conversation, turn: Turn) -> tuple[T
     current = conversation.parked if intent.kind == "resume" else conversation.task
     takes_interview = current and current.goal in ("plan", "contract", "amendment", "correction")
     if current and (intent.kind in ("continue", "resume") or (intent.kind == "interview" and takes_interview)):
-        return current.model_copy(deep=True), False
+        return current, False
     task = Task.model_validate({"goal": "plan" if intent.kind == "interview" else intent.kind})
     if current and not turn.files and _redirects(current, turn.text):
         task.texts = list(current.texts)
@@ -103,6 +104,14 @@ def _edit(task: Task, intent: Intent, turn: Turn) -> bool:
         for index in _rows_sharing(task, asked):
             task.apply(RowChange(row=index, changes=Changes(edits=asked.options[intent.option].edits)))
         return True
+    for change in intent.changes if turn.editing else []:
+        row = task.row(change.row)
+        if (
+            row.plan
+            and not plan_questions(row.plan)
+            and any(edit.path.startswith("plan.") for edit in change.changes.edits)
+        ):
+            row.plan = as_built(row.plan)
     corrected = [path for change in intent.changes for path in task.apply(change)]
     if corrected:
         task.corrected += corrected

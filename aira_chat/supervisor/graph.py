@@ -62,7 +62,7 @@ def _write(conversation: Conversation, turn: Turn, parts: Parts) -> str | None:
 
 
 def _run(state: State, *, name: str, step: Step, parts: Parts) -> Command[str]:
-    """Runs a step on the typed state. A failure that a person should read becomes part of the reply."""
+    """A failure that a person should read joins the reply, and undoes the step's edits."""
     conversation, turn = Conversation.model_validate(state.get("conversation", {})), Turn.model_validate(state["turn"])
     if name == "supervisor":
         conversation.language = language_of(conversation, turn, parts.language)
@@ -72,6 +72,7 @@ def _run(state: State, *, name: str, step: Step, parts: Parts) -> Command[str]:
             following, outcome = step(conversation, turn, parts), "ok"
     except AiraError as error:
         turn.said.append(str(error))
+        conversation.task = Conversation.model_validate(state.get("conversation", {})).task
     finally:
         measure(name, outcome, time.perf_counter() - started)
     update = {"conversation": as_json(conversation), "turn": as_json(turn)}

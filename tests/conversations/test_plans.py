@@ -48,7 +48,8 @@ def test_an_edit_that_the_platform_would_refuse_is_undone(chat):
     proposal = chat.say(BASIC_TEXT).proposal
     tiers = [{"up_to": "2000", "flat_fee": "900"}, {"unit_price": "0.01"}]
     reply = chat.edit({0: {"plan.charges.0.tiers": tiers, "plan.charges.0.mode": "volume"}})
-    assert (reply.proposal, reply.notes[-1]) == (proposal, "Desfiz essa alteração.")
+    assert (reply.proposal, reply.notes[-1].endswith("Desfiz essa alteração.")) == (proposal, True)
+    assert chat.edit({0: {"plan.name": "Outro"}}).proposal.writes[0].after.charges == proposal.writes[0].after.charges
 
 
 def test_a_name_is_unique_and_an_equal_plan_is_not_made_again(chat):
@@ -92,3 +93,11 @@ def test_lists_plans_and_quotes_a_registered_one(chat):
     chat.register(BASIC_TEXT)
     assert "R$ 400,00 por mês" in chat.elsewhere().say("lista os planos").reply
     assert "Total: R$ 1.400,00" in chat.elsewhere().say("quanto fica o plano Básico com 3 mil pedidos?").reply
+
+
+def test_an_edit_to_a_price_shown_is_not_discounted_again(chat):
+    reply = chat.say("cria o plano Amigo: R$ 1.000 por mês mais R$ 2 por pedido, com 20% de desconto em tudo")
+    assert reply.proposal.writes[0].after.fixed_fee == 800
+    chat.edit({0: {"plan.fixed_fee": "850"}})
+    chat.approve()
+    assert chat.bills("Amigo", 100) == "1010.00"
