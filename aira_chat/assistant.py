@@ -168,10 +168,9 @@ class Assistant:
         config = config_of(turn.thread)
         self._keep_files(turn, files)
         if files and not turn.files:
-            return Conversation.model_validate(saved.values.get("conversation", {})), turn
-        request: Any = (
-            Command(resume={saved.interrupts[0].id: as_json(turn)}) if saved.interrupts else {"turn": as_json(turn)}
-        )
+            return self._conversation(turn.thread), turn
+        waiting = self._graph.get_state(config).interrupts
+        request: Any = Command(resume={waiting[0].id: as_json(turn)}) if waiting else {"turn": as_json(turn)}
         try:
             # A tracing key in the environment is not consent to send documents out.
             with tracing_context(enabled=False):
