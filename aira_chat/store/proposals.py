@@ -30,14 +30,15 @@ class Proposals:
 
     def save(self, proposal: Proposal, owner: str) -> None:
         """It becomes its conversation's one pending proposal, unless a person has already decided on it."""
-        pending = {"status": "pending", "body": proposal.model_dump(mode="json")}
-        save = upsert(self._engine, proposals).values(id=proposal.id, thread=proposal.thread, owner=owner, **pending)
+        row = {"id": proposal.id, "thread": proposal.thread, "owner": owner, "status": "pending"}
+        save = upsert(self._engine, proposals)
+        pending = {"status": "pending", "body": save.excluded.body}
         save = save.on_conflict_do_update(index_elements=["id"], set_=pending, where=proposals.c.status == "superseded")
         tax_ids = {write.after.tax_id for write in proposal.writes if not isinstance(write.after, Plan)}
         with self._engine.begin() as connection:
             earlier = update(proposals).where(proposals.c.thread == proposal.thread, _PENDING)
             connection.execute(earlier.values(status="superseded"))
-            connection.execute(save)
+            connection.execute(save, row | {"body": proposal.model_dump(mode="json", exclude_defaults=True)})
             if tax_ids:
                 connection.execute(
                     upsert(self._engine, proposal_customers).on_conflict_do_nothing(),
