@@ -71,6 +71,10 @@ def main() -> None:
     reply, sent = register(settings)
     paper = 3 * len(contract()) // 4
     print(reply.reply, end="\n\n")
+    if not reply.proposal or any(
+        finding.code.startswith("model.") and finding.severity == "warning" for finding in reply.proposal.findings
+    ):
+        sys.exit("The model did not carry the turn through, so its tokens say nothing.")
     for role, tokens in sent.items():
         print(f"{role:20}{tokens:>8}")
     print(f"{'all roles':20}{sent.total():>8}\n{'the paper':20}{paper:>8}\n{'ratio':20}{sent.total() / paper:>8.1%}")

@@ -74,9 +74,11 @@ class CheckedReader:
         settled = settle_prices(panel, builtin, builtin_votes=self.mode == "auto", examples=examples)
         if settled.refusal:
             raise Unsupported(settled.refusal)
-        if settled is not builtin and settled.drafts:
-            settled.drafts[0].findings += unheld_clauses(document)
-            settled.drafts[0].questions += _unread_pages(source)
+        for draft in settled.drafts if settled is not builtin else []:
+            draft.findings += unheld_clauses(document)
+            draft.questions[:0] = _unread_pages(source)
+            if len(settled.drafts) == len(builtin.drafts) == 1:
+                draft.name = draft.name or builtin.drafts[0].name
         return settled.drafts
 
     def terms(self, document: Document) -> ContractDraft:

@@ -42,7 +42,7 @@ def settle_customer(
     draft = merged(builtin if votes else None, backers, FIELDS, _OPTIONAL)
     if party.tax_id and not draft.tax_id:  # the judge was its second reading
         draft = draft.edited([Edit(path="tax_id", value=party.tax_id, evidence=party.evidence["tax_id"])])
-    draft.checks = ["judged" if findings else "agreed"] if draft.tax_id else []
+    draft.checks = ["judged"] if findings else ["agreed"] if draft.tax_id and backers else []
     draft.checks += ["grounded"] if backers else []
     findings += [finding for finding in checks(draft) if finding not in draft.findings]
     return _with(draft, findings + panel.warnings())
@@ -53,7 +53,8 @@ def _party_against(
 ) -> tuple[CustomerDraft | None, list[Finding]]:
     """A model can put a sure built-in reading in doubt, but never put another party in its place."""
     rivals = [draft for draft in read if not _same_party(draft, builtin)]
-    if not rivals:
+    # A reading that names nobody has nothing that could be grounded, so one alone raises no doubt.
+    if not rivals or (len(rivals) == 1 and not rivals[0].evidence):
         return builtin, []
     winner, findings = _judged(rivals[0], builtin, panel)
     return (builtin, findings) if winner is builtin else (None, [])

@@ -80,7 +80,8 @@ class Parts:
         return {"covers": list(dict.fromkeys(covers)), "with_fixed_fee": quoted.with_fixed_fee}
 
     def _check_metric(self, metric: str) -> None:
-        if not any(word[:_STEM] in self.grounding.excerpt.source.folded for word in words(metric) if len(word) > 1):
+        source = self.grounding.excerpt.source
+        if not (source.find(metric) or any(word[:_STEM] in source.folded for word in words(metric) if len(word) > 1)):
             self.grounding.fail(f'the metric "{metric}" is not in the source\'s words')
 
     def _prices(self, tier: QuotedTier, charge: QuotedCharge, path: str) -> Json:

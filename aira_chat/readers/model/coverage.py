@@ -21,6 +21,8 @@ _REFLECTED: dict[str, Callable[[PlanDraft], object]] = {
     "minimum": lambda draft: any(each.minimum for each in draft.limits) or any(c.minimum_units for c in draft.charges),
     "cap": lambda draft: any(limit.maximum is not None for limit in draft.limits),
     "discount": lambda draft: draft.discounts or draft.phases or any(len(c.tiers) > 1 for c in draft.charges),
+    "included": lambda draft: any(charge.included or len(charge.tiers) > 1 for charge in draft.charges),
+    "overage": lambda draft: draft.charges,
     "setup": lambda draft: draft.setup_fee is not None,
     "grace": lambda draft: draft.phases,
     "rollover": lambda _: False,
@@ -33,6 +35,7 @@ _LONG_PERIODS = re.compile(
     r"|\b(?:(?P<year_>anua[il]|anuidade|annual|yearly)|(?P<quarter_>trimestra|quarterly)|(?P<semester_>semestra))"
 )
 _OF_THE_CONTRACT = re.compile(r"reajust|juros|contrato|renov|adjust|interest|contract|renew")
+_DAY_AND_MONTH = re.compile(r"\b(?:em|dia|on) (\d\d?/\d\d?)\b")
 _SENTENCE_END = re.compile(r"[.!?](?=\s)|\n")
 _LONGEST_SENTENCE = 300
 
@@ -42,15 +45,30 @@ def shown(evidence: Evidence) -> str:
     return f"“{quote[:160]}{'…' * (len(quote) > 160)}”"
 
 
-def doubts(raised: Sequence[Doubt], grounding: Grounding) -> list[Question]:
+def doubts(raised: Sequence[Doubt], draft: PlanDraft, grounding: Grounding) -> list[Question]:
     """The model picks the kind and quotes the source; the words that the operator reads are ours."""
-    questions = []
+    questions: dict[str, Question] = {}
     for doubt in raised:
         if quotes := [evidence for quote in doubt.quotes if (evidence := grounding.quote(quote, explains=True))]:
             go_on = [] if doubt.kind == "conflict" else [Option(label=say("model.go_on_without"))]
-            key, said = f"model.doubt_{doubt.kind}", listed(map(shown, quotes))
-            questions.append(Question.of(key, path=doubt.about, options=go_on, evidence=quotes[0], quotes=said))
-    return questions
+            key, path, said = f"model.doubt_{doubt.kind}", _path(doubt, draft), listed(map(shown, quotes))
+            question = Question.of(key, path=path, options=go_on, evidence=quotes[0], quotes=said)
+            # One answer closes every question at a path, so the operator must see them together.
+            if (earlier := questions.setdefault(path, question)) is not question:
+                earlier.text += f"\n{question.text}"
+    return list(questions.values())
+
+
+def _path(doubt: Doubt, draft: PlanDraft) -> str:
+    """A doubt over the one missing price takes the place of the plain question for it."""
+    holes = [
+        f"charges.{index}.tiers.{number}.unit_price"
+        for index, charge in enumerate(draft.charges)
+        for number, tier in enumerate(charge.tiers)
+        if tier.unit_price is None and tier.flat_fee is None
+    ]
+    is_the_hole = doubt.about == "charges" and len(holes) == 1 and doubt.kind in ("missing", "conflict")
+    return holes[0] if is_the_hole else doubt.about
 
 
 def account_for(leftovers: Sequence[Leftover], drafts: Sequence[PlanDraft], grounding: Grounding) -> list[Finding]:
@@ -89,10 +107,11 @@ def _unexplained(drafts: Sequence[PlanDraft], grounding: Grounding) -> Iterator[
             if found.kind in NUMBERS:
                 known = quantities if found.kind == "number" else values | {Decimal(0)}
                 repeated = any(amount.value in known for amount in amounts_near(source, span))
-                explained = repeated or _touches(span, used + grounding.explained)
+                explained = repeated or _touches(span, used + grounding.explained) or _is_a_reference(source, span)
             elif found.kind in _REFLECTED:
                 reflected = any(map(_REFLECTED[found.kind], drafts))
-                explained = reflected or _touches(_sentence(source, span), grounding.explained)
+                computed = grounding.operands if found.kind == "discount" else []
+                explained = reflected or _touches(_sentence(source, span), grounding.explained + computed)
             else:
                 explained = _touches(_sentence(source, span), grounding.quoted + grounding.explained)
             if not explained:
@@ -111,6 +130,14 @@ def _other_periods(
             continue
         if _touches(sentence, used) or (None in intervals and not _OF_THE_CONTRACT.search(source.folded, *sentence)):
             yield span
+
+
+def _is_a_reference(source: Source, span: Span) -> bool:
+    """A day and month ("em 3/5"), or a clause's number ("as parcelas 4.1 e 4.2", where those open lines)."""
+    if any(span.overlaps(Span(*day.span(1))) for day in _DAY_AND_MONTH.finditer(source.folded, *span.widened(12))):
+        return True
+    number = source[span]
+    return bool(re.fullmatch(r"\d\d?\.\d\d?", number) and re.search(rf"(?m)^ ?{re.escape(number)}\b", source.text))
 
 
 def _touches(span: Span, others: list[Span]) -> bool:

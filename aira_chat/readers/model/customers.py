@@ -13,12 +13,16 @@ from aira_chat.schemas.brazil import STATES, bare_cnpj, is_cnpj, state_code
 from aira_chat.schemas.drafts import CustomerDraft, cause_of, field_label
 from aira_chat.schemas.edits import Changes, Edit, Question
 from aira_chat.schemas.evidence import Evidence
-from aira_chat.text import fold
+from aira_chat.schemas.number_words import read_whole
+from aira_chat.text import fold, words
 
 FIELDS = tuple(name for name in Party.model_fields if name != "role_quote")
 # Not worth a repair: when the source does not hold one of these, it is dropped, and asked for if it is needed.
 _DROPPABLE = ("trade_name", "complement", "neighborhood", "state")
-_NO_NUMBER = re.compile(r"\bs\s?[/.]?\s?n[o°.]?(?![a-z])|\bsem numero")
+_LENGTHS, _SHORTEST = {"tax_id": 14, "zip_code": 8}, {"tax_id": 12, "zip_code": 7}
+_LABEL = re.compile(r"(?i)^(?:cnpj|cep)\b\W*")
+_BRANCH_ONE = re.compile(r"mil (?:ao contrario|contra|de re|invertido)")
+_NO_NUMBER = re.compile(r"\bs\s?[/.]?\s?n[o°.]?(?![a-z])|\b(?:sem|nao tem|nao ha) numero")
 
 
 def _record(answer: CustomerRecord, grounding: Grounding) -> CustomerDraft:
@@ -81,14 +85,33 @@ def _located(name: str, value: str, anchor: Span, grounding: Grounding) -> tuple
         if name not in _DROPPABLE:
             grounding.fail(f'the {name} "{value}" is not in the source; copy it exactly, or leave it out')
         return None
+    nearest = min(places, key=lambda span: abs(span.start - anchor.end))
+    return _tidied(name, " ".join(value.split())), source.evidence(nearest)
+
+
+def _tidied(name: str, value: str) -> str:
+    if name == "number":
+        return "s/n" if _NO_NUMBER.fullmatch(fold(value).rstrip(". ")) else value
+    if name not in _LENGTHS:
+        return value
+    value = _LABEL.sub("", value)
+    if len(dictated := _dictated(value)) == _LENGTHS[name] and not is_cnpj(value):
+        return dictated
     # A spreadsheet's number cell drops leading zeros.
-    if name == "tax_id" and value.isdigit() and len(value) in (12, 13) and is_cnpj(value.zfill(14)):
-        value = value.zfill(14)
-    if name == "zip_code" and value.isdigit() and len(value) == 7:
-        value = value.zfill(8)
-    if name == "number" and _NO_NUMBER.fullmatch(fold(value).rstrip(".o°")):
-        value = "s/n"
-    return " ".join(value.split()), source.evidence(min(places, key=lambda span: abs(span.start - anchor.end)))
+    return value.zfill(_LENGTHS[name]) if value.isdigit() and len(value) >= _SHORTEST[name] else value
+
+
+def _dictated(value: str) -> str:
+    """The digits of a number said aloud: "zero nove, meia dois, mil ao contrário" is 09620001."""
+    said = words(_BRANCH_ONE.sub(" 0001 ", fold(value)))
+    digits, index = "", 0
+    while index < len(said):
+        if not said[index].isdigit() and (whole := read_whole(said, index)):
+            digits, index = digits + str(whole[0]), whole[1]
+        else:
+            digits += said[index] if said[index].isdigit() else "6" if said[index] == "meia" else ""
+            index += 1
+    return digits
 
 
 def _places(name: str, value: str, source: Source) -> list[Span]:

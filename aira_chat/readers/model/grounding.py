@@ -41,6 +41,7 @@ class Grounding:
     problems: list[Problem] = field(default_factory=list)
     amounts: list[Written] = field(default_factory=list)
     quoted: list[Span] = field(default_factory=list)
+    operands: list[Span] = field(default_factory=list)  # the quotes of the operations that were applied
     explained: list[Span] = field(default_factory=list)  # quotes that account for every number inside them
 
     def fail(self, detail: str, check: Failed = "grounding") -> None:
@@ -70,6 +71,7 @@ class Grounding:
     def apply(self, step: Step, value: Decimal) -> Decimal | None:
         if not (operand := self.written(step.quote, step.value, "percent" if "percent" in step.operation else "any")):
             return None
+        self.operands.append(self.quoted[-1])
         result = _operate(step.operation, Fraction(value), Fraction(operand.value))
         if result is None or not 0 <= result < 10**15:
             self.fail(f"{plain(value)} {step.operation} {step.value} gives no usable amount")

@@ -62,7 +62,7 @@ def _changes(answer: PlanChanges, draft: PlanDraft, grounding: Grounding) -> Cha
     except InvalidEdit as error:
         grounding.fail(f"the changes cannot be made: {error}")
         return Changes()
-    questions = doubts(answer.remarks.doubts, grounding)
+    questions = doubts(answer.remarks.doubts, changed, grounding)
     findings = account_for(answer.remarks.leftovers, [draft, changed], grounding) if edits else []
     return Changes(edits=edits, questions=questions, findings=findings)
 

@@ -21,7 +21,9 @@ def gather(listed: ListedPlan, grounding: Grounding) -> QuotedPlan:
     about_charges = []
     for fact in listed.facts:
         scope = {"covers": fact.metrics, "with_fixed_fee": fact.with_fixed_fee}
-        if fact.value is None and fact.kind not in ("graduated", "volume"):
+        if fact.value is None and fact.kind in ("minimum", "maximum"):
+            plan.limits.append(QuotedLimit.model_validate(scope))  # a hole, like a price with no value
+        elif fact.value is None and fact.kind not in ("graduated", "volume", "unit_price"):
             grounding.fail(f'the {fact.kind} fact "{fact.quote}" has no value; if the source gives none, it is a doubt')
         elif fact.kind in ("fixed_fee", "setup_fee"):
             _add_once(plan.fixed_fees if fact.kind == "fixed_fee" else plan.setup_fees, _stated(fact))
@@ -55,7 +57,8 @@ def _fill(charge: QuotedCharge, facts: list[Fact], grounding: Grounding) -> None
             _set(charge, fact.kind, _stated(fact), grounding)
         else:
             tier = tiers.setdefault(fact.tier, QuotedTier.model_validate({}))
-            _set(tier, "from_" if fact.kind == "from" else fact.kind, _stated(fact), grounding)
+            if fact.value is not None:
+                _set(tier, "from_" if fact.kind == "from" else fact.kind, _stated(fact), grounding)
     charge.tiers = [tiers[number] for number in sorted(tiers)]
 
 

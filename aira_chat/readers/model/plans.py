@@ -60,9 +60,10 @@ def _prices(plans: list[QuotedPlan], remarks: Remarks, grounding: Grounding) -> 
     if remarks.unsupported:
         return Prices(refusal=refusal_in(remarks, grounding))
     drafts = [draft for plan in plans if (draft := _draft(plan, grounding))]
-    if questions := doubts(remarks.doubts, grounding):
+    if remarks.doubts:
         drafts = drafts or [PlanDraft()]
-        drafts[0].questions += questions
+    for draft in drafts:  # a doubt does not say which plan it is about, and the operator may keep only one
+        draft.questions += doubts(remarks.doubts, draft, grounding)
     findings = account_for(remarks.leftovers, drafts, grounding)
     for draft in drafts:
         draft.findings += findings

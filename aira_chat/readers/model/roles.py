@@ -11,7 +11,7 @@ _REACH = 220
 _BYSTANDERS = lexicon.either(
     "banco, bank, parceir[ao], partner, revenda, indicou, contabil, operad[ao] por, nosso cnpj"
 )
-_OTHERS = f"{lexicon.PROVIDER_ROLES}|{lexicon.OTHER_ROLES}|{lexicon.ISSUER}|{_BYSTANDERS}"
+_OTHERS = f"{lexicon.PROVIDER_ROLES}|{lexicon.OTHER_ROLES}|emitente|(?P<bystander>{_BYSTANDERS})"
 _ROLE = re.compile(rf"\b(?:(?P<other>{_OTHERS})|{lexicon.CUSTOMER_ROLES}|{lexicon.BILLING_HEADINGS})\b")
 _NAMING = re.compile(rf"\b{lexicon.NAMING}\b[^.;]{{0,40}}\Z")
 _ANY_CNPJ = re.compile(r"\w\w\.\w{3}\.\s?\w{3}\s?/\s?\w{4}\s?-\s?\d\d|(?<!\d)\d{14}(?!\d)")
@@ -39,10 +39,10 @@ def _role_at(source: Source, place: Span) -> re.Match[str] | None:
     before = [
         role for role in _ROLE.finditer(text, start, place.start) if start == around.start or not names_a_party(role)
     ]
-    unlabelled = [role for role in after if ":" not in text[role.end() : role.end() + 3]]
+    beside = [*reversed(before), *(role for role in after if role["bystander"])]
     on_its_line = [
-        role
-        for role in (*reversed(before), *unlabelled)
-        if "\n" not in text[min(role.end(), place.end) : max(role.start(), place.start)]
+        role for role in beside if "\n" not in text[min(role.end(), place.end) : max(role.start(), place.start)]
     ]
-    return next(iter([*filter(names_a_party, after), *on_its_line, *reversed(before)]), None)
+    # Further off, only a heading counts: "Vendedora:" may just be who is speaking.
+    headings = [role for role in reversed(before) if source[Span(*role.span())].isupper() or not role["other"]]
+    return next(iter([*filter(names_a_party, after), *on_its_line, *headings]), None)

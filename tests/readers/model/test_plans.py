@@ -122,6 +122,20 @@ def test_what_a_check_turns_away(text, answer, check, detail):
     assert (problem.check, detail in problem.detail) == (check, True)
 
 
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [
+        ("4.1. Fixo de R$ 300.\n4.2. A parcela 4.1 é mensal.", by_charge(**FEE)),
+        ("Em 2/6 fechamos R$ 300 por mês.", by_charge(**FEE)),
+        ("R$ 300, com desconto de R$ 20.", by_charge(fixed_fees=[at("R$ 300", "300", ("minus", "R$ 20", "20"))])),
+        ("R$ 300 por mês; adesão por conta nossa.", by_charge(**FEE, setup_fees=[at("por conta nossa", "0")])),
+        ("C&V: R$ 4 cada.", by_charge(charge("C&V", {"unit_price": at("R$ 4", "4")}))),
+    ],
+)
+def test_what_no_check_turns_away(text, answer):
+    assert ground(text, answer)[1] == []
+
+
 def test_two_facts_for_one_value_are_not_settled_by_their_order():
     answer = by_fact(fact("unit_price", "R$ 4", "4"), fact("unit_price", "R$ 5", "5"), metrics=["nota"])
     assert "two values" in ground("R$ 4 por nota. Nota: R$ 5.", answer, BY_FACT)[1][0].detail
