@@ -170,7 +170,7 @@ def _included(interview: Interview, text: str) -> Step:
 
 def _price(interview: Interview, text: str) -> Step:
     at = f"{_last_charge(interview)}.tiers.{len(interview.draft.charges[-1].tiers)}"
-    _set(interview, at, tier_in(text, interview.draft.currency), text)
+    _set(interview, at, tier_in(text, interview.draft.charges[-1].metric, interview.draft.currency), text)
     return "bound"
 
 

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from aira_chat.errors import InvalidEdit
 from aira_chat.messages import language, listed, say
+from aira_chat.readers.prices.nouns import stems
 from aira_chat.schemas.amounts import Written, find_amounts
 from aira_chat.schemas.edits import Option
 from aira_chat.text import fold, slug, words
@@ -96,23 +97,24 @@ def amount_in(text: str, currency: str | None = None) -> Decimal:
     return found[0].value
 
 
-def tier_in(text: str, currency: str | None) -> dict[str, Decimal]:
-    """ "R$ 0,50", "2%", "R$ 4 por 1.000", "R$ 25 por pacote de 100", "R$ 300 fixo", or a fixed part plus any of those."""
+def tier_in(text: str, metric: str, currency: str | None) -> dict[str, Decimal]:
+    """One of "R$ 0,50", "2%", "R$ 4 por 1.000" and "R$ 25 por pacote de 100"; or "R$ 300 fixo"; or both."""
     if slug(text) in ("gratis", "isento", "free") or is_none(text):
         return {"unit_price": Decimal(0)}
     tier: dict[str, Decimal] = {}
     for part in re.split(r"\+|\b(?:mais|plus)\b", text):
-        fields = _tier_part(part, currency)
+        fields = _tier_part(part, metric, currency)
         if not fields or fields.keys() & tier.keys():
             raise InvalidEdit(say("interview.bad_price"))
         tier |= fields
     return tier
 
 
-def _tier_part(text: str, currency: str | None) -> dict[str, Decimal]:
+def _tier_part(text: str, metric: str, currency: str | None) -> dict[str, Decimal]:
     found = _amounts(text, currency)
     rest = _rest(text, found)
-    if len(words(_PACKAGE.sub("", _FLAT.sub("", _AROUND_AN_AMOUNT.sub("", rest))))) > 2:
+    others = _PACKAGE.sub("", _FLAT.sub("", _AROUND_AN_AMOUNT.sub("", rest)))
+    if not set(stems(others)) <= set(stems(metric)):
         return {}
     is_per = bool(re.search(r"\b(?:por|per|cada|each)\b(?! (?:mes|month))|/", rest))
     if len(found) == 1 and found[0].percent:

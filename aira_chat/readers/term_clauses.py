@@ -21,7 +21,8 @@ _TERM = re.compile(
 )
 # Other things have terms and dates too.
 _OTHER_TERM = re.compile(
-    r"sigilo|confidencial|garantia|procuracao|mandato|validade d[ae]st?a? proposta|validade da proposta|proposta (?:e |sera )?valida|concorrencia|aliciar"
+    r"sigilo|confidencial|garantia|procuracao|mandato|validade d[ae]st?a? proposta|validade da proposta"
+    r"|proposta (?:e |sera )?valida|concorrencia|aliciar"
     r"|guarda d|retencao|warranty|confidential|offer (?:is )?valid"
 )
 _OF_PRICES = re.compile(
@@ -32,45 +33,55 @@ _LATE = re.compile(
 )
 _DAY_OF = r"(?: (?:em|n?o dia|do dia|dia|on|de|of))?[\s:|–-]{1,4}$"
 _STARTS = re.compile(
-    r"(?:\binicio(?: d[aoe]s? (?:vigencia|contrato|cobranca|servicos?|faturamento|prestacao))?(?: previsto)?(?: e| sera| para| pra)?|data inicial|termo inicial|inicia(?:ndo|ra)?(?:-se)?"
-    r"|comec(?:a|ando|ara|ou)|vigor|start(?:s|ing)?(?: date)?(?: is)?|effective(?: date| as of| from)?|commenc(?:es|ing)|begin(?:s|ning)?)"
-    + _DAY_OF
+    r"(?:\binicio(?: d[aoe]s? (?:vigencia|contrato|cobranca|servicos?|faturamento|prestacao))?(?: previsto)?(?: e"
+    r"| sera| para| pra)?|data inicial|termo inicial|inicia(?:ndo|ra)?(?:-se)?"
+    r"|comec(?:a|ando|ara|ou)|vigor|start(?:s|ing)?(?: date)?(?: is)?|effective(?: date| as of| from)?|commenc(?:es"
+    r"|ing)|begin(?:s|ning)?)" + _DAY_OF
 )
 _FROM = re.compile(
-    r"(?:a partir|a contar|contados?|desde|efeitos?|valendo|from|as of)(?: d[aeo]| em)?(?: dia| mes de| (?:fatura|competencia) de)?[\s:]{1,3}$"
+    r"(?:a partir|a contar|contados?|desde|efeitos?|valendo|from|as of)(?: d[aeo]| em)?(?: dia| mes de| (?:fatura"
+    r"|competencia) de)?[\s:]{1,3}$"
 )
 _ENDS = re.compile(
-    r"(?:termino(?: d[ao] (?:vigencia|contrato))?|termina(?:ndo|ra)?|encerra(?:ndo|ra|mento)?(?:-se)?|\bfim(?: d[ao] (?:vigencia|contrato))?|data final|termo final"
+    r"(?:termino(?: d[ao] (?:vigencia|contrato))?|termina(?:ndo|ra)?|encerra(?:ndo|ra|mento)?(?:-se)?"
+    r"|\bfim(?: d[ao] (?:vigencia|contrato))?|data final|termo final"
     r"|expira|findando|end(?:s|ing)?(?: date)?|expir(?:es|ing))(?: e| sera| para)?" + _DAY_OF
 )
 _UNTIL = re.compile(r"(?:\bate|until|through)(?: o dia| dia| o fim de| o final de)?[\s:]{1,3}$")
 _BETWEEN = re.compile(r"\s{0,3}(?:a|ao dia|ate|ate o dia|e|-|to|through|until)\s{0,3}")
 _SOON = re.compile(
-    r"(?:a partir d[eo]|comec(?:a|ando)|inicio|starting|from)(?: em| no)? (hoje|today|amanha|tomorrow|(?:proximo mes|mes que vem|next month))"
+    r"(?:a partir d[eo]|comec(?:a|ando)|inicio|starting|from)(?: em| no)? (hoje|today|amanha|tomorrow"
+    r"|(?:proximo mes|mes que vem|next month))"
 )
 _SIGNED = re.compile(
-    r"(?:^[a-z' ]{3,40}(?:[/-] ?[a-z]{2}| \([a-z]{2}\))?,(?: em)?|assinatura|assinad[oa] em|signed(?: on)?|^data|^date)[\s:]{1,3}$"
+    r"(?:^[a-z' ]{3,40}(?:[/-] ?[a-z]{2}| \([a-z]{2}\))?,(?: em)?|assinatura|assinad[oa] em|signed(?: on)?|^data"
+    r"|^date)[\s:]{1,3}$"
 )
 
 _UNIT = r"[\s)-]{0,3}(?:\([a-z ]{2,40}\)\s?)?"
 _MONTHS = re.compile(rf"{_UNIT}(?:(mes|meses|months?)|anos?|years?)\b")
 _DAYS = re.compile(rf"{_UNIT}(?:dias?|days?|ddl)\b(?P<working> uteis)?|{_UNIT}(?P<business>business|working) days")
 _LASTS = re.compile(
-    r"(?:vigencia|vigor\w{0,4}|duracao|(?<!no )prazo(?: contratual| inicial| determinado| minimo| do contrato)?|contrato|\bterm)"
-    r"(?: (?:d[eo]|deste|do presente|presente|contrato|instrumento|inicial|minima|e|sera|por|pelo|periodo|prazo|of|is|shall be)\b){0,6}[\s:|]{1,3}\(?$"
+    r"(?:vigencia|vigor\w{0,4}|duracao|(?<!no )prazo(?: contratual| inicial| determinado| minimo| do contrato)?"
+    r"|contrato|\bterm)"
+    r"(?: (?:d[eo]|deste|do presente|presente|contrato|instrumento|inicial|minima|e|sera|por|pelo|periodo|prazo|of"
+    r"|is|shall be)\b){0,6}[\s:|]{1,3}\(?$"
 )
 _RENEWAL = re.compile(r"renov|prorrog|sucessiv|renew")
 _RENEWS = re.compile(
-    r"(?:renov|prorrog)[\w-]{0,12}(?: \w{1,12}){0,3}?[ ,]{1,2}(?:automatic|tacit)\w*|automaticamente (?:renov|prorrog)\w*|(?:prazo|tempo|vigencia)[\s:]{1,3}indeterminad[oa]"
+    r"(?:renov|prorrog)[\w-]{0,12}(?: \w{1,12}){0,3}?[ ,]{1,2}(?:automatic|tacit)\w*|automaticamente (?:renov"
+    r"|prorrog)\w*|(?:prazo|tempo|vigencia)[\s:]{1,3}indeterminad[oa]"
     r"|auto-?\s?renew\w*|automatic\w* renew\w*|renew\w* automatically|indefinite (?:term|period)|renova sozinho"
 )
 _DENIED = re.compile(r"\b(?:nao|sem|vedada|not|no|without)\b(?: \w{1,12}){0,3} $")
 _PAYMENT = re.compile(r"venc|pag[aoue]|fatura|boleto|\bdue\b|payable|\bpaid\b|\bnet\b|ddl")
 _DUE_ON = re.compile(
-    r"(?:\bdia|dia d[eo] (?:vencimento|pagamento)|vencimento|venc\.|vencto|due day|on the|by the)(?: e| para| pra| is)?[\s:|]{1,3}$"
+    r"(?:\bdia|dia d[eo] (?:vencimento|pagamento)|vencimento|venc\.|vencto|due day|on the|by the)(?: e| para| pra"
+    r"| is)?[\s:|]{1,3}$"
 )
 _DUE_IN = re.compile(
-    r"(?:venc\w{1,8}|pag\w{1,8}|\bdue|payable|paid)(?:(?:(?! (?:ou|apos|ultrapass|superior))[^.;\d]){0,60}? (?:em|ate|de|within|in)|:)?[\s|]{1,3}$"
+    r"(?:venc\w{1,8}|pag\w{1,8}|\bdue|payable|paid)(?:(?:(?! (?:ou|apos|ultrapass|superior))[^.;\d]){0,60}? (?:em"
+    r"|ate|de|within|in)|:)?[\s|]{1,3}$"
 )
 _NOT_DUE = re.compile(
     r"(?:emiti|emissao|envia|fechament|fecha\b|apura|medi[cd]|issued|a partir|inicio|comec)(?!.*(?:venc|pag|due))"

@@ -17,8 +17,10 @@ from aira_chat.schemas.evidence import Evidence
 
 _AMENDMENT = re.compile(r"aditivo|aditamento|apostila|amendment|addendum")
 _FROM_SIGNATURE = re.compile(
-    r"(?:a partir|a contar|contad[oa]s?|vigor|inicio|inicia\w*(?:-se)?)[ ,]{1,3}(?:a partir )?[dn]?[aeo] (?:data d[ae] )?(?:sua |ultima )?assinatura"
-    r"|vigor (?:nesta|na presente) data|(?:effective|starts?|commences?) (?:on|upon|from|as of) (?:the date of )?(?:its |last )?(?:signature|signing|execution)"
+    r"(?:a partir|a contar|contad[oa]s?|vigor|inicio"
+    r"|inicia\w*(?:-se)?)[ ,]{1,3}(?:a partir )?[dn]?[aeo] (?:data d[ae] )?(?:sua |ultima )?assinatura"
+    r"|vigor (?:nesta|na presente) data|(?:effective|starts?|commences?) (?:on|upon|from"
+    r"|as of) (?:the date of )?(?:its |last )?(?:signature|signing|execution)"
 )
 
 
@@ -30,7 +32,7 @@ class _Reading:
 
 
 def read_terms(document: Document, today: date | None = None) -> ContractDraft:
-    """Evidence is given only for the fields that were found. For an amendment, the start is the day from which it holds."""
+    """Only the fields that were found have evidence. An amendment's start is the day from which it holds."""
     clauses = list(clauses_in(document))
     is_amendment = any(_AMENDMENT.search(clause.text[:120]) for clause in clauses[:3])
     firm: defaultdict[str, list[_Reading]] = defaultdict(list)

@@ -90,15 +90,17 @@ class _Scanner:
         value, index = Decimal(whole[0]), whole[1]
         if self.at(index) in ("virgula", "point"):
             places, index = "", index + 1
-            while part := read_whole(self.tokens, index):
+            while len(places) < 12 and (part := read_whole(self.tokens, index)):
                 places, index = places + str(part[0]), part[1]
             value += Decimal(f"0.{places or 0}")
         elif (self.at(index), self.at(index + 1)) == ("e", "meio"):
             value, index = (value * Decimal("1.5") if value == 10**6 else value + Decimal("0.5")), index + 2
         elif self.at(index) in _PARTS:
             value, index = value / _PARTS[self.at(index)], index + 1
-        elif self.at(index) in ("inteiro", "inteiros") and (rest := self.bare(index + 2)) and rest[0].value < 1:
-            value, index = value + rest[0].value, rest[1]
+        elif self.at(index) in ("inteiro", "inteiros"):
+            rest = read_whole(self.tokens, index + 2)
+            if rest and self.at(rest[1]) in _PARTS:
+                value, index = value + Decimal(rest[0]) / _PARTS[self.at(rest[1])], rest[1] + 1
         return Written(value, 0, 0, spelled=True), index
 
     def scaled(self, found: Written, index: int) -> tuple[Written, int]:

@@ -55,7 +55,7 @@ def found(draft):
             "start_date=2027-08-01",
         ),
         (
-            "The agreement is effective March 1, 2027 for a 24-month term and renews automatically. Invoices are net 45.",
+            "The agreement is effective March 1, 2027 for a 24-month term and renews automatically. Terms: net 45.",
             "start_date=2027-03-01 term_months=24 auto_renews=True due_days=45",
         ),
     ],

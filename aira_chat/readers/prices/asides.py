@@ -88,7 +88,7 @@ def _belongs(subject: str, token: Token, following: Sequence[Token]) -> bool:
 
 
 def _without_the_rest(tokens: list[Token]) -> list[Token]:
-    """With no price in it, a sentence on a fine or on notice is about that alone, but for the words that always count."""
+    """With no price in it, a sentence on a fine or on notice is about that alone, but for what always counts."""
     if not any(token.tag == "aside" and token.note != "terms" for token in tokens):
         return tokens
     return [

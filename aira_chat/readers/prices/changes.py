@@ -5,18 +5,20 @@ from dataclasses import replace
 
 from aira_chat.documents.document import Document, Page
 from aira_chat.readers.prices.charge_changes import change_charges
-from aira_chat.readers.prices.drafting import PRICED, add_phase, denied_kind, refuse_the_unsupported, stated_once
+from aira_chat.readers.prices.coverage import AMOUNTS, PRICE_WORDS
+from aira_chat.readers.prices.doubts import is_a_proviso
+from aira_chat.readers.prices.drafting import stated_once
 from aira_chat.readers.prices.editor import Editor
-from aira_chat.readers.prices.grammar import AMOUNTS, PRICE_WORDS
 from aira_chat.readers.prices.metrics import gather
 from aira_chat.readers.prices.names import spelled_out_name
 from aira_chat.readers.prices.notes import no_effect
 from aira_chat.readers.prices.passages import all_sentences, pricing_sentences, statements_of
-from aira_chat.readers.prices.scopes import add_discount, add_limit, is_a_proviso, mentioned, metrics_of
+from aira_chat.readers.prices.scopes import add_discount, add_limit, add_phase, mentioned, metrics_of
 from aira_chat.readers.prices.sentences import Sentence
 from aira_chat.readers.prices.short_answers import answer_with_amount, read_settings
-from aira_chat.readers.prices.statements import Statement
+from aira_chat.readers.prices.statements import PRICED, Statement
 from aira_chat.readers.prices.tokens import Token, split_at, tags_of
+from aira_chat.readers.prices.unsupported import refuse_the_unsupported
 from aira_chat.schemas.drafts import PlanDraft
 from aira_chat.schemas.edits import Changes, Question
 
@@ -133,31 +135,35 @@ def _change_limit(editor: Editor, statement: Statement) -> None:
 
 
 def _remove(editor: Editor, denial: Statement) -> None:
-    draft, kind, at = editor.draft, denied_kind(denial), denial.evidence
-    whole = denial.whole
+    kind, at = denial.denied, denial.evidence
+    with_allowance = editor.charge_meant(denial.whole, lambda charge: charge.included > 0)
     if kind in ("fee", "setup"):
         editor.put("fixed_fee" if kind == "fee" else "setup_fee", "0", at)
     elif kind in ("discount", "phase"):
-        editor.put("phases", [], at)
-        if kind == "discount":
-            editor.put("discounts", [], at)
+        for name in ("phases", "discounts") if kind == "discount" else ("phases",):
+            editor.put(name, [], at)
     elif kind in ("minimum", "cap"):
-        field = "minimum" if kind == "minimum" else "maximum"
-        meant = _limits_meant(draft, field, whole)
-        floors = [index for index, charge in enumerate(draft.charges) if charge.minimum_units and kind == "minimum"]
-        if len(meant) + len(floors) > 1:
-            editor.notes.leftover(denial)
-        elif floors:
-            editor.put(f"charges.{floors[0]}.minimum_units", None, at)
-        else:
-            for index in meant:
-                setattr(draft.limits[index], field, None)
-            draft.limits = [limit for limit in draft.limits if limit.minimum is not None or limit.maximum is not None]
-            editor.put_whole("limits", denial)
-    elif kind == "allowance" and (index := editor.charge_meant(whole, lambda charge: charge.included > 0)) is not None:
-        editor.put(f"charges.{index}.included", "0", at)
+        _remove_limit(editor, denial)
+    elif kind == "allowance" and with_allowance is not None:
+        editor.put(f"charges.{with_allowance}.included", "0", at)
     elif "rollover" not in denial.tags:
         editor.notes.leftover(denial)
+
+
+def _remove_limit(editor: Editor, denial: Statement) -> None:
+    draft, field = editor.draft, "minimum" if denial.denied == "minimum" else "maximum"
+    meant = _limits_meant(draft, field, denial.whole)
+    floors = [index for index, charge in enumerate(draft.charges) if charge.minimum_units and field == "minimum"]
+    has_another = not meant and any(getattr(limit, field) is not None for limit in draft.limits)
+    if len(meant) + len(floors) > 1 or has_another:
+        editor.notes.leftover(denial)
+    elif floors:
+        editor.put(f"charges.{floors[0]}.minimum_units", None, denial.evidence)
+    else:
+        for index in meant:
+            setattr(draft.limits[index], field, None)
+        draft.limits = [limit for limit in draft.limits if limit.minimum is not None or limit.maximum is not None]
+        editor.put_whole("limits", denial)
 
 
 def _change_unit(editor: Editor, field: str, statements: Sequence[Statement]) -> None:

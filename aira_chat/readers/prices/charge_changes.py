@@ -6,9 +6,8 @@ from decimal import Decimal
 
 from aira_chat.messages import number, say
 from aira_chat.readers.prices.charges import included_by, is_plain_allowance, read_charge
-from aira_chat.readers.prices.drafting import cues_for
 from aira_chat.readers.prices.editor import Editor, bills_money
-from aira_chat.readers.prices.metrics import Metric, gather
+from aira_chat.readers.prices.metrics import Metric, cues_by_metric, gather
 from aira_chat.readers.prices.notes import Notes, no_effect, option
 from aira_chat.readers.prices.nouns import same_thing, stems
 from aira_chat.readers.prices.scopes import mentioned, metrics_of
@@ -22,8 +21,7 @@ def change_charges(editor: Editor, statements: Sequence[Statement]) -> list[Stat
     """Makes the edits, and returns the statements that were about something else."""
     statements = [_as_a_rate(statement, editor) for statement in statements]
     metrics = gather(statements)
-    for metric in metrics:
-        cues = cues_for(metric, metrics, statements)
+    for metric, cues in cues_by_metric(metrics, statements).items():
         if (index := _charge_of(metric, editor)) is not None:
             _change_charge(editor, index, metric, cues)
         elif metric.all("rate") and (metric.noun or not editor.draft.charges):
@@ -150,7 +148,7 @@ def _change_tier(editor: Editor, index: int, place: int | None, rate: Statement,
         if place == 1:
             editor.put(f"charges.{index}.mode", "graduated" if "overage.plain" in rate.tags else None, rate.evidence)
     tier = editor.draft.charges[index].tiers[place]
-    names_a_unit = bool(rate.tags & {"apiece", "each", "pack", "percent"})
+    names_a_unit = rate.names_a_unit
     if not names_a_unit and ("fee" in rate.tags or (tier.flat_fee and not tier.unit_price)):
         editor.put_price(f"{at}.flat_fee", rate)
         return
@@ -179,7 +177,7 @@ def _change_pack(
     )
     for name, value, before in (("per", per, old[0]), ("package_size", package, old[1])):
         if value != before:
-            editor.put(f"{at}.{name}", value and str(value), rate.evidence)
+            editor.put(f"{at}.{name}", None if value is None else str(value), rate.evidence)
     if size and not (pro_rata or old[1] or cues or "pack.package" in rate.tags):
         choices = [
             option(say("prices.whole_packages"), {}),

@@ -126,11 +126,15 @@ def _settle_mode(charge: ChargeDraft, rates: list[Statement], cues: list[Stateme
     counted_off = any(rate.tags & {"range.first", "range.next", "range.ordinal"} for rate in rates)
     if counted_off or all(map(_is_marginal, rates[1:] or rates)):
         said.setdefault("graduated", rates[-1])
-    fees = [tier.flat_fee for tier in charge.tiers if tier.flat_fee is not None and tier.unit_price is None]
-    if not said and len(fees) == len(charge.tiers) and all(low < high for low, high in pairwise(fees)):
-        if not any(rate.tags & {"overage.plain", "plus"} for rate in rates):
-            said["volume"] = rates[0]
+    if not said and _is_a_fee_by_size(charge) and not any(rate.tags & {"overage.plain", "plus"} for rate in rates):
+        said["volume"] = rates[0]
     if len(said) == 1 and not ("volume" in said and charge.included):
         mode: Mode = "volume" if "volume" in said else "graduated"
         charge.mode = mode
         notes.saw(f"{path}.mode", said[mode])
+
+
+def _is_a_fee_by_size(charge: ChargeDraft) -> bool:
+    """Flat amounts that rise from tier to tier replace each other; nobody adds them up."""
+    fees = [tier.flat_fee for tier in charge.tiers if tier.flat_fee is not None and tier.unit_price is None]
+    return len(fees) == len(charge.tiers) and all(low < high for low, high in pairwise(fees))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from aira_chat.documents.document import Document
 from aira_chat.messages import say
 from aira_chat.readers.prices.notes import quoted
-from aira_chat.readers.prices.passages import all_sentences, pricing_sentences
+from aira_chat.readers.prices.passages import about_prices, all_sentences
 from aira_chat.readers.prices.sentences import Sentence, parts_of
 from aira_chat.readers.prices.tokens import tags_of
 from aira_chat.schemas.evidence import Finding, Severity
@@ -31,11 +31,12 @@ _ROMAN = {
 
 def unheld_clauses(document: Document) -> list[Finding]:
     """One finding for each such clause, up to a few of a kind, after those on missing annexes."""
-    sentences = [sentence for part in parts_of(document) for sentence in all_sentences(part)]
+    parts = [(part, all_sentences(part)) for part in parts_of(document)]
+    sentences = [sentence for _, own in parts for sentence in own]
+    read = {sentence for part, own in parts for sentence in about_prices(part, own)}
     by_subject: dict[str, list[Sentence]] = {}
-    read = {_place(sentence) for sentence in pricing_sentences(document)}
     for sentence in sentences:
-        if subject := _subject(sentence, _place(sentence) in read):
+        if subject := _subject(sentence, sentence in read):
             by_subject.setdefault(subject, []).append(sentence)
     findings = list(_missing_annexes(document, sentences))
     for subject, found in by_subject.items():
@@ -47,10 +48,6 @@ def unheld_clauses(document: Document) -> list[Finding]:
         if (more := len(found) - _MOST_OF_A_KIND) > 0:
             findings.append(Finding.of("info", "prices.unheld_more", count=more, about=about))
     return findings
-
-
-def _place(sentence: Sentence) -> tuple[str, int, int]:
-    return sentence.source.document.id, sentence.source.page.number, sentence.start
 
 
 def _subject(sentence: Sentence, is_read: bool) -> str | None:
@@ -70,32 +67,25 @@ def _subject(sentence: Sentence, is_read: bool) -> str | None:
 
 
 def _missing_annexes(document: Document, sentences: list[Sentence]) -> Iterator[Finding]:
-    """An annex is present when a line opens with its name and is no item of a list of annexes, or a file bears it."""
-    present = {_key(match) for part in parts_of(document) for match in _ANNEX.finditer(fold(part.name or ""))}
-    named: dict[str, tuple[str, Sentence]] = {}
+    parts = list(parts_of(document))
+    present = {_key(match) for part in parts for match in _ANNEX.finditer(fold(part.name or ""))}
+    present |= {key for part in parts for page in part.pages for key in _headings(page.text)}
+    missing: dict[str, Finding] = {}
     for sentence in sentences:
-        text = sentence.source.page.text
-        start = (
-            sentence.start
-            if sentence.start != sentence.words[0].start or sentence.in_table
-            else text.rfind("\n", 0, sentence.start) + 1
-        )
-        start = max(start, sentence.start - 40)
-        for match in _ANNEX.finditer(fold(text[start : sentence.end + 12])):
-            written = text[start + match.start() : start + match.end()]
-            if written[-1].isupper() or written[-1].isdigit():
-                named.setdefault(_key(match), (written, sentence))
-    for part in parts_of(document):
-        for page in part.pages:
-            present |= _headings(page.text)
-    for key, (written, sentence) in named.items():
-        if key not in present:
-            of_price = bool(tags_of(sentence.words) & {"pay", "fee", "tier", "included.noun"})
-            key = "prices.missing_price_annex" if of_price else "prices.missing_annex"
-            yield Finding.of("warning" if of_price else "info", key, evidence=sentence.evidence, annex=written)
+        # Its number is a plain one, so the annex's name may stand just outside the sentence's tokens.
+        text = sentence.source.page.text[max(sentence.start - 15, sentence.paragraph) : sentence.end + 15]
+        of_price = bool(tags_of(sentence.words) & {"pay", "fee", "tier", "included.noun"})
+        for match in _ANNEX.finditer(fold(text)):
+            name = text[match.start() : match.end()]
+            if _key(match) not in present and not name[-1].islower() and (of_price or _key(match) not in missing):
+                key = "prices.missing_price_annex" if of_price else "prices.missing_annex"
+                severity: Severity = "warning" if of_price else "info"
+                missing[_key(match)] = Finding.of(severity, key, evidence=sentence.evidence, annex=name)
+    return iter(missing.values())
 
 
 def _headings(text: str) -> set[str]:
+    """Annexes whose name opens a line, unless that line is an item in a list of annexes."""
     lines = [line.strip(" #*\t") for line in fold(text).splitlines() if line.strip()]
     opens = [_ANNEX.match(line) for line in lines]
     return {

@@ -6,37 +6,25 @@ from dataclasses import dataclass
 from typing import Literal
 
 from aira_chat.readers.prices.grid import BLANK, Cell, Row
+from aira_chat.readers.prices.tokens import tagset
 
 Role = Literal["low", "high", "range", "plan", "value", "item", "note", "skip"]
 
-LOW = re.compile(
-    r"^(?:de|from|desde|min\.?|acima de|above|over)(?: \(.*)?$|\b(?:a partir de|inicio|inicial|minim[ao]|inferior|minimum|start)\b|\(de\)| de$"
+PRICE_HEADING = tagset("pay sign fee setup apiece each overage minimum cap currency pack money")
+ROLE_WORDS = tagset("fee setup included overage minimum cap discount")
+_LOW = re.compile(
+    r"^(?:de|from|desde|acima de|above|over)\b(?: \(.*)?$|\(de\)| de$|\b(?:a partir de|inicio|inicial|inferior)\b"
 )
-HIGH = re.compile(r"^(?:a|to|max\.?)(?: \(.*)?$|\b(?:ate|up to|fim|final|maxim[ao]|superior|limite|maximum|end)\b")
-PRICE_HEADING = {
-    "pay",
-    "sign",
-    "fee",
-    "setup",
-    "apiece",
-    "each",
-    "overage",
-    "minimum",
-    "cap",
-    "currency",
-    "pack",
-    "money",
-}
-ROLE_WORDS = {"fee", "setup", "included", "overage", "minimum", "cap", "discount"}
+_HIGH = re.compile(r"^(?:a|to)(?: \(.*)?$|\b(?:ate|up to|fim|final|superior|limite)\b")
 _NAMES_A_PARTY = re.compile(r"\b(?:cliente|empresa|razao social|cnpj|customer|company|client)\b")
 _NUMBERS_THE_ROWS = re.compile(r"#|n[o°]\.?|item|faixa|nivel|tier|cod(?:igo|\.)?|id|sku")
 _PLAN_NAMES = re.compile(
-    r"\b(?:planos?|plans?|basi(?:co|c)|essen[ct]ial|start(?:er)?|light|lite|standard|padrao|pro|plus|profes+ional|profissional"
+    r"\b(?:planos?|plans?|basi(?:co|c)|essen[ct]ial|start(?:er)?|light|lite|standard|padrao|pro|plus|prof[ei]ssional"
     r"|premium|avancado|business|empresarial|corporativo|enterprise|bronze|prata|ouro|silver|gold|master)\b"
 )
 
 
-@dataclass
+@dataclass(eq=False)
 class Column:
     """`plan` is the name above the column, when plans stand side by side."""
 
@@ -61,75 +49,65 @@ def columns_of(headings: Sequence[Row], body: Sequence[Row]) -> list[Column]:
 
 
 def _role(heading: Cell, cells: list[Cell], taken: set[Role]) -> Role:
-    counts = [cell for cell in cells if [word.tag for word in cell.words] == ["number"]]
-    is_numbering = [cell.words[0].value for cell in counts] == list(range(1, len(cells) + 1))
-    if not cells or _NAMES_A_PARTY.search(heading.key) or (is_numbering and _NUMBERS_THE_ROWS.fullmatch(heading.key)):
-        return "skip"
-    if heading.words and heading.words[0].tag == "plan" and len(heading.words) == 1:
-        return "plan"
-    sums = [cell for cell in cells if [word.tag for word in cell.words] in (["number"], ["money"])]
-    is_bare = len(heading.key.split()) <= 3 and heading.key.split()[:1] in (
-        ["de"],
-        ["ate"],
-        ["a"],
-        ["acima"],
-        ["from"],
-        ["to"],
-        ["up"],
-    )
-    may_bound = is_bare or not heading.tags & (PRICE_HEADING - {"minimum", "cap"} | {"included", "period"})
+    numbers = [cell.words[0].value for cell in cells if cell.shape == ["number"]]
+    is_numbering = numbers == list(range(1, len(cells) + 1)) and _NUMBERS_THE_ROWS.fullmatch(heading.key)
     if (
-        may_bound
-        and len(sums if is_bare else counts) >= max(len(cells) - 1, 1)
-        and not (
-            heading.tags & {"minimum", "cap"}
-            and "item" in taken
-            and not is_bare
-            and "low" not in taken
-            and not LOW.search(heading.key)
-        )
+        not cells
+        or is_numbering
+        or (_NAMES_A_PARTY.search(heading.key) and not any(c.tags & {"money", "range"} for c in cells))
     ):
-        if LOW.search(heading.key):
-            return "low"
-        if HIGH.search(heading.key):
-            return "high"
-    ranges = [cell for cell in cells if _is_a_range(cell)]
-    if 2 * len(ranges) >= len(cells) and not heading.tags & {"included.noun", "included.verb"}:
+        return "skip"
+    if heading.shape == ["plan"]:
+        return "plan"
+    if bound := _bound(heading, cells):
+        return bound
+    if 2 * sum(map(_is_a_range, cells)) >= len(cells) and "included" not in heading.tags:
         return "range"
-    if any(cell.has_amount and "quantity" not in cell.tags for cell in cells) and "aside" not in heading.tags:
-        return "value"
-    if heading.tags & ROLE_WORDS:
+    has_amounts = any(cell.has_amount and "quantity" not in cell.tags for cell in cells)
+    if (has_amounts and "aside" not in heading.tags) or heading.tags & ROLE_WORDS:
         return "value"
     return "note" if taken & {"item", "range", "low", "high", "value"} else "item"
 
 
+def _bound(heading: Cell, cells: list[Cell]) -> Role | None:
+    """A column of first or last units. "Mínimo" and "máximo" head one only above counts that rise."""
+    amounts = [cell.words[0] for cell in cells if cell.shape in (["number"], ["money"])]
+    if len(amounts) < max(len(cells) - 1, 1) or heading.tags & (
+        PRICE_HEADING - {"minimum", "cap", "sign"} | {"included"}
+    ):
+        return None
+    values = [amount.value or 0 for amount in amounts]
+    counts_up = all(amount.tag == "number" for amount in amounts) and values == sorted(set(values))
+    counts_up = counts_up and not heading.tags & {"sign", "invoice", "period"}
+    if _LOW.search(heading.key) or ("minimum" in heading.tags and counts_up and values[0] <= 1):
+        return "low"
+    return "high" if _HIGH.search(heading.key) or ("cap" in heading.tags and counts_up) else None
+
+
 def _is_a_range(cell: Cell) -> bool:
     """A range and no price. One of money has no percentage beside it yet, so its tokens are still loose."""
-    tags = [word.tag for word in cell.words]
-    of_money = "money" in tags and (
-        tags[0] in ("upto", "above", "from", "under") or (tags.count("money") == 2 and len(tags) <= 4)
-    )
-    return of_money or ("range" in cell.tags and not cell.tags & {"money", "percent"})
+    if "money" in cell.shape:
+        has_two_ends = cell.shape.count("money") == 2 and len(cell.shape) <= 4
+        return has_two_ends or cell.shape[0] in ("upto", "above", "from", "under")
+    return "range" in cell.tags and not cell.tags & {"money", "percent"}
 
 
 def _name_the_plans(columns: list[Column]) -> None:
+    """With no row of names above, two or more columns of prices under a bare name each are plans."""
     values = [column for column in columns if column.role == "value"]
     if len({column.plan.key for column in values if column.plan}) > 1:
         return
-    is_named = [
-        column
-        for column in values
-        if column.heading.words and not column.heading.tags & (ROLE_WORDS | {"count", "invoice"})
-    ]
-    is_named = [column for column in is_named if _has_own_name(column.heading)]
     for column in columns:
-        column.plan = column.heading if len(is_named) > 1 and any(column is named for named in is_named) else None
-    for column in is_named if len(is_named) > 1 else []:
-        column.heading = BLANK
+        column.plan = None
+    named = [column for column in values if _is_a_name(column.heading)]
+    for column in named if len(named) > 1 else []:
+        column.plan, column.heading = column.heading, BLANK
 
 
-def _has_own_name(heading: Cell) -> bool:
-    return bool(_PLAN_NAMES.search(heading.key)) or all(word.tag in ("word", "unit", "of") for word in heading.words)
+def _is_a_name(heading: Cell) -> bool:
+    if not heading.words or heading.tags & (ROLE_WORDS | {"count", "invoice", "period", "apiece"}):
+        return False
+    return looks_like_a_plan(heading) or set(heading.shape) <= {"word", "unit", "of"}
 
 
 def looks_like_a_plan(name: Cell) -> bool:

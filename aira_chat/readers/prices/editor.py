@@ -8,14 +8,13 @@ from decimal import Decimal
 from pydantic import JsonValue
 
 from aira_chat.messages import number, say
-from aira_chat.readers.prices.notes import Notes, no_effect, option, priced
+from aira_chat.readers.prices.notes import Notes, no_effect, option, priced, unit_label
 from aira_chat.readers.prices.nouns import is_measure
 from aira_chat.readers.prices.scopes import mentioned, metrics_of
 from aira_chat.readers.prices.statements import Statement
 from aira_chat.schemas.drafts import ChargeDraft, PlanDraft, field_label
 from aira_chat.schemas.edits import Changes, Edit, overlaps
 from aira_chat.schemas.evidence import Evidence
-from aira_chat.schemas.fields import MONTHS
 
 _MOST_OPTIONS = 8
 
@@ -114,7 +113,7 @@ class Editor:
         return say("prices.replaces", what=what, amount=priced(statement, value))
 
     def ask_to_switch(self, name: str, value: str, statement: Statement) -> None:
-        label = say(f"prices.{value}") if value in MONTHS else value
+        label = unit_label(value)
         choices = [
             option(say("prices.switch", value=label), {name: value}, "sim yes"),
             option(say("prices.keep"), {}, "não no"),

@@ -1,135 +1,89 @@
 """A sentence to statements. A token that matters and fits no statement is a leftover, and so a question."""
 
-import re
-from collections.abc import Iterator, Sequence
-from itertools import pairwise, takewhile
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import takewhile
 
-from aira_chat.readers.prices.asides import SEPARATORS
-from aira_chat.readers.prices.patterns import Match, Pattern
+from aira_chat.readers.prices.coverage import ALWAYS, BESIDE_A_PRICE, HEDGES, is_a_billing_period, vague_prices
+from aira_chat.readers.prices.patterns import Match, Pattern, rewrite, rules
+from aira_chat.readers.prices.priced import label_of, priced_statements
 from aira_chat.readers.prices.sentences import Sentence
 from aira_chat.readers.prices.statements import Kind, Statement
 from aira_chat.readers.prices.tokens import Token, tags_of
-
-AMOUNTS = {"money", "percent", "number", "ordinal", "quantity", "range", "pack"}
-PRICE_WORDS = {"alarm.price", "alarm.", "included.noun", "free", "overage.plain", "minimum", "cap", "discount", "grace"}
-PRICE_WORDS |= {"rollover", "greater", "tax", "setup"}
-_ALWAYS = AMOUNTS | PRICE_WORDS | {"alarm", "fee", "unused", "opening", "package", "rounding", "mode", "remove", "sign"}
-# These are everyday words, which count only in a sentence that states something of the price.
-_BESIDE_A_PRICE = _ALWAYS | {
-    "not",
-    "if",
-    "or",
-    "once",
-    "period",
-    "time",
-    "duration",
-    "date",
-    "during",
-    "about",
-    "apiece",
-}
-_BESIDE_A_PRICE |= {"each", "per", "upto", "under", "above", "onward", "next", "overage", "all", "base", "qualifier"}
-_BESIDE_A_PRICE |= {"change.move", "currency", "was", "former"}
-
-_FITS: dict[Kind, set[str]] = {
-    "fee": {"fee", "period"},
-    "setup": {"setup", "once", "fee.plain"},
-    "rate": {"fee", "period", "apiece", "each", "base", "range", "pack", "overage"},
-    "minimum": {"minimum", "period", "fee"},
-    "cap": {"cap", "period", "overage.plain"},
-    "discount": {"discount", "fee", "period", "all", "base"},
-    "phase": {"discount", "fee", "period.month", "all", "opening", "duration", "during"},
-    "amount": set(),
-}
-_PLURAL_VERB = re.compile(r"[a-zà-ú]+(?:am|[^g]em)")  # "eles repassam R$ 3 por boleto" may be no price of ours
-_NAME_TAGS = ("word", "unit", "of", "dash")
-_ONE_EACH = ("apiece", "range", "pack", "base", "opening", "duration")
-_CUT_FIRST = ("semicolon", "plus", "and", "with", "comma", "or")
 
 _GLUE = "[filler of the colon dash to in for pay]{0,5}"
 _DENIABLE = "[fee setup minimum cap included discount overage rollover grace product]"
 _AMOUNT = "[quantity number range]"
 _STRETCH = "[opening duration]"
-_TIDYING = [
-    (Pattern(source), tag)
-    for source, tag in (
-        (f"tax {_GLUE} included | included {_GLUE} (all the?)? tax", "taken"),
-        ("if (?= [filler the usage]{0,2} [overage range])", "filler"),
-        (f"(?<=overage) [the to of]{{0,2}} included (?! {_GLUE} {_AMOUNT})", "filler"),
-        ("(?<=[word unit]) only $ | from (?=money) | (?<=[money period]) [the to] product", "qualifier"),
-        ("(?<=[apiece each]) for (?= the? [word unit])", "qualifier"),
-        ("only (?= [in if for with to] [the]? [word unit period time])", "qualifier"),
-        ("(?<= [money percent period apiece each]) in (?= the? [word unit time])", "qualifier"),
-        ("per (?= money) | all (?= [the invoice period]) | (?<=[word filler]) or (?=word) | number party", "filler"),
-    )
-]
-_STANDALONE: list[tuple[Pattern, Kind]] = [
-    (Pattern(source), kind)  # type: ignore[misc]
-    for source, kind in (
-        (f"(fee {_GLUE})? [free grace] {_GLUE} (fee {_GLUE})? [during per]? the? {_STRETCH}", "phase"),
-        (f"not {_GLUE} fee {_GLUE} [during per]? the? {_STRETCH}", "phase"),
-        (f"{_STRETCH} comma? {_GLUE} ((fee {_GLUE})? [free grace] ({_GLUE} fee)? | not {_GLUE} fee)", "phase"),
-        (
-            f"(unused [filler of the word unit included period]{{0,4}})? not {_GLUE} rollover ([for to] the? next? time next?)?",
-            "denial",
-        ),
-        (f"[not remove free] {_GLUE} {_DENIABLE} (period | fee | pay | not (?! {_GLUE} {_DENIABLE}))*", "denial"),
-        (f"setup {_GLUE} [free remove] | [setup fee minimum cap] colon not filler? $", "denial"),
-        (f"not {_GLUE} (usage pay? | pay apiece)", "denial"),
-        ("(fraction [filler of the word unit pay]{0,5})? rounding", "cue"),
-        ("mode (the? [word unit])?", "cue"),
-        (
-            f"included [filler of the colon dash for period change word unit]{{0,7}}? was? {_AMOUNT} period? included? apiece?",
-            "allowance",
-        ),
-        (
-            f"{_AMOUNT} period? apiece? [filler colon dash pay in the]{{0,3}} [included free] period? apiece? (?! {_GLUE} {_AMOUNT})",
-            "allowance",
-        ),
-        (f"free {_GLUE} {_AMOUNT} period? apiece?", "allowance"),
-        ("(?<= [money period fee]) comma? with [quantity range] period? apiece? (?! colon? money)", "allowance"),
-        ("minimum [filler of colon period pay change for was]{0,4} quantity period?", "least"),
-    )
-]
+_FOR_A_STRETCH = f"[during per]? the? {_STRETCH}"
+_UNUSED = "unused [filler of the word unit included period]{0,4}"
+_OF_SOMETHING = "[filler of the colon dash for period change word unit]{0,7}?"
+_EACH_PERIOD = "period? apiece?"
+
+
+def _stand_in(tag: str, match: Match) -> list[Token]:
+    return [Token(tag, match.tokens[0].start, match.tokens[-1].end, " ".join(token.text for token in match.tokens))]
+
+
+# A `taken` token marks where something was read; a `qualifier` narrows a price in a way that is not read.
+_HARMLESS, _TAKEN, _QUALIFIER = (partial(_stand_in, tag) for tag in ("filler", "taken", "qualifier"))
+_IN_CONTEXT = rules(
+    (f"tax {_GLUE} included | included {_GLUE} (all the?)? tax", _TAKEN),
+    ("if (?= [filler the usage]{0,2} [overage range])", _HARMLESS),
+    (f"(?<=overage) [the to of]{{0,2}} included (?! {_GLUE} {_AMOUNT})", _HARMLESS),
+    ("per (?=money) | all (?=[the invoice period]) | (?<=[word filler]) or (?=word) | number party", _HARMLESS),
+    ("only (?= [in if for with to] the? [word unit period time]) | (?<=[word unit]) only $", _QUALIFIER),
+    ("(?<=[money percent period apiece each]) in (?= the? [word unit time])", _QUALIFIER),
+    ("(?<=[apiece each]) for (?= the? [word unit])", _QUALIFIER),
+    ("from (?=money) | (?<=[money period]) [the to] product", _QUALIFIER),
+)
+# Statements with no price in them, taken out before the rest is split into clauses.
+_STANDALONE: list[tuple[Pattern, Kind]] = rules(
+    (f"(fee {_GLUE})? [free grace] {_GLUE} (fee {_GLUE})? {_FOR_A_STRETCH}", "phase"),
+    (f"not {_GLUE} fee {_GLUE} {_FOR_A_STRETCH}", "phase"),
+    (f"{_STRETCH} comma? {_GLUE} ((fee {_GLUE})? [free grace] ({_GLUE} fee)? | not {_GLUE} fee)", "phase"),
+    (f"({_UNUSED})? not {_GLUE} rollover ([for to] the? next? time next?)?", "denial"),
+    (f"[not remove free] {_GLUE} {_DENIABLE} (period | fee | pay | not (?! {_GLUE} {_DENIABLE}))*", "denial"),
+    (f"setup {_GLUE} [free remove] | [setup fee minimum cap] colon not filler? $", "denial"),
+    (f"not {_GLUE} (usage pay? | pay apiece)", "denial"),
+    ("(fraction [filler of the word unit pay]{0,5})? rounding", "cue"),
+    ("mode (the? [word unit])?", "cue"),
+    (f"included {_OF_SOMETHING} was? {_AMOUNT} period? included? apiece?", "allowance"),
+    (
+        f"{_AMOUNT} {_EACH_PERIOD} [filler colon dash pay in the]{{0,3}} [included free] {_EACH_PERIOD}"
+        f" (?! {_GLUE} {_AMOUNT})",
+        "allowance",
+    ),
+    (f"free {_GLUE} {_AMOUNT} {_EACH_PERIOD}", "allowance"),
+    (f"(?<=[money period fee]) comma? with [quantity range] {_EACH_PERIOD} (?! colon? money)", "allowance"),
+    ("minimum [filler of colon period pay change for was]{0,4} quantity period?", "least"),
+)
 
 
 def statements_in(sentence: Sentence) -> list[Statement]:
     if example := _example(sentence):
         return [example]
-    tokens = sentence.tokens
-    for pattern, tag in _TIDYING:
-        tokens = pattern.replace(tokens, lambda match, tag=tag: [_stand_in(match, tag)])  # type: ignore[misc]
     found: list[Statement] = []
-    for pattern, kind in _STANDALONE:
-        tokens = pattern.replace(
-            tokens, lambda match, kind=kind: _take(Statement(kind, sentence, match.tokens), match, found)
-        )  # type: ignore[misc]
+
+    def take(kind: Kind, match: Match) -> list[Token] | None:
+        statement = Statement(kind, sentence, match.tokens)
+        denies_something_else = kind == "denial" and statement.tags & {"included.verb", "overage.then"}  # "não inclui"
+        if denies_something_else or (kind == "phase" and not statement.number("opening", "duration")):
+            return None
+        found.append(statement)
+        return _TAKEN(match)
+
+    tokens = rewrite(sentence.tokens, [*_IN_CONTEXT, *((rule, partial(take, kind)) for rule, kind in _STANDALONE)])
     if tags_of(tokens) & {"money", "percent"}:
-        found += [statement for clause in _clauses(tokens) for statement in _priced(sentence, clause)]
+        found += priced_statements(sentence, tokens)
     else:
-        found += _unpriced(sentence, tokens, found)
-    return found if sentence.in_table else sorted(found, key=lambda statement: _anchor(statement).start)
-
-
-def _anchor(statement: Statement) -> Token:
-    return statement.token("money", "percent") or statement.tokens[0]
-
-
-def _stand_in(match: Match, tag: str) -> Token:
-    return Token(tag, match.tokens[0].start, match.tokens[-1].end, " ".join(token.text for token in match.tokens))
-
-
-def _take(statement: Statement, match: Match, found: list[Statement]) -> list[Token] | None:
-    if statement.kind == "denial" and statement.tags & {"included.verb", "overage.then"}:
-        return None  # "não inclui" denies something else
-    if statement.kind == "phase" and not statement.number("opening", "duration"):
-        return None
-    found.append(statement)
-    return [_stand_in(match, "taken")]
+        found += _unpriced(sentence, tokens, {statement.kind for statement in found})
+    return found if sentence.in_table else sorted(found, key=lambda statement: statement.anchor.start)
 
 
 def _example(sentence: Sentence) -> Statement | None:
-    """ "Por exemplo, 1.500 boletos dão R$ 1.499,00". Rating the plan will check it."""
+    """A worked example, such as "por exemplo, 1.500 boletos dão R$ 1.499,00". Rating the plan will check it."""
     counts = [token for token in sentence.tokens if token.tag == "quantity"]
     totals = [token for token in sentence.tokens if token.tag == "money"]
     opens_with_it = "example" in tags_of(sentence.tokens[:3])
@@ -138,146 +92,30 @@ def _example(sentence: Sentence) -> Statement | None:
     return Statement("example", sentence, [*counts, totals[-1]])
 
 
-def _clauses(tokens: list[Token]) -> Iterator[list[Token]]:
-    """One clause a price, cut at the strongest separator between each two."""
-    prices = [index for index, token in enumerate(tokens) if token.tag in ("money", "percent")]
-    start = 0
-    for one, other in pairwise(prices):
-        between = [token.tag for token in tokens[one:other]]
-        if cut := next((tag for tag in ("taken", *_CUT_FIRST) if tag in between), None):
-            yield tokens[start : one + between.index(cut)]
-            start = one + between.index(cut)
-    yield tokens[start:]
-
-
-def _kind(tags: set[str]) -> Kind:
-    if {"discount", "percent"} <= tags:
-        return "phase" if tags & {"opening", "duration"} else "discount"
-    if "percent" in tags:
-        return "rate"
-    for tag, kind in (("minimum", "minimum"), ("cap", "cap"), ("setup", "setup"), ("once", "setup")):
-        if tag in tags:
-            return kind  # type: ignore[return-value]
-    if tags & {"apiece", "each", "range", "pack", "overage", "package"}:
-        return "rate"
-    return "fee" if tags & {"fee", "period", "product.recurring"} else "amount"
-
-
-def _priced(sentence: Sentence, clause: list[Token]) -> Iterator[Statement]:
-    prices = [index for index, token in enumerate(clause) if token.tag in ("money", "percent")]
-    if len(prices) > 1:
-        yield Statement("leftover", sentence, [clause[index] for index in prices])
-        return
-    own = _own_part(clause, prices[0])
-    # A unit in another part of the clause may be that of something else: "R$ 500 por mês, pagos por boleto".
-    strays = [token for token in clause if token.tag in ("apiece", "each") and token not in own]
-    strays += _other_items(clause, prices[0]) + [token for token in clause[prices[0] :] if token.tag == "but"]
-    strays += [
-        token for token in clause[: prices[0]][-1:] if token.tag == "word" and _PLURAL_VERB.fullmatch(token.text)
-    ]
-    if "period" in tags_of(own):  # and so may a way to pay: "R$ 500 mensais por boleto"
-        strays += [
-            token for token in own if token.tag == "apiece" and token.note == "means" and "overage" not in tags_of(own)
-        ]
-    kind = _kind(tags_of(token for token in clause if token not in strays))
-    fits = _FITS[kind] | {"money", "percent", "currency"} | {"was"}
-    if prices[0] and clause[prices[0] - 1].tag in ("for", "to", "was"):
-        fits |= {"change.move"}  # "sobe para R$ 50" gives the new price; "sobe R$ 50" does not
-    repeated = [token for tag in _ONE_EACH for token in [token for token in clause if token.tag == tag][1:]]
-    unfit = [token for token in clause if token.names & _BESIDE_A_PRICE and not token.names & fits]
-    yield Statement(
-        kind, sentence, [token for token in clause if token not in strays], label_of(own, clause[prices[0]])
-    )
-    if leftovers := sorted({*strays, *repeated, *unfit}, key=lambda token: token.start):
-        yield Statement("leftover", sentence, leftovers)
-    if "included" in tags_of(clause):
-        yield Statement("remark", sentence, clause[[token.tag for token in clause].index("included") :])
-
-
-def _other_items(clause: list[Token], price: int) -> list[Token]:
-    """Something else to pay, named beside the price but with none of its own: "R$ 900 por mês mais comissão"."""
-    tags = [token.tag for token in clause]
-    joins = [index for index, tag in enumerate(tags) if tag in ("plus", "and") and index > price]
-    for join in joins:
-        item = list(takewhile(lambda token: token.tag not in (*SEPARATORS, "taken"), clause[join + 1 :]))
-        named = tags_of(item) & (
-            {"word", "unit", "usage", "product", "pay"}
-            if tags[join] == "plus"
-            else {"unit", "usage", "product", "pay", "fee", "setup"}
-        )
-        if named and not tags_of(item) & {"aside", "included", "unlimited", "period", "estimate"}:
-            return [clause[join], *item]
-    return []
-
-
-def _own_part(clause: list[Token], price: int) -> list[Token]:
-    """The tokens that no separator parts from the price. Commas count only after a word that could own a unit."""
-
-    def reach(tokens: Sequence[Token]) -> list[Token]:
-        near = list(takewhile(lambda token: token.tag not in (*SEPARATORS, "taken"), tokens))
-        rest = tokens[len(near) :]
-        if rest and rest[0].tag == "comma":
-            beyond = list(takewhile(lambda token: token.tag not in (*SEPARATORS, "taken"), rest[1:]))
-            if not tags_of(beyond) & {"word", "pay.verb", "included"}:
-                return [*near, rest[0], *beyond]
-        return near
-
-    return [*reversed(reach(clause[:price][::-1])), clause[price], *reach(clause[price + 1 :])]
-
-
-def label_of(tokens: Sequence[Token], price: Token | None = None) -> str:
-    """The last run of unknown words before the price, if it is short enough to be a name."""
-    run: list[Token] = []
-    for before, token in pairwise([None, *takewhile(lambda token: token is not price, tokens)]):
-        if token and token.tag in ("word", "unit", "product"):
-            linked = before is not None and before.tag == "of" and bool(run) and run[-1].end + 2 >= before.start
-            run = (
-                [*run, before, token] if linked and before else [*run, token] if run and run[-1] is before else [token]
-            )
-    return " ".join(token.text for token in run) if len(run) <= 4 else ""
-
-
-def _unpriced(sentence: Sentence, tokens: list[Token], found: list[Statement]) -> Iterator[Statement]:
-    tags = tags_of(tokens)
-    kinds = {statement.kind for statement in found}
+def _unpriced(sentence: Sentence, tokens: list[Token], taken: set[Kind]) -> Iterator[Statement]:
+    """What is left of a sentence with no price: cues, a heading, leftovers, or a mere remark."""
+    cues = [token for at, token in enumerate(tokens) if _is_a_cue(tokens, at)]
     is_heading = sentence.words[-1].tag == "colon"
-    cues = [
-        token for token in tokens if token.tag == "currency" or (token.tag == "period" and _sets_period(token, tokens))
-    ]
     if cues:
         yield Statement("cue", sentence, cues)
-    if is_heading and not kinds - {"cue"}:
-        yield Statement(
-            "heading", sentence, tokens, label_of(list(takewhile(lambda token: token.tag in _NAME_TAGS, tokens)))
-        )
-    counts = _BESIDE_A_PRICE if kinds - {"cue"} else _ALWAYS
-    if kinds == {"cue"} or cues:
-        counts = counts | {"not", "if", "or", "qualifier", "date", "duration"}
+    if is_heading and taken <= {"cue"}:
+        name = list(takewhile(lambda token: token.tag in ("word", "unit", "of", "dash"), tokens))
+        yield Statement("heading", sentence, tokens, label_of(name))
+    counts = BESIDE_A_PRICE if taken - {"cue"} else ALWAYS | HEDGES if taken or cues else ALWAYS
     counts = counts - {"fee", "apiece", "each"} if is_heading else counts
-    leftovers = [token for token in tokens if token.names & counts and token not in cues]
-    if not (found or cues or is_heading or "aside" in tags or "estimate" in tags):
-        leftovers += _vague_prices(tokens, tags)
+    leftovers = {token for token in tokens if token.names & counts} - set(cues)
+    if not (taken or cues or is_heading or tags_of(tokens) & {"aside", "estimate"}):
+        leftovers.update(vague_prices(tokens))
     if leftovers:
-        yield Statement("leftover", sentence, sorted(set(leftovers), key=lambda token: token.start))
-    elif not (is_heading or "cue" in kinds):
-        yield Statement("remark", sentence, tokens)
+        yield Statement("leftover", sentence, sorted(leftovers, key=lambda token: token.start))
+    elif tokens and not (is_heading or "cue" in taken):
+        yield Statement(
+            "remark", sentence, [replace(token, tag="taken") if token in cues else token for token in tokens]
+        )
 
 
-def _sets_period(period: Token, tokens: list[Token]) -> bool:
-    """ "Cobrança trimestral" and a bare "(mensal)" do; "relatório trimestral" does not."""
-    at = tokens.index(period)
-    near = [token for token in tokens[max(at - 4, 0) : at] if token.tag not in ("filler", "of", "the")]
-    if near and near[-1].tag == "contract":
-        return False
-    if period.note == "other":
-        return bool(tags_of(near[-2:]) & {"pay", "invoice"})
-    return (
-        period.note == "month" or not near or near[-1].tag != "word" or bool(tags_of(near) & {"pay", "invoice", "plan"})
+def _is_a_cue(tokens: list[Token], at: int) -> bool:
+    token = tokens[at]
+    return token.tag == "currency" or (
+        token.tag == "period" and (token.note == "month" or is_a_billing_period(tokens, at))
     )
-
-
-def _vague_prices(tokens: list[Token], tags: set[str]) -> list[Token]:
-    """Talk of charging with no amount: "visitas são cobradas conforme tabela", "o preço é por loja"."""
-    priced = "pay" in tags or tokens[0].tag in ("apiece", "each") if tokens else False
-    hedges = {"apiece", "each", "not", "if", "qualifier", "date", "duration", "during", "above", "upto", "change.move"}
-    return [token for token in tokens if "pay.charge" in token.names or (priced and token.names & hedges)]

@@ -11,6 +11,7 @@ from aira_chat.readers.prices.sentences import Source
 from aira_chat.readers.prices.tokens import Token, tags_of
 from aira_chat.text import fold
 
+_MOST_COLUMNS = 200
 _RULE = re.compile(r"[\s|:+=-]*")
 _SPLITTERS = {"tab": r"\t", "pipe": r"\|", "semicolon": r";", "gap": r"(?<=\S) {3,}(?=\S)"}
 
@@ -25,6 +26,14 @@ class Cell:
     @cached_property
     def tags(self) -> set[str]:
         return tags_of(join_phrases(self.words))
+
+    def mark(self, tag: str) -> Token:
+        """A token that the table's layout implies, placed at this cell."""
+        return Token(tag, self.start, self.start, self.text)
+
+    @property
+    def shape(self) -> list[str]:
+        return [word.tag for word in self.words]
 
     @property
     def key(self) -> str:
@@ -49,7 +58,12 @@ def grids_in(source: Source) -> Iterator[tuple[int, int, list[Row]]]:
     for splitter, group in groupby(lines, key=lambda line: _splitter(line[0])):
         run = list(group)
         counts = {len(re.findall(_SPLITTERS[splitter], line[0])) for line in run} if splitter else set()
-        if splitter and len(run) > 1 and (splitter in ("tab", "pipe") or len(counts) == 1):
+        if (
+            splitter
+            and len(run) > 1
+            and max(counts) < _MOST_COLUMNS
+            and (splitter in ("tab", "pipe") or len(counts) == 1)
+        ):
             rows = [_cells(source, line, splitter) for line in run if splitter == "tab" or not _RULE.fullmatch(line[0])]
             yield run[0].start(), run[-1].end(), _without_blank_columns(rows)
 

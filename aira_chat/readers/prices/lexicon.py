@@ -36,15 +36,15 @@ def _entries() -> list[tuple[Meaning, dict[str, str]]]:
     return entries
 
 
+def spellings_in(code: str) -> Iterator[tuple[tuple[str, ...], Meaning]]:
+    for meaning, phrases in _entries():
+        for phrase in phrases.get(code, "").split(","):
+            yield from ((tuple(WORD.findall(spelling)), meaning) for spelling in _spellings(phrase) if spelling.strip())
+
+
 @cache
 def _phrases_in(code: str) -> dict[tuple[str, ...], Meaning]:
-    return {
-        tuple(WORD.findall(spelling)): meaning
-        for meaning, phrases in _entries()
-        for phrase in phrases.get(code, "").split(",")
-        for spelling in _spellings(phrase)
-        if spelling.strip()
-    }
+    return dict(spellings_in(code))
 
 
 class Lexicon:

@@ -1,16 +1,17 @@
 """Gathers the statements about usage under the metric that each one speaks of."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import takewhile
 
 from aira_chat import limits
 from aira_chat.errors import Unreadable
 from aira_chat.messages import say
-from aira_chat.readers.prices.grammar import label_of
 from aira_chat.readers.prices.nouns import is_measure, same_thing, stems
-from aira_chat.readers.prices.statements import Statement
+from aira_chat.readers.prices.priced import label_of
+from aira_chat.readers.prices.statements import Statement, of_kind
 
 
 @dataclass(eq=False)
@@ -22,13 +23,16 @@ class Metric:
     statements: list[Statement] = field(default_factory=list)
 
     def all(self, kind: str) -> list[Statement]:
-        return [statement for statement in self.statements if statement.kind == kind]
+        return of_kind(self.statements, kind)
 
-    @property
+    def has(self, tag: str) -> bool:
+        return any(tag in statement.tags for statement in self.statements)
+
+    @cached_property
     def is_money(self) -> bool:
-        return any("percent" in statement.tags for statement in self.statements)
+        return self.has("percent")
 
-    @property
+    @cached_property
     def is_continuous(self) -> bool:
         nouns = [self.noun, *(noun for statement in self.statements for noun in statement.nouns)]
         return self.is_money or any(map(is_measure, nouns))
@@ -92,3 +96,31 @@ def _known(noun: str, statement: Statement, by_stem: dict[str, list[Metric]]) ->
     alike = [metric for metric in near if same_thing(metric.noun, noun)]
     is_own_row = statement.sentence.item and not _goes_on(statement)
     return alike[0] if len(alike) == 1 and not (is_own_row and alike[0].all("rate")) else None
+
+
+def cues_by_metric(metrics: Sequence[Metric], statements: Sequence[Statement]) -> dict[Metric, list[Statement]]:
+    """The cues on tier modes and rounding. Among several tiered metrics, one holds only for the metric beside it."""
+    cues = [cue for cue in of_kind(statements, "cue") if cue.tags & {"mode", "rounding"}]
+    tiered = [metric for metric in metrics if len(metric.all("rate")) > 1 or metric.has("pack")]
+    places = {
+        metric: {place for s in metric.statements for place in (s.sentence, s.sentence.block)} for metric in metrics
+    }
+    sharers = Counter(place for metric in tiered for place in places[metric])
+    tables = {(s.sentence.in_table, s.sentence.paragraph) for metric in tiered for s in metric.statements}
+    # Said once, and of nothing in particular, it holds for a whole table.
+    of_the_table = len(tables) == len(cues) == 1 and tables.pop()[0] and not cues[0].whole.stems
+
+    def holds(cue: Statement, metric: Metric) -> bool:
+        own = metric in tiered
+        is_beside = any(at in places[metric] and sharers[at] == own for at in (cue.sentence, cue.sentence.block))
+        return (len(tiered) == own or of_the_table or is_beside) and _may_speak_of(cue, metric)
+
+    return {metric: [cue for cue in cues if holds(cue, metric)] for metric in metrics}
+
+
+def _may_speak_of(cue: Statement, metric: Metric) -> bool:
+    """A price that "vale para todos os clientes" says nothing of the tiers."""
+    noun = cue.token("word", "unit") if "mode.volume" in cue.tags else None
+    if noun is None or not metric.noun:
+        return True
+    return any(same_thing(noun.text, name) for name in (metric.noun, "unidade", "unit"))

@@ -4,13 +4,11 @@ import re
 from collections.abc import Sequence
 
 from aira_chat.readers.prices.lexicon import language_of
-from aira_chat.readers.prices.patterns import Match, Pattern
+from aira_chat.readers.prices.patterns import Match, rewrite, rules
 from aira_chat.readers.prices.tokens import Token, tokenise
 
 # Plans are often named after words that the lexicon knows: Pro, Plus, Max, Base, Anual.
 _PART = "[word unit product for plus fee cap overage free period invoice usage count package]"
-_AFTER_PLAN = Pattern(f"plan colon? <Name: {_PART} (of? {_PART}){{0,3}}>? <Size: number>? <Next: .>?")
-_BEFORE_PLAN = Pattern(f"(^ | (?<=[the filler])) <Name: {_PART}{{1,2}}> plan (?! word)")
 _ENDS_A_NAME = {"colon", "comma", "dash", "semicolon", "stop", "with", "since", "from", "money"}
 _CALLED = re.compile(
     r"\b(?:cham(?:a|e|ar|ado)(?:-se)?(?: (?:ele|o plano))?(?: de)?|renome(?:ia|ie|ar)(?: o plano)? (?:para|pra|como)"
@@ -20,11 +18,6 @@ _CALLED = re.compile(
     re.IGNORECASE,
 )
 _QUOTED = re.compile(r"\bplano?:?\s{1,3}[\"“'](?P<name>[^\"”'\n]{1,60})[\"”']", re.IGNORECASE)
-
-
-def with_names(tokens: Sequence[Token]) -> list[Token]:
-    """The tokens, with each plan's name joined into a `name`. A period in a name still counts as a period."""
-    return _BEFORE_PLAN.replace(_AFTER_PLAN.replace(tokens, _named), _named_in_english)
 
 
 def _could_be_a_name(token: Token) -> bool:
@@ -56,6 +49,17 @@ def _named_in_english(match: Match) -> list[Token] | None:
 def _as_name(parts: list[Token]) -> list[Token]:
     name = Token("name", parts[0].start, parts[-1].end, " ".join(part.text for part in parts))
     return [name, *(part for part in parts if part.tag == "period")]
+
+
+_NAMES = rules(
+    (f"plan colon? <Name: {_PART} (of? {_PART}){{0,3}}>? <Size: number>? <Next: .>?", _named),
+    (f"(^ | (?<=[the filler])) <Name: {_PART}{{1,2}}> plan (?! word)", _named_in_english),
+)
+
+
+def with_names(tokens: Sequence[Token]) -> list[Token]:
+    """The tokens, with each plan's name joined into a `name`. A period in a name still counts as a period."""
+    return rewrite(tokens, _NAMES)
 
 
 def spelled_out_name(text: str) -> re.Match[str] | None:

@@ -10,6 +10,7 @@ from aira_chat.messages import listed, money, number, say
 from aira_chat.readers.prices.statements import Statement
 from aira_chat.schemas.edits import Edit, Option, Question
 from aira_chat.schemas.evidence import Evidence
+from aira_chat.schemas.fields import MONTHS
 
 _LONGEST_QUOTE = 240
 
@@ -25,11 +26,13 @@ def option(label: str, edits: dict[str, JsonValue], words: str = "") -> Option:
 
 def priced(statement: Statement, amount: Decimal | None = None) -> str:
     """The statement's price, or another amount in its currency, as the operator reads it."""
-    token = statement.token("money", "percent")
     amount = statement.price if amount is None else amount
-    if token and token.tag == "percent":
-        return f"{number(amount)}%"
-    return money(amount, token.note if token and token.note else "BRL")
+    return f"{number(amount)}%" if statement.anchor.tag == "percent" else money(amount, statement.currency or "BRL")
+
+
+def unit_label(value: str) -> str:
+    """An interval in the operator's words, or a currency's code."""
+    return say(f"prices.{value}") if value in MONTHS else value
 
 
 @dataclass

@@ -3,41 +3,44 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, zip_longest
 
 from aira_chat import limits
 from aira_chat.documents.document import Document, Page
 from aira_chat.errors import Unreadable
 from aira_chat.messages import number, say
-from aira_chat.readers.prices.grammar import AMOUNTS, PRICE_WORDS, statements_in
+from aira_chat.readers.prices.coverage import AMOUNTS, PRICE_WORDS
+from aira_chat.readers.prices.grammar import statements_in
 from aira_chat.readers.prices.nouns import stems
 from aira_chat.readers.prices.sentences import Sentence, parts_of, sentences_in, sources_of
 from aira_chat.readers.prices.statements import Statement
 from aira_chat.readers.prices.tables import sentences_around_tables
+from aira_chat.readers.prices.tokens import tagset
 from aira_chat.text import fold
 
 _SHORT_TEXT = 3_000
 _LEGAL_WORDS = re.compile(r"clausula|contratante|contratada|cnpj|razao social|\bforo\b|hereby|agreement|governing law")
-_MONEY_TALK = {"pay.charge", "pay.noun", "fee", "invoice"}
-_BILLED = {"pay.charge", "fee", "metric"}
-# Away from a contract's prices, a sentence bears on them when it has a word from each side of one of these pairs.
-# "metric" stands for a mention of something that the contract prices.
-_TELLTALES = (
-    (
-        {"included.noun", "grace", "discount"},
-        _MONEY_TALK | {"metric", "usage", "duration", "opening", "percent", "quantity", "unused"},
-    ),
-    ({"rollover", "unused"}, {"metric", "included.noun"}),
-    ({"overage.plain", "free", "alarm.price", "greater", "opening", "rounding", "minimum", "cap"}, _BILLED),
-    ({"mode"}, _MONEY_TALK | {"tier", "metric"}),
-    ({"minimum", "cap"}, {"invoice", "usage"}),
-    ({"setup"}, {"pay.charge"}),
-    ({"metric"}, {"quantity", "range", "pay.charge", "pay.verb", "unlimited"}),
-    ({"currency", "period.quarter", "period.semester", "period.year"}, {"pay.charge", "invoice", "fee"}),
-    ({"currency", "alarm.price"}, {"pay.noun"}),
-    ({"fee"}, {"apiece", "pay.charge", "sign"}),
-    ({"tax"}, {"plus", "overage.plain"}),
-)
+_JUST_AFTER = 3  # sentences
+# Away from a contract's prices, a sentence bears on them when it has a tag from each side of one of these pairs.
+# "metric" stands for a mention of something that the contract prices, and "after" for standing just after a price.
+_TELLTALES = [
+    (tagset(one), tagset(other))
+    for one, other in (
+        ("included.noun grace discount", "pay.charge pay.noun fee invoice metric usage unused"),
+        ("included.noun grace discount", "duration opening percent quantity"),
+        ("rollover unused", "metric included.noun"),
+        ("overage.plain free alarm.price greater opening rounding minimum cap", "pay.charge fee metric"),
+        ("mode", "pay.charge pay.noun fee invoice tier metric"),
+        ("minimum cap", "invoice usage"),
+        ("setup", "pay.charge"),
+        ("metric", "quantity range pay.charge pay.verb unlimited"),
+        ("currency period.quarter period.semester period.year", "pay.charge invoice fee"),
+        ("currency alarm.price", "pay.noun"),
+        ("fee", "apiece pay.charge sign"),
+        ("tax", "plus overage.plain"),
+        ("after", "pay.charge apiece metric"),
+    )
+]
 
 
 @dataclass(frozen=True)
@@ -60,12 +63,15 @@ class Span:
 
 
 def all_sentences(document: Document) -> list[Sentence]:
-    return [sentence for source in sources_of(document) for sentence in sentences_around_tables(source)]
+    """Raises `Unreadable` for more text on money than can be read in a few seconds."""
+    sources = sources_of(document)
+    if sum(end - start for source in sources for start, end in source.regions) > limits.PRICE_CHARACTERS:
+        raise Unreadable(say("prices.too_much_text", file=document.name, limit=number(limits.PRICE_CHARACTERS)))
+    return [sentence for source in sources if source.regions for sentence in sentences_around_tables(source)]
 
 
 def pricing_sentences(document: Document) -> list[Sentence]:
-    """All of a message or an e-mail. Of a contract, the paragraphs with a price and whatever else speaks of one."""
-    return [sentence for part in parts_of(document) for sentence in _pricing_sentences(part)]
+    return [sentence for part in parts_of(document) for sentence in about_prices(part, all_sentences(part))]
 
 
 def statements_of(sentences: Sequence[Sentence]) -> list[Statement]:
@@ -80,8 +86,8 @@ def statements_of(sentences: Sequence[Sentence]) -> list[Statement]:
     return statements
 
 
-def _pricing_sentences(document: Document) -> list[Sentence]:
-    sentences = all_sentences(document)
+def about_prices(document: Document, sentences: list[Sentence]) -> list[Sentence]:
+    """All of a message or an e-mail. Of a contract, the paragraphs with a price and whatever else speaks of one."""
     text = "\n".join(page.text for page in document.pages)
     if len(text) <= _SHORT_TEXT and len(set(_LEGAL_WORDS.findall(fold(text)))) < 2:
         return sentences
@@ -89,13 +95,13 @@ def _pricing_sentences(document: Document) -> list[Sentence]:
     paragraphs = {_paragraph(sentence) for sentence in priced}
     nouns = (token.noun for sentence in priced for token in sentence.tokens if token.tag in ("apiece", "pack", "range"))
     metrics = {stem for noun in [*nouns, *(sentence.item for sentence in priced)] for stem in stems(noun)[:1]}
-    return [
-        sentence
-        for sentence, following in zip(sentences, [*sentences[1:], None], strict=False)
-        if _paragraph(sentence) in paragraphs
-        or _speaks_of_price(sentence, metrics)
-        or (following and _paragraph(following) in paragraphs and sentence.words[-1].tag == "colon")
-    ]
+    chosen, since_a_price = [], _JUST_AFTER
+    for sentence, following in zip_longest(sentences, sentences[1:]):
+        introduces = following and _paragraph(following) in paragraphs and sentence.words[-1].tag == "colon"
+        since_a_price = 0 if _paragraph(sentence) in paragraphs else since_a_price + 1
+        if not since_a_price or introduces or _speaks_of_price(sentence, metrics, since_a_price <= _JUST_AFTER):
+            chosen.append(sentence)
+    return chosen
 
 
 def _paragraph(sentence: Sentence) -> tuple[int, int]:
@@ -107,20 +113,20 @@ def _states_a_price(sentence: Sentence) -> bool:
     sums = [token for token in sentence.tokens if token.tag == "money"]
     if any(token.note or "," in token.text or sentence.in_table or "fee" in sentence.tags for token in sums):
         return True
-    return (
-        "percent" in sentence.tags
-        and bool(sentence.tags & {"pay", "range", "fee", "discount"})
-        and not _is_an_aside(sentence)
-    )
+    is_a_rate = "percent" in sentence.tags and sentence.tags & {"pay", "range", "fee", "discount"}
+    return bool(is_a_rate) and not _is_an_aside(sentence)
 
 
 def _is_an_aside(sentence: Sentence) -> bool:
     return any(token.tag == "aside" and token.note != "terms" for token in sentence.tokens)
 
 
-def _speaks_of_price(sentence: Sentence, metrics: set[str]) -> bool:
-    nouns = (token.noun or token.text for token in sentence.tokens if token.noun or token.tag in ("word", "unit"))
-    tags = sentence.tags | ({"metric"} if any(stem in metrics for noun in nouns for stem in stems(noun)) else set())
+def _speaks_of_price(sentence: Sentence, metrics: set[str], is_just_after: bool) -> bool:
+    tags = set(sentence.tags)
+    if Statement("remark", sentence, sentence.tokens).stems & metrics:
+        tags.add("metric")
+    if is_just_after and tags & {"pay", "fee"}:
+        tags.add("after")
     return not _is_an_aside(sentence) and any(tags & one and tags & other for one, other in _TELLTALES)
 
 
@@ -130,7 +136,9 @@ def pricing_passages(document: Document) -> list[Passage]:
     if not any(sentence.tags & (AMOUNTS | {"fee"}) for sentence in sentences):
         return []
     return [
-        passage for _, on_a_page in groupby(sentences, lambda s: id(s.source)) for passage in _runs(list(on_a_page))
+        passage
+        for _, on_a_page in groupby(sentences, lambda sentence: sentence.source)
+        for passage in _runs(list(on_a_page))
     ]
 
 
@@ -148,7 +156,8 @@ def _runs(sentences: list[Sentence]) -> Iterator[Passage]:
 
 def _whole_lines(sentence: Sentence) -> tuple[int, int]:
     """From the start of its paragraph, which for a cell is the table's heading; to the end of a cell's row."""
-    row_end = sentence.source.page.text.find("\n", sentence.end) % (len(sentence.source.page.text) + 1)
+    text = sentence.source.page.text
+    row_end = end if (end := text.find("\n", sentence.end)) >= 0 else len(text)
     return min(sentence.paragraph, sentence.start), row_end if sentence.in_table else sentence.end
 
 

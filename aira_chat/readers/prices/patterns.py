@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import count
+from typing import TypeVar
 
 from aira_chat.readers.prices.tokens import Token
 
@@ -28,6 +29,10 @@ class Match:
         return list(self._tokens[slice(*self._found.span(group))]) if group in self._found.re.groupindex else []
 
 
+Build = Callable[[Match], list[Token] | None]  # None leaves the match as it is
+T = TypeVar("T")
+
+
 class Pattern:
     """`<Name: ...>` is a named group."""
 
@@ -39,21 +44,29 @@ class Pattern:
         source = re.sub(r"<([A-Z]\w*):([^<>]*)>", r"(?P<\1>\2)", self._source)
         return re.compile(re.sub(r"\b[a-z]+\b", lambda name: _LETTERS[name[0]], source), re.VERBOSE)
 
-    def search(self, tokens: Sequence[Token]) -> Match | None:
-        found = self._regex.search(_spelled(tokens))
-        return Match(tokens, found) if found else None
-
-    def replace(self, tokens: Sequence[Token], build: Callable[[Match], Iterable[Token] | None]) -> list[Token]:
-        """Each match gives way to the tokens built from it, or stays as it is when they are None."""
+    def replace(self, tokens: list[Token], letters: str, build: Build) -> list[Token]:
+        """Each match gives way to the tokens built from it. The very same list comes back when nothing does."""
         result: list[Token] = []
-        done, letters = 0, _spelled(tokens)
-        found = self._regex.search(letters)
+        done, found = 0, self._regex.search(letters)
         while found:
             if (built := build(Match(tokens, found))) is not None:
                 result += [*tokens[done : found.start()], *built]
                 done = found.end()
             found = self._regex.search(letters, max(done, found.start() + 1))
-        return [*result, *tokens[done:]]
+        return [*result, *tokens[done:]] if done else tokens
+
+
+def rules(*pairs: tuple[str, T]) -> list[tuple[Pattern, T]]:
+    return [(Pattern(source), action) for source, action in pairs]
+
+
+def rewrite(tokens: Sequence[Token], in_order: Iterable[tuple[Pattern, Build]]) -> list[Token]:
+    """Applies each rule to what the ones before it left."""
+    current, letters = list(tokens), _spelled(tokens)
+    for pattern, build in in_order:
+        if (rewritten := pattern.replace(current, letters, build)) is not current:
+            current, letters = rewritten, _spelled(rewritten)
+    return current
 
 
 def _spelled(tokens: Sequence[Token]) -> str:

@@ -1,20 +1,21 @@
 """Joins tokens into phrases: periods, ranges, quantities, packages and "per something"."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
-from aira_chat.readers.prices.patterns import Match, Pattern
+from aira_chat.readers.prices.patterns import Build, Match, rewrite, rules
 from aira_chat.readers.prices.tokens import Token, tags_of
 from aira_chat.schemas.fields import MONTHS
 from aira_chat.text import fold
 
-Build = Callable[[Match], list[Token] | None]
-
 _MORE_NOUN = "(of? [word unit product]){0,2}"
 _NOUN = f"[word unit] {_MORE_NOUN}"
+_NOUN_OR_NONE = f"<Noun: {_NOUN}>?"
+_EARLY = f"<Early: {_NOUN}>?"
+_UNIT_NOUN = f"([word unit product setup aside contract] | pay (?=word)) {_MORE_NOUN}"
 _BOUND = "[number ordinal money]"
 _VALUE = "[number money percent]"
 _COUNTED = f"(<Noun: {_NOUN}> | [of in] <Named: {_NOUN}>)?"
@@ -99,10 +100,11 @@ def _price_if_cents(match: Match) -> list[Token] | None:
     return _as("money")(match) if _has_cents(match["It"][0]) else None
 
 
-def _price_unless_a_verb_counts_it(match: Match) -> list[Token] | None:
-    """ "Emitem 3.000 por mês" is no fee, but "Clínica Sol 300 por mês" is."""
+def _price_unless_counted(match: Match) -> list[Token] | None:
+    """Neither "emitem 3.000 por mês" nor "volume: 3.000 por mês" is a fee, but "Clínica Sol 300 por mês" is."""
     before = match["Before"]
-    return None if before and (before[0].tag != "word" or before[0].text.islower()) else _as("money")(match)
+    is_counted = before and (before[0].tag != "word" or (before[0].text.islower() and before[-1].tag in ("word", "of")))
+    return match.tokens if is_counted or len(match["After"]) > 1 else _as("money")(match)
 
 
 def _quantity(match: Match) -> list[Token] | None:
@@ -141,7 +143,7 @@ def _named(tag: str) -> Build:
     return lambda match: _joined(match, tag)
 
 
-_TIME_RULES: list[tuple[str, Build]] = [
+_TIMES = rules(
     ("<Count: number> first <Time: time>", _opening),
     ("first <Count: number>? <Time: time>", _opening),
     ("<Count: number> <Time: time> first", _opening),
@@ -149,20 +151,21 @@ _TIME_RULES: list[tuple[str, Build]] = [
     ("[per each] duration", _every),
     ("(of? [per each] | [in to the of]) filler? time", _period),
     ("from the? time? date", _named("since")),
-    (f"comma? (former [of filler]{{0,2}} | not filler?) <Old: {_VALUE}> <Noun: {_NOUN}>? period? comma?", _was),
-    (f"about (number | ordinal) of? {_NOUN} period? (?! [filler]? [included free])", _named("estimate")),
-]
-_CHANGE_RULES: list[tuple[str, Build]] = [
-    (f"[of from] <Old: {_VALUE}> <Noun: {_NOUN}>? period? [for to] <Keep: {_VALUE}>", _was),
+    (f"comma? (former [of filler]{{0,2}} | not filler?) <Old: {_VALUE}> {_NOUN_OR_NONE} period? comma?", _was),
+    (f"about [number ordinal] of? {_NOUN} period? (?! filler? [included free])", _named("estimate")),
+)
+# Only after a verb of change, since "de R$ 500 para 10 usuários" is otherwise no change at all.
+_CHANGES = rules(
+    (f"[of from] <Old: {_VALUE}> {_NOUN_OR_NONE} period? [for to] <Keep: {_VALUE}>", _was),
     (f"(?<=change) <Old: {_VALUE}> [per for to] <Keep: {_VALUE}>", _was),
-]
-_RANGE_RULES: list[tuple[str, Build]] = [
+)
+_RANGES = rules(
     (f"first <High: {_BOUND}> {_COUNTED}", _range("first")),
-    (f"<High: number> <Early: {_NOUN}>? first {_COUNTED}", _range("first")),
+    (f"<High: number> {_EARLY} first {_COUNTED}", _range("first")),
     (f"next <High: {_BOUND}> {_COUNTED}", _range("next")),
-    (f"<High: number> <Early: {_NOUN}>? next {_COUNTED}", _range("next")),
+    (f"<High: number> {_EARLY} next {_COUNTED}", _range("next")),
     (
-        f"([from between above] the?)? (?<![upto under]) <Low: {_BOUND}> <Early: {_NOUN}>?"
+        f"([from between above] the?)? (?<![upto under]) <Low: {_BOUND}> {_EARLY}"
         f" <Link: [to upto dash and]> [the to]? <High: {_BOUND}> {_COUNTED}",
         _range(""),
     ),
@@ -170,55 +173,48 @@ _RANGE_RULES: list[tuple[str, Build]] = [
     (f"under <High: {_BOUND}> {_COUNTED}", _range("under")),
     (f"above [the to]? <Low: {_BOUND}> {_COUNTED}", _range("above")),
     (f"<Keep: overage> [of the to]? <Low: {_BOUND}> {_COUNTED}", _past),
-    (f"(from the?)? <Low: {_BOUND}> <Early: {_NOUN}>? onward {_COUNTED}", _range("")),
+    (f"(from the?)? <Low: {_BOUND}> {_EARLY} onward {_COUNTED}", _range("")),
     (f"from the? <Low: {_BOUND}> {_COUNTED}", _range("")),
     (f"<Low: number> plus {_COUNTED}", _or_more),
-]
-_PRICE_RULES: list[tuple[str, Build]] = [
+)
+# What a number with no currency is, from the words around it.
+_BARE_NUMBERS = rules(
     (f"included {_GLUE} <It: number> (?! of? [word unit overage])", _as("quantity")),
     (
-        f"[fee setup product overage pay range] {_GLUE} per? <It: number> (?! of? [word unit] | included | free)",
+        f"[fee setup product overage pay range minimum cap] {_GLUE} per? <It: number>"
+        " (?! of? [word unit] | included | free)",
         _as("money"),
     ),
-    (f"[minimum cap] {_GLUE} <It: number> (?! of? [word unit])", _as("money")),
     ("<It: number> (?! [word unit overage])", _price_if_cents),
     ("<It: number> (?= each | per [word unit] | (of pay?)? [fee setup])", _as("money")),
     (
-        "(<Before: [word count usage minimum cap]> [of colon filler]?? | (?<! [word count usage minimum cap])(?<! [count usage minimum cap] [of colon filler])(?<! word of))"
-        " <It: number> (?= period) (?! period [included free])",
-        _price_unless_a_verb_counts_it,
+        "<Before: [word count usage] [of colon filler]?>? <It: number> <After: period [included free]?>",
+        _price_unless_counted,
     ),
     (f"<Count: number> of? <Keep: overage>? <Noun: {_NOUN}>", _quantity),
+)
+_UNITS = rules(
     ("[per each]? package <Keep: overage>? [of with] <Size: [quantity number]>", _pack),
     ("[per each] <Keep: overage>? <Size: [quantity number]>", _pack),
-    (
-        f"(per | each (of the?)??) <Keep: overage>? <Noun: ([word unit product setup aside contract] | pay (?=word)) {_MORE_NOUN}>",
-        _apiece,
-    ),
+    (f"(per | each (of the?)??) <Keep: overage>? <Noun: {_UNIT_NOUN}>", _apiece),
     (f"(?<=money) <Keep: period>? [the to] <Noun: unit {_MORE_NOUN}>", _apiece),
     (
-        f"(?<=percent) <Keep: [period pay filler]{{0,3}}> [of in] the? <Noun: ([pay count invoice] [of filler]?){{0,2}} {_NOUN} | invoice>",
+        "(?<=percent) <Keep: [period pay filler]{0,3}> [of in] the?"
+        f" <Noun: ([pay count invoice] [of filler]?){{0,2}} {_NOUN} | invoice>",
         _base,
     ),
-]
-_TIMES, _CHANGES, _RANGES, _PRICES = (
-    [(Pattern(source), build) for source, build in rules]
-    for rules in (_TIME_RULES, _CHANGE_RULES, _RANGE_RULES, _PRICE_RULES)
 )
-
-
-def join_phrases(tokens: Sequence[Token]) -> list[Token]:
-    """A sum of money bounds a range only beside a percentage or an exemption; elsewhere it is a price."""
-    joined = list(tokens)
-    for pattern, build in _TIMES + (_CHANGES if "change" in tags_of(tokens) else []):
-        joined = pattern.replace(joined, build)
-    money_may_bound = bool(tags_of(joined) & {"percent", "free"})
-    for pattern, build in _RANGES:
-        joined = pattern.replace(joined, build if money_may_bound else _without_money(build))
-    for pattern, build in _PRICES:
-        joined = pattern.replace(joined, build)
-    return joined
 
 
 def _without_money(build: Build) -> Build:
     return lambda match: None if "money" in tags_of(match.tokens) else build(match)
+
+
+_RANGES_OF_COUNTS = [(pattern, _without_money(build)) for pattern, build in _RANGES]
+
+
+def join_phrases(tokens: Sequence[Token]) -> list[Token]:
+    """A sum of money bounds a range only beside a percentage or an exemption; elsewhere it is a price."""
+    tags = {token.tag for token in tokens}
+    ranges = _RANGES if tags & {"percent", "free"} else _RANGES_OF_COUNTS
+    return rewrite(tokens, [*_TIMES, *(_CHANGES if "change" in tags else []), *ranges, *_BARE_NUMBERS, *_UNITS])

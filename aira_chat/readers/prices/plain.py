@@ -4,7 +4,8 @@ import re
 
 _NOT_A_PRICE = r"(?![\d%]|[.,]\d|\s?(?:reais|mil\b|k\b|centavos|cada|por\b|/\s?m))"
 _REFERENCE = (
-    r"n\.?[º°]|n[uú]mero|#|cl[aá]usulas?|par[aá]grafo|§|art(?:igo|\.)|inciso|lei|decreto|anexo|se[cç][aã]o|section|clause"
+    r"n\.?[º°]|n[uú]mero|#|cl[aá]usulas?|par[aá]grafo|§|art(?:igo|\.)|inciso|lei|decreto|anexo|se[cç][aã]o|section"
+    r"|clause"
     r"|ramal|ext\.|protocolo|c[oó]d(?:igo|\.)|vers[aã]o|cep|ag[eê]ncia|sala|conjunto|andar|po|account|order form"
     r"|contrato|proposta|or[cç]amento|oportunidade|ticket|id"
 )
@@ -17,15 +18,19 @@ _SHAPES = (
     r"\b\d\d\.?\d{3}-\d{3}\b(?![.,]\d)",  # CEP
     r"^\[[\d/:, ]{4,22}\][^:\n$]{1,30}:|^[\d/]{8,10},? \d\d:\d\d - [^:\n$]{1,30}:",  # who spoke in a chat, and when
     r"^(?:de|para|cc|from|to|enviad[oa](?: em)?|sent|date|data):(?![ \t]*(?:r?\$|\d+\b(?![/ ]\w)))[^\n$%]{0,200}$",
-    r"\b\d\d?(?::\d\d){1,2}h?\b|\b\d\d?h\d\d\b|\b\d\d?\s?[ap]m\b|\b(?:[àa]s|das) \d\d?h\b|\b(?:24|12|8)\s?[x/]\s?[57]\b",
-    r"\b(?:às|das|pelas) (?:duas|tr[eê]s|quatro|cinco|seis|sete|oito|nove|dez|onze)(?= da (?:tarde|manh[aã]|noite)|[.,!]|$)",
+    r"\b\d\d?(?::\d\d){1,2}h?\b|\b\d\d?h\d\d\b|\b\d\d?\s?[ap]m\b|\b(?:[àa]s|das) \d\d?h\b|\b(?:24|12"
+    r"|8)\s?[x/]\s?[57]\b",
+    r"\b(?:às|das|pelas) (?:duas|tr[eê]s|quatro|cinco|seis|sete|oito|nove|dez|onze)(?= da (?:tarde|manh[aã]|noite)"
+    r"|[.,!]|$)",
     r"\b(?:rua|avenida|av\.|alameda|rodovia|travessa|pra[cç]a|estrada) (?:d[aeo]s? )?(?-i:[A-ZÀ-Ú0-9])[^\n$,;]{0,50}"
     rf",\s(?:n\.?[º°o]\s?)?\d[\d.]{{0,6}}{_NOT_A_PRICE}",
     # A clause's number and its title in capitals, which often names what the clause goes on to state.
     r"^[ \t#*]{0,8}(?-i:CL[AÁ]USULA|Cl[aá]usula) [\wª°.]{1,14}(?: (?-i:[A-ZÀ-Ú]){4,9}\b)?"
     r"(?:\s?[-–—:.]\s?(?-i:[A-ZÀ-Ú ,]{3,70})(?=[.:\n]|$))?",
-    r"\bpar[aá]grafo (?:[uú]nico|primeiro)|\bcl[aá]usula primeira|\bprimeiro (?:termo )?aditivo|\b\d\d?[º°] (?:termo )?aditivo",
-    rf"(?<!\w)(?<!por )(?<!per )(?<!cada )(?:{_REFERENCE})\s?:?\s?\d{{1,12}}(?:[./-]\d{{1,6}}){{0,4}}[ºª°]?{_NOT_A_PRICE}",
+    r"\bpar[aá]grafo (?:[uú]nico|primeiro)|\bcl[aá]usula primeira|\bprimeiro (?:termo )?aditivo"
+    r"|\b\d\d?[º°] (?:termo )?aditivo",
+    rf"(?<!\w)(?<!por )(?<!per )(?<!cada )"
+    rf"(?:{_REFERENCE})\s?:?\s?\d{{1,12}}(?:[./-]\d{{1,6}}){{0,4}}[ºª°]?{_NOT_A_PRICE}",
     r"\b(?:sub)?ite(?:m|ns) \d\d?(?:\.\d\d?){1,3}\b|\b(?:p[aá]gina|page) \d{1,4} (?:de|of) \d{1,4}$",
     r"^[ \t]{0,8}(?:\d\d?(?:\.\d\d?){0,3}[.)]|\d\d? ?[-–](?= [^\d\sR]))(?=\s)",  # list numbers
     r"(?:^|(?<=\. ))\d\d?(?:\.\d\d?){1,3}\.?(?= (?:[-–] )?(?-i:[A-ZÀ-Ú](?:[a-zà-ú]| [A-Za-z])))",

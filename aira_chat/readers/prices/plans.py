@@ -1,17 +1,23 @@
 """A document's prices, in prose and in tables, to one draft for each plan that it names."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from aira_chat import limits
 from aira_chat.documents.document import Document
-from aira_chat.readers.prices.drafting import PRICED, draft_plan
+from aira_chat.errors import Unreadable
+from aira_chat.messages import say
+from aira_chat.readers.prices.drafting import draft_plan
 from aira_chat.readers.prices.names import spelled_out_name
 from aira_chat.readers.prices.notes import no_effect
 from aira_chat.readers.prices.passages import pricing_sentences, statements_of
 from aira_chat.readers.prices.sentences import Sentence, parts_of
-from aira_chat.readers.prices.statements import Statement
+from aira_chat.readers.prices.statements import PRICED, Statement, of_kind
+from aira_chat.readers.prices.tokens import Token
 from aira_chat.schemas.drafts import PlanDraft
 from aira_chat.schemas.edits import Question
+from aira_chat.schemas.evidence import Evidence
 from aira_chat.text import fold
 
 
@@ -24,14 +30,23 @@ def read_prices(document: Document, hints: Mapping[str, str]) -> list[PlanDraft]
     statements = statements_of(sentences)
     if not any(statement.tags & {"money", "percent"} or statement.kind == "allowance" for statement in statements):
         return []
-    plans = _by_plan(statements, sentences)
+    plans = _by_plan(sentences, statements)
     drafts = [draft_plan(own, name) for name, own in plans.items()]
     if document.name is None and len(drafts) == 1 and (named := spelled_out_name(document.pages[0].text)):
         drafts[0].name = named["name"].strip()
     for draft in drafts:
-        if unread := _unread_pages(document):
+        draft.evidence |= _name_evidence(draft.name, sentences)
+    if unread := _unread_pages(document):
+        for draft in drafts:
             draft.questions, draft.checks = draft.questions + unread, []
     return drafts
+
+
+def _name_evidence(name: str | None, sentences: Sequence[Sentence]) -> dict[str, Evidence]:
+    for source in dict.fromkeys(sentence.source for sentence in sentences) if name else ():
+        if found := re.search(rf"(?<!\w){re.escape(name or '')}(?!\w)", source.page.text):
+            return {"name": source.evidence(*found.span())}
+    return {}
 
 
 def _unread_pages(document: Document) -> list[Question]:
@@ -40,58 +55,48 @@ def _unread_pages(document: Document) -> list[Question]:
     return [Question.of("prices.unread_page", options=[no_effect()], problem=problem) for problem in list(problems)[:3]]
 
 
-def _by_plan(statements: Sequence[Statement], sentences: Sequence[Sentence]) -> dict[str | None, list[Statement]]:
+def _by_plan(sentences: Sequence[Sentence], statements: Sequence[Statement]) -> dict[str | None, list[Statement]]:
     """What stands under no plan's name holds for them all."""
-    owners = _owners(statements, sentences)
-    priced = {
-        fold(name): name
-        for name, statement in zip(owners, statements, strict=True)
-        if name and statement.kind in PRICED
-    }
+    owners = dict(_owners(sentences, statements))
+    priced = {fold(name): name for statement, name in owners.items() if name and statement.kind in PRICED}
     if len(priced) < 2:
-        names = {
-            fold(token.text): token.text for sentence in sentences for token in sentence.tokens if token.tag == "name"
-        }
-        return {next(iter((priced or (names if len(names) == 1 else {})).values()), None): list(statements)}
+        named = {fold(name.text): name.text for sentence in sentences for name in _names_in(sentence)}
+        only = priced or (named if len(named) == 1 else {})
+        return {next(iter(only.values()), None): list(statements)}
+    if len(priced) > limits.PLANS:
+        raise Unreadable(say("prices.too_many_plans", place=sentences[0].evidence.place, limit=limits.PLANS))
     plans: dict[str, list[Statement]] = {key: [] for key in priced}
-    for name, statement in zip(owners, statements, strict=True):
+    for statement, name in owners.items():
         for own in [plans[fold(name)]] if name and fold(name) in plans else plans.values():
             own.append(statement)
     *earlier, last = plans.values()
     kinds = {statement.kind for own in earlier for statement in own}
     # A closing line such as "Setup de R$ 500" may speak of the last plan, or of them all.
-    closing = [
-        s
-        for s in last
-        if s.kind in (*PRICED, "cue", "phase")
-        and s.kind not in kinds
-        and not (s.sentence.plan or "name" in s.sentence.tags)
-    ]
-    for own in earlier:
-        own += [
-            replace(statement, kind="leftover", tokens=[statement.token("money", "percent") or statement.tokens[0]])
-            for statement in closing
-        ]
+    for statement in of_kind(last, *{*PRICED, "cue", "phase"} - kinds):
+        if not (statement.sentence.plan or "name" in statement.sentence.tags):
+            for own in earlier:
+                own.append(replace(statement, kind="leftover", tokens=[statement.anchor]))
     return {priced[key]: own for key, own in plans.items()}
 
 
-def _owners(statements: Sequence[Statement], sentences: Sequence[Sentence]) -> list[str | None]:
-    """For each statement, its table column's plan, or the last one named, as far as the first blank line after a price."""
+def _names_in(sentence: Sentence) -> list[Token]:
+    return [token for token in sentence.tokens if token.tag == "name"]
+
+
+def _owners(sentences: Sequence[Sentence], statements: Sequence[Statement]) -> Iterator[tuple[Statement, str | None]]:
+    """A statement's plan is its table column's, or the last one named, until a blank line follows a price."""
     by_sentence: dict[Sentence, list[Statement]] = {sentence: [] for sentence in sentences}
     for statement in statements:
         by_sentence[statement.sentence].append(statement)
-    owners: list[str | None] = []
     current, priced_block = None, None
     for sentence, own in by_sentence.items():
-        names = [token for token in sentence.tokens if token.tag == "name"]
+        names = _names_in(sentence)
         if priced_block is not None and sentence.block != priced_block:
             current = None
         for statement in own:
-            anchor = statement.token("money", "percent") or statement.tokens[0]
-            before = [name.text for name in names if name.start <= anchor.start or len(names) == 1]
-            owners.append(sentence.plan or (before[-1] if before else current))
+            before = [name.text for name in names if name.start <= statement.anchor.start or len(names) == 1]
+            yield statement, sentence.plan or (before[-1] if before else current)
         if names:
             current, priced_block = names[-1].text, None
-        if any(statement.kind in PRICED for statement in own):
+        if of_kind(own, *PRICED):
             priced_block = sentence.block
-    return owners

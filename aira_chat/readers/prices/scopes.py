@@ -1,12 +1,13 @@
-"""Minimums, caps and discounts, and the part of the invoice that each one covers."""
+"""Minimums, caps, discounts and phases, and the part of the invoice that each one covers."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 
 from aira_chat.messages import say
 from aira_chat.readers.prices.notes import Notes, option, priced
 from aira_chat.readers.prices.nouns import stems
 from aira_chat.readers.prices.statements import Statement
-from aira_chat.schemas.drafts import Discount, PlanDraft
+from aira_chat.schemas.drafts import Discount, Phase, PlanDraft
 from aira_chat.schemas.edits import Option
 from aira_chat.schemas.records import Limit
 
@@ -18,22 +19,9 @@ def metrics_of(draft: PlanDraft) -> list[str]:
 
 
 def mentioned(statement: Statement, metrics: Sequence[str]) -> list[str]:
-    """The metrics that the statement names, in any of its words."""
-    nouns = [token.noun or token.text for token in statement.tokens if token.noun or token.tag in ("word", "unit")]
-    said = {stem for noun in [*nouns, statement.sentence.item] for stem in stems(noun)}
-    whole = [metric for metric in metrics if set(stems(metric)) <= said]
-    return whole or [metric for metric in metrics if said & set(stems(metric)[:1])]
-
-
-def is_a_proviso(remark: Statement, metrics: Sequence[str], follows_a_price: bool) -> bool:
-    """Whether words with no amount may qualify the price. Before any price, most only introduce it."""
-    tags = remark.tags
-    if mentioned(remark, metrics):
-        is_an_aside = bool(tags & {"aside", "estimate", "taken", "currency"}) or not follows_a_price
-        return not is_an_aside or bool(tags & {"not", "only", "qualifier", "if", "included", "unlimited", "pay.verb"})
-    if not follows_a_price or tags & {"aside", "taken", "period.month", "currency", "included", "unlimited"}:
-        return False
-    return bool(tags & {"pay", "apiece", "usage", "time", "period"}) or remark.tokens[0].tag == "but"
+    """The metrics that the statement names in full, or failing that by their first word."""
+    in_full = [metric for metric in metrics if set(stems(metric)) <= statement.stems]
+    return in_full or [metric for metric in metrics if statement.stems.intersection(stems(metric)[:1])]
 
 
 def add_limit(draft: PlanDraft, statement: Statement, notes: Notes) -> None:
@@ -71,11 +59,8 @@ def _limit_scope(statement: Statement, draft: PlanDraft) -> Limit | None:
     lists_all = (of_fee or not draft.fixed_fee) and (named == metrics or "usage" in tags)
     if "invoice" in tags and (lists_all or not (named or of_usage or of_fee)):
         return _whole(draft)
-    in_a_period = tags & {"period", "fee", "usage"} or (
-        "period" in statement.sentence.tags and {"minimum", "cap"} <= statement.sentence.tags
-    )
-    is_money = any(token.tag == "money" and token.note for token in statement.tokens)
-    if not (is_money and in_a_period):
+    shares_a_period = {"period", "minimum", "cap"} <= statement.sentence.tags
+    if not (statement.currency and (shares_a_period or tags & {"period", "fee", "usage"})):
         return None
     if len(whole := _whole(draft).scope) == 1 and whole != {None}:
         return _whole(draft)
@@ -102,6 +87,16 @@ def add_discount(draft: PlanDraft, statement: Statement, notes: Notes) -> None:
         applied = option(say("prices.already_discounted"), {f"{at}.percent": "0"}, "já already")
         choices = [*_scope_options(draft, at), applied]
         notes.ask("prices.discount_scope", statement, f"{at}.covers", choices, amount=priced(statement))
+
+
+def add_phase(draft: PlanDraft, statement: Statement, notes: Notes) -> None:
+    months = statement.number("opening", "duration")
+    percent = statement.price if "percent" in statement.tags else Decimal(100)
+    if not months or percent > 100 or draft.phases or mentioned(statement, metrics_of(draft)):
+        notes.leftover(statement)
+        return
+    notes.saw("phases.0", statement)
+    draft.phases.append(Phase(months=int(months), percent_off=percent, only_fixed_fee="fee" in statement.tags))
 
 
 def _scope_options(draft: PlanDraft, at: str) -> list[Option]:

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
+from itertools import groupby, islice
 
 from aira_chat.documents.document import Document, Page
 from aira_chat.messages import Language
@@ -15,7 +15,16 @@ from aira_chat.readers.prices.names import with_names
 from aira_chat.readers.prices.phrases import join_phrases
 from aira_chat.readers.prices.tokens import Token, tags_of, tokenise
 from aira_chat.schemas.evidence import Evidence
+from aira_chat.text import fold
 
+_LONG_DOCUMENT = 30_000
+_HINT_OF_MONEY = re.compile(
+    r"[$€£%]|\d[.,]\d\d\b|reais|centavo|dolar|dollar|euro|cobra|fatura|mensa[il]|anuid|por mes|preco|valor|tarifa"
+    r"|taxa|faixa"
+    r"|franquia|exced|desconto|carencia|isen[ct]|gratu?i|acumul|saldo|ilimitad|limite de|inclus[oa]|progressiv|anexo"
+    r"|\bfees?\b|charge|bill|price|invoice|discount|overage|allowance|free|month|roll|tier|includ|annex|exhibit"
+)
+_CELL_EDGE = re.compile(r"[\t|]")
 _WRAPPED_LINE = 45
 _LONGEST_SENTENCE = 500  # in tokens; keeps the work on a text with no full stop linear
 _NEW_ITEM = re.compile(
@@ -25,17 +34,32 @@ _NEW_ITEM = re.compile(
 _UNFINISHED = re.compile(r"(?:[,($]|\b(?:de|d[ao]s?|e|a|o|por|com|para|que|em|of|the|per|and|to|for))$")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Source:
-    """A page, with the document or attachment that it belongs to."""
+    """A page, with the document or attachment that it belongs to. Of a long document, pages are only `skimmed`."""
 
     document: Document
     page: Page
     language: Language
+    skimmed: bool = False
+
+    @cached_property
+    def regions(self) -> list[tuple[int, int]]:
+        """The whole page; or, when skimming, the paragraphs with a hint of money, and the tables beside them."""
+        text = self.page.text
+        if not self.skimmed:
+            return [(0, len(text))]
+        folded, spans = fold(text), list(paragraphs(self, 0, len(text)))
+        hinted = {span for span in spans if _HINT_OF_MONEY.search(folded, *span)}
+        rows = {span for span in spans if _CELL_EDGE.search(text, *span)}
+        wanted = hinted | rows if hinted & rows else hinted
+        runs = (list(run) for is_wanted, run in groupby(spans, wanted.__contains__) if is_wanted)
+        return [(run[0][0], run[-1][1]) for run in runs]
 
     @cached_property
     def tokens(self) -> list[Token]:
-        return tokenise(self.page.text, self.language)
+        text = self.page.text
+        return [token for start, end in self.regions for token in tokenise(text[start:end], self.language, start)]
 
     def between(self, start: int, end: int) -> list[Token]:
         first, last = (bisect_left(self.tokens, at, key=lambda token: token.start) for at in (start, end))
@@ -81,7 +105,8 @@ def parts_of(document: Document) -> Iterator[Document]:
 
 def sources_of(document: Document) -> list[Source]:
     language = language_of(" ".join(page.text for page in islice(document.pages, 2)))
-    return [Source(document, page, language) for page in document.pages]
+    is_long = sum(len(page.text) for page in document.pages) > _LONG_DOCUMENT and document.name is not None
+    return [Source(document, page, language, is_long) for page in document.pages]
 
 
 def sentences_in(source: Source, start: int = 0, end: int | None = None) -> Iterator[Sentence]:

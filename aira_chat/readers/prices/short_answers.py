@@ -27,7 +27,8 @@ _WAYS = {
     "unique": "unic[oa]s|distint[oa]s|unique|distinct",
 }
 _COUNTED = re.compile(
-    r"\b(?:agregacao|contagem|conta|contar|conte|aggregation|count)(?::| e| is| by| the| pel[oa]| por| os?| as?| de){0,3} (?:"
+    r"\b(?:agregacao|contagem|conta|contar|conte|aggregation|count)(?::| e| is| by| the| pel[oa]| por| os?| as?"
+    r"| de){0,3} (?:"
     + "|".join(f"(?P<{way}>{words})" for way, words in _WAYS.items())
     + r")\b(?: do mes| of the month)?(?! ?(?:de |of )?(?:r?\$|\d))"
 )

@@ -6,6 +6,8 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Literal
 
+from aira_chat.readers.prices.asides import SEPARATORS
+from aira_chat.readers.prices.nouns import stems
 from aira_chat.readers.prices.sentences import Sentence
 from aira_chat.readers.prices.tokens import Token, tags_of
 from aira_chat.schemas.evidence import Evidence
@@ -28,6 +30,10 @@ Kind = Literal[
     "remark",  # words with no amount, which may or may not qualify the price
     "leftover",
 ]
+PRICED = ("fee", "setup", "rate", "minimum", "cap", "discount", "amount")
+_DENIES = {"fee": "fee", "product": "fee", "included": "allowance", "grace": "phase", "usage": "rate"}
+_DENIES |= {tag: tag for tag in ("setup", "minimum", "cap", "discount", "overage")}
+_NOUNS = ("word", "unit", "product")
 _COUNTING = ("apiece", "base", "pack", "quantity", "range")
 
 
@@ -56,6 +62,31 @@ class Statement:
         return self.number("money", "percent")
 
     @property
+    def anchor(self) -> Token:
+        """Its price, or else its first token."""
+        return self.token("money", "percent") or self.tokens[0]
+
+    @property
+    def currency(self) -> str:
+        return self.anchor.note if self.anchor.tag == "money" else ""
+
+    @property
+    def names_a_unit(self) -> bool:
+        return bool(self.tags & {"apiece", "each", "pack", "percent"})
+
+    @property
+    def denied(self) -> str:
+        """The kind of statement that a denial rules out, or "overage"."""
+        kinds = [_DENIES[token.tag] for token in self.tokens if token.tag in _DENIES]
+        return kinds[0] if kinds and "rollover" not in self.tags else ""
+
+    @cached_property
+    def stems(self) -> set[str]:
+        """Those of every word in it that could name a thing."""
+        nouns = [token.noun or token.text for token in self.tokens if token.noun or token.tag in _NOUNS]
+        return {stem for noun in [*nouns, self.sentence.item] for stem in stems(noun)}
+
+    @property
     def nouns(self) -> list[str]:
         """What the clause says it counts, the unit of the price first."""
         return [token.noun for tag in _COUNTING for token in self.tokens if token.tag == tag and token.noun]
@@ -69,9 +100,13 @@ class Statement:
     def evidence(self) -> Evidence:
         if self.sentence.in_table:
             return self.sentence.evidence
-        words = [token for token in self.tokens if token.tag not in ("comma", "semicolon", "and")] or self.tokens
+        words = [token for token in self.tokens if token.tag not in (*SEPARATORS, "taken")] or self.tokens
         return self.sentence.source.evidence(min(word.start for word in words), max(word.end for word in words))
 
     @property
     def quote(self) -> str:
         return " ".join(self.evidence.quote.split())
+
+
+def of_kind(statements: Sequence[Statement], *kinds: str) -> list[Statement]:
+    return [statement for statement in statements if statement.kind in kinds]

@@ -1,32 +1,14 @@
-"""Rewrites a price table as sentences, one for each price, in the words of its row and its heading.
+"""Reads a page with tables in it: splits each into titles, headings and rows, and turns them into sentences."""
 
-"51 a 200 | R$ 32,00" under "Veículos | Preço por veículo" becomes "51 a 200 veículos, preço por veículo: R$ 32,00".
-So tables meet the same grammar as prose, and the same rule that nothing is left unread.
-"""
-
-import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import dropwhile, takewhile
 
-from aira_chat.readers.prices.columns import (
-    HIGH,
-    LOW,
-    PRICE_HEADING,
-    ROLE_WORDS,
-    Column,
-    columns_of,
-    looks_like_a_plan,
-    plan_name,
-)
+from aira_chat.readers.prices.columns import PRICE_HEADING, ROLE_WORDS, Column, columns_of, looks_like_a_plan
 from aira_chat.readers.prices.grid import BLANK, Cell, Row, grids_in
 from aira_chat.readers.prices.sentences import Sentence, Source, sentences_in
+from aira_chat.readers.prices.table_rows import row_sentences
 from aira_chat.readers.prices.tokens import Token, tags_of
 
-_NO_BOUND = re.compile(
-    r"9{6,}|acima|ou mais|em diante|ilimitado|sem limite|infinito|∞|\+|\.\.\.|mais|above|unlimited|and up|or more"
-)
-_NOUN_TAGS = ("word", "unit", "product")
+_SPEAKS_FOR_THE_TABLE = {"period", "currency", "alarm", "tax", "mode", "apiece", "overage", "discount"}
 
 
 def sentences_around_tables(source: Source) -> Iterator[Sentence]:
@@ -46,7 +28,10 @@ def _upright(rows: list[Row]) -> list[Row]:
         return rows
     if not any(map(_lists_bounds, full[:2])):
         return rows
-    return [*(row for row in rows if row and _is_a_title(row)), *map(list, zip(*full, strict=True))]
+    return [
+        *(row for row in rows if row and _is_a_title(row)),
+        *(list(row) for row in zip(*full, strict=True) if any(cell.text for cell in row)),
+    ]
 
 
 def _lists_bounds(row: Row) -> bool:
@@ -87,171 +72,74 @@ def _parts(rows: list[Row]) -> Iterator[list[Row]]:
 
 def _table(source: Source, rows: list[Row]) -> Iterator[Sentence]:
     depth = next((index for index, row in enumerate(rows) if not _is_a_heading(row)), len(rows))
-    headings, body = rows[max(depth - 2, 0) : depth], rows[depth:]
-    if (
-        len(headings) == 2
-        and all(cell.text for cell in headings[0])
-        and len({cell.text for cell in headings[0]}) == len(headings[0])
-    ):
-        headings = headings[1:]  # two ordinary rows, since names of plans would span columns
+    # Names of plans span their columns, so a row of distinct cells above the headings is an ordinary row.
+    has_names = depth > 1 and len({cell.text for cell in rows[depth - 2] if cell.text}) < len(rows[0])
+    first = max(depth - 1 - has_names, 0)
+    headings, body = rows[first:depth], rows[depth:]
     columns = columns_of(headings, [row for row in body if not _is_a_pair(row)] or body) if headings and body else []
-    if not _prices_something(columns):
-        yield from (sentence for row in rows for sentence in _plain_row(source, row))
-        return
-    yield from (sentence for row in rows[: depth - len(headings)] for sentence in _plain_row(source, row))
-    top = min(cell.start for row in headings for cell in row if cell.text)
-    has_fees = any(row[0].tags & {"fee", "included"} for row in body)
+    for row in rows[:first] if _prices_something(columns) else rows:
+        yield from _plain_row(source, row)
+    if _prices_something(columns):
+        top = min(cell.start for row in headings for cell in row if cell.text)
+        yield from _other_headings(source, columns, headings, body, top)
+        yield from _body(source, columns, body, top)
+
+
+def _other_headings(
+    source: Source, columns: Sequence[Column], headings: list[Row], body: list[Row], top: int
+) -> Iterator[Sentence]:
+    """What the headings say beyond the price columns, such as a period. A range "per store" is a question."""
+
+    def sentence(cell: Cell, words: list[Token]) -> Sentence:
+        return Sentence(source, cell.start, cell.end, words, top, top)
+
     plans = [column.plan for column in columns if column.plan]
-    plans_in_doubt = not (
-        has_fees or any(map(looks_like_a_plan, plans)) or "plan" in tags_of(source.between(top - 100, top + 20))
-    )
+    used = {cell.start for cell in plans} | {column.heading.start for column in columns if column.role == "value"}
+    bounds = {column.heading.start for column in columns if column.role in ("range", "low", "high")}
+    for cell in (cell for row in headings for cell in row):
+        if cell.start not in used and cell.tags & _SPEAKS_FOR_THE_TABLE:
+            is_unread = cell.start in bounds and cell.tags & {"apiece", "period.other"}
+            yield sentence(cell, [cell.mark("alarm")] if is_unread else [*cell.words, cell.mark("colon")])
+    # Columns such as "Capital" and "Interior" may be two metrics of one plan.
+    has_fees = any(row[0].tags & {"fee", "included"} for row in body)
+    is_called_so = any(map(looks_like_a_plan, plans)) or "plan" in tags_of(source.between(top - 100, top + 20))
+    if plans and not (has_fees or is_called_so):
+        yield sentence(plans[0], [plan.mark("alarm") for plan in plans])
+
+
+def _body(source: Source, columns: Sequence[Column], body: list[Row], top: int) -> Iterator[Sentence]:
+    has_plans = any(column.plan for column in columns)
     above = [BLANK] * len(columns)
     for row in body:
-        if _is_a_pair(row) and not plans:
+        if _is_a_pair(row) and not has_plans:
             yield from _plain_row(source, row)
             continue
         # A merged cell holds for the rows below it.
-        above = [
-            cell if cell.text or column.role not in ("item", "plan") else before
-            for column, cell, before in zip(columns, row, above, strict=True)
-        ]
-        yield from _row(source, columns, above, top, plans_in_doubt)
+        cells = zip(columns, row, above, strict=True)
+        above = [over if column.role in ("item", "plan") and not cell.text else cell for column, cell, over in cells]
+        yield from row_sentences(source, columns, above, top)
 
 
 def _is_a_pair(row: Row) -> bool:
-    """ "Fatura mínima | R$ 900" under a table of tiers has no use for that table's headings."""
+    """A row such as "Fatura mínima | R$ 900" under a table of tiers has no use for that table's headings."""
     cells = [cell for cell in row if not cell.is_blank]
-    return (
-        len(cells) == 2
-        and not cells[0].has_amount
-        and bool(cells[0].tags & (ROLE_WORDS - {"overage"}))
-        and cells[1].has_amount
-    )
+    return [cell.has_amount for cell in cells] == [False, True] and bool(cells[0].tags & (ROLE_WORDS - {"overage"}))
 
 
 def _prices_something(columns: Sequence[Column]) -> bool:
     """Two columns with no word of price above them are a form: labels and what was filled in."""
-    roles = {column.role for column in columns}
-    named = any(
-        column.plan or column.heading.tags & (PRICE_HEADING | {"included"})
-        for column in columns
-        if column.role == "value"
-    )
-    return "value" in roles and (named or bool(roles & {"range", "low", "high"}))
+    has_tiers = any(column.role in ("range", "low", "high") for column in columns)
+    values = [column for column in columns if column.role == "value"]
+    return any(has_tiers or column.plan or column.heading.tags & {*PRICE_HEADING, "included"} for column in values)
 
 
 def _plain_row(source: Source, row: Row) -> Iterator[Sentence]:
-    cells = (
-        list({cell.text: cell for cell in row if cell.text}.values())
-        if _is_a_title(row)
-        else [cell for cell in row if cell.text]
-    )
-    if len(cells) == 1:
-        yield from sentences_in(source, cells[0].start, cells[0].end)
+    first, *others = [cell for cell in row if cell.text]
+    if not others or _is_a_title(row):
+        yield from sentences_in(source, first.start, first.end)
         return
-    words = [
-        word
-        for index, cell in enumerate(cells)
-        for word in (_mark("comma" if index > 1 else "colon", cell), *cell.words)
-    ]
-    if len(words) > len(cells):
-        yield Sentence(source, cells[0].start, cells[-1].end, words[1:], paragraph=cells[0].start)
-
-
-def _mark(tag: str, beside: Cell) -> Token:
-    return Token(tag, beside.start, beside.start, beside.text)
-
-
-def _row(source: Source, columns: Sequence[Column], row: Row, top: int, plans_in_doubt: bool) -> Iterator[Sentence]:
-    cells = list(zip(columns, row, strict=True))
-    item = next((cell for column, cell in cells if column.role == "item"), BLANK)
-    named = next((cell for column, cell in cells if column.role == "plan" and cell.text), None)
-    notes = [(column, cell) for column, cell in cells if column.role == "note" and not cell.is_blank]
-    values = [index for index, (column, cell) in enumerate(cells) if column.role == "value" and not cell.is_blank]
-    name = _item_name(source, item)
-
-    def sentence(words: list[Token], cell: Cell, plan: Cell | None) -> Sentence:
-        return Sentence(source, cell.start, cell.end, words, top, top, plan and plan_name(plan), name, in_table=True)
-
-    joined = [
-        word for column, cell in notes if "aside" not in column.heading.tags for word in _note(column.heading, cell)
-    ]
-    for index in values:
-        column, cell = cells[index]
-        words = _price_words(item, _range_words(cells[:index]), column.heading, cell)
-        doubt = [_mark("alarm", column.plan)] if column.plan and plans_in_doubt else []
-        yield sentence(words + joined * ("included" not in column.heading.tags) + doubt, cell, column.plan or named)
-    if not values and (words := [*item.words, *_range_words(cells), *joined]):
-        yield sentence(words, next((cell for cell in row if cell.text), item), named)
-
-
-def _item_name(source: Source, item: Cell) -> str:
-    """The cell's own words for the thing priced, less those for the kind of price: "Consulta" of "Consulta extra"."""
-    words = list(dropwhile(lambda word: word.tag not in _NOUN_TAGS, item.words))
-    words = list(
-        takewhile(lambda word: word.tag in (*_NOUN_TAGS, "of", "and", "dash", "the", "to", "in", "for"), words)
-    )
-    nouns = [word for word in words if word.tag in _NOUN_TAGS]
-    return source.page.text[nouns[0].start : nouns[-1].end] if nouns and "invoice" not in item.tags else ""
-
-
-def _note(heading: Cell, cell: Cell) -> list[Token]:
-    """Under "Unidade", a bare noun is what the price is for."""
-    is_a_unit = (
-        heading.key.startswith(("unid", "unit", "metric", "un."))
-        and cell.words
-        and cell.words[0].tag in (*_NOUN_TAGS, "time")
-    )
-    return [_mark("comma", cell), *[_mark("per", cell)] * bool(is_a_unit), *cell.words]
-
-
-def _range_words(cells: Sequence[tuple[Column, Cell]]) -> list[Token]:
-    """The range in the nearest columns on the left, followed by what their heading says is counted."""
-    found: dict[str, tuple[Cell, Cell]] = {}
-    for column, cell in cells:
-        if column.role in ("range", "low", "high"):
-            found = found if column.role == "high" and "high" not in found else {}
-            found[column.role] = column.heading, cell
-    if not found:
-        return []
-    if "range" in found:
-        heading, cell = found["range"]
-        return [*cell.words, *_counted(heading, bool(tags_of(cell.words) & set(_NOUN_TAGS)))] if cell.words else []
-    (low_heading, low), (high_heading, high) = (found.get(side, (BLANK, BLANK)) for side in ("low", "high"))
-    is_open = high.is_blank or _NO_BOUND.fullmatch(re.sub(r"^r\$ ?|(?<=\d)[.,]", "", high.key))
-    opens = _mark("above" if "above" in tags_of(low_heading.words) else "from", low)
-    words = [opens, *low.words] * bool(low.words) + [_mark("upto", high), *high.words] * (not is_open)
-    counted = next(
-        filter(None, (_counted(heading, False, only_nouns=True) for heading in (low_heading, high_heading))), []
-    )
-    return [*words, *counted] if words else [replace(_mark("overage", high), note="then")]
-
-
-def _counted(heading: Cell, has_noun: bool, only_nouns: bool = False) -> list[Token]:
-    words = [
-        word
-        for word in heading.words
-        if not (LOW.search(word.text.lower()) or HIGH.search(word.text.lower())) or not only_nouns
-    ]
-    first = next((index for index, word in enumerate(words) if word.tag in _NOUN_TAGS), len(words))
-    nouns = [word for word in words[first:] if word.tag in _NOUN_TAGS][:3]
-    rest = [word for word in words if word.tag in ("period", "time", "in", "per", "overage")]
-    return [*nouns * (not has_noun), *(rest if tags_of(rest) & {"period", "time", "overage"} else [])]
-
-
-def _price_words(item: Cell, span: list[Token], heading: Cell, cell: Cell) -> list[Token]:
-    colon = _mark("colon", cell)
-    if cell.tags & {"free"} and span and not cell.has_amount:
-        return [*span, colon, *cell.words]
-    titles = [word for word in heading.words if word.tag not in ("comma", "sign") and word.text != "%"]
-    label = [word for word in item.words if word.tag not in ("comma", "sign")]
-    if item.tags & {"fee", "setup", "included", "minimum", "cap"} and not item.tags & {"apiece", "overage"}:
-        titles = [word for word in titles if word.tag != "each"]  # "Mensalidade" under "Valor unitário"
-    value = cell.words
-    is_a_count = "included" in heading.tags | item.tags and "overage" not in heading.tags | item.tags
-    if is_a_count and value and value[0].tag in ("number", "upto"):
-        nouns = [word for word in titles if word.tag in _NOUN_TAGS] * (len(value) == 1)
-        return [*(word for word in label + titles if word.tag not in _NOUN_TAGS), colon, *value, *nouns]
-    if [word.tag for word in value] == ["number"] and (span or (heading.tags | item.tags) & PRICE_HEADING):
-        value = [replace(value[0], tag="percent" if "%" in heading.text else "money")]
-    return [*label, colon, *span, _mark("comma", cell), *titles, colon, *value]
+    words = list(first.words)
+    for cell in others:
+        words += [cell.mark("colon" if cell is others[0] else "comma"), *cell.words]
+    if len(words) > len(others):
+        yield Sentence(source, first.start, others[-1].end, words, paragraph=first.start)

@@ -36,18 +36,24 @@ class TierReader:
         for rate in rates:
             tiers = self.charge.tiers
             field = self._field(rate)
-            if not (previous and _shares_a_tier(previous, rate) and getattr(tiers[-1], field or "unit_price") is None):
-                if not self._open_tier(rate):
-                    self._clash(rate, previous)
-                    continue
+            fits_the_last = (
+                previous and _shares_a_tier(previous, rate) and getattr(tiers[-1], field or "unit_price") is None
+            )
+            if not (fits_the_last or self._open_tier(rate)):
+                self._clash(rate, previous)
+                continue
             self._put(rate, field or "unit_price")
             unsure += [len(tiers) - 1] * (field is None)
             previous = rate
         if unsure:
             self._ask_unit_or_flat(unsure, rates[0])
 
+    @property
+    def _last_tier(self) -> str:
+        return f"{self.path}.tiers.{len(self.charge.tiers) - 1}"
+
     def _field(self, rate: Statement) -> Field | None:
-        if rate.tags & {"apiece", "each", "pack", "percent"}:
+        if rate.names_a_unit:
             return "unit_price"
         if "fee" in rate.tags:
             return "flat_fee"
@@ -79,7 +85,7 @@ class TierReader:
         return True
 
     def _put(self, rate: Statement, field: Field) -> None:
-        tier, at = self.charge.tiers[-1], f"{self.path}.tiers.{len(self.charge.tiers) - 1}"
+        tier, at = self.charge.tiers[-1], self._last_tier
         self.notes.saw(at, rate)
         setattr(tier, field, self.notes.price(f"{at}.{field}", rate))
         if "percent" in rate.tags:
@@ -112,11 +118,10 @@ class TierReader:
 
     def _clash(self, rate: Statement, previous: Statement | None) -> None:
         """A second price where there is room for one. The same price said again is no clash."""
-        last = self.charge.tiers[-1]
         if previous is None or previous.token("range") or rate.token("range") or _shape(rate) != _shape(previous):
             self.notes.leftover(rate)
         elif rate.price != previous.price:
-            at = f"{self.path}.tiers.{len(self.charge.tiers) - 1}.{'flat_fee' if last.unit_price is None else 'unit_price'}"
+            at = f"{self._last_tier}.{'flat_fee' if self.charge.tiers[-1].unit_price is None else 'unit_price'}"
             choices = [option(priced(each), {at: str(each.price)}) for each in (previous, rate)]
             amounts = listed(choice.label for choice in choices)
             self.notes.ask("prices.two_prices", rate, at, choices, what=self.charge.metric, amounts=amounts)

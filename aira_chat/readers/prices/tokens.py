@@ -43,6 +43,10 @@ class Token:
         return {self.tag, f"{self.tag}.{self.note}"}
 
 
+def tagset(names: str) -> set[str]:
+    return set(names.split())
+
+
 def tags_of(tokens: Iterable[Token]) -> set[str]:
     return {name for token in tokens for name in token.names}
 
@@ -57,12 +61,15 @@ def split_at(tokens: Iterable[Token], separators: Container[str]) -> list[list[T
     return parts
 
 
-def tokenise(text: str, language: Language) -> list[Token]:
+def tokenise(text: str, language: Language, offset: int = 0) -> list[Token]:
+    """`offset` is where the text starts in its page."""
     rest = without_plain_numbers(text)
     dates = [Token("date", at.start, at.end, text[at.start : at.end]) for at in find_dates(rest, language=language)]
     rest = _blanked(rest, dates)
     amounts = list(_amounts(rest, language))
     tokens = [*dates, *amounts, *_words(_blanked(rest, amounts), language)]
+    if offset:
+        tokens = [replace(token, start=token.start + offset, end=token.end + offset) for token in tokens]
     return sorted(tokens, key=lambda token: token.start)
 
 

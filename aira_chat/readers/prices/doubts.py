@@ -1,0 +1,113 @@
+"""Statements that were read, or passed over, but that a person should confirm before anyone is billed by them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from aira_chat.messages import say
+from aira_chat.readers.prices.metrics import Metric
+from aira_chat.readers.prices.notes import Notes, no_effect, option, priced
+from aira_chat.readers.prices.scopes import mentioned, metrics_of
+from aira_chat.readers.prices.statements import PRICED, Statement
+from aira_chat.schemas.drafts import PlanDraft
+
+_FEE_WORDS = {"fixed_fee": "mensalidade mensal fixo monthly fixed", "setup_fee": "implantação adesão setup"}
+
+
+def is_a_proviso(remark: Statement, metrics: Sequence[str], follows_a_price: bool) -> bool:
+    """Whether words with no amount may qualify the price. Before any price, most only introduce it."""
+    tags = remark.tags
+    is_explained = bool(tags & {"aside", "taken"})
+    if mentioned(remark, metrics):
+        restricts = tags & {"not", "only", "qualifier", "if", "included", "unlimited", "pay.verb"}
+        return bool(restricts) or (follows_a_price and not is_explained and "estimate" not in tags)
+    if is_explained or tags & {"included", "unlimited"}:
+        return False
+    if tags & {"period.quarter", "period.semester", "period.year"} and "contract" not in tags:
+        return True
+    return follows_a_price and (bool(tags & {"pay", "apiece", "usage", "time"}) or remark.tokens[0].tag == "but")
+
+
+@dataclass
+class Doubts:
+    draft: PlanDraft
+    statements: Sequence[Statement]
+    metrics: Sequence[Metric]
+
+    def ask(self, notes: Notes) -> None:
+        follows_a_price = False
+        for statement in self.statements:
+            follows_a_price |= statement is self._first_price
+            if statement.kind == "amount":
+                value = str(statement.price)
+                fees = [option(say(f"prices.is_{path}"), {path: value}, words) for path, words in _FEE_WORDS.items()]
+                notes.ask("prices.bare_amount", statement, None, [*fees, no_effect()], amount=priced(statement))
+            elif self._is_doubtful(statement, follows_a_price):
+                notes.leftover(statement, self._path_that_answers(statement))
+
+    def _is_doubtful(self, statement: Statement, follows_a_price: bool) -> bool:
+        if "was" in statement.tags or self._starts_later(statement):
+            return True
+        match statement.kind:
+            case "remark":
+                return is_a_proviso(statement, metrics_of(self.draft), follows_a_price)
+            case "cue":
+                return "rounding" in statement.tags and not self._has_something_to_round
+            case "fee":
+                return self._may_be_no_fee(statement)
+            case "rate":
+                return self._may_be_no_price(statement)
+            case "allowance":
+                return self._may_be_for_each_unit(statement)
+        return statement.kind == "leftover"
+
+    @cached_property
+    def _first_price(self) -> Statement | None:
+        return next((statement for statement in self.statements if statement.kind in PRICED), None)
+
+    @cached_property
+    def _has_signs(self) -> bool:
+        return any(statement.currency for statement in self.statements)
+
+    @cached_property
+    def _has_something_to_round(self) -> bool:
+        return any(metric.is_continuous or metric.has("pack") for metric in self.metrics)
+
+    @cached_property
+    def _plain_rates(self) -> list[tuple[Metric, Statement]]:
+        rates = [(metric, rate) for metric in self.metrics for rate in metric.all("rate")[:1]]
+        return [(metric, rate) for metric, rate in rates if "overage" not in rate.tags and not rate.sentence.in_table]
+
+    def _starts_later(self, statement: Statement) -> bool:
+        """A date on the first price is the contract's start; on a later one, it may be that price's alone."""
+        since, first = statement.token("since"), self._first_price
+        if since is None or first is None or statement is first or statement.kind not in PRICED:
+            return False
+        return first.sentence is not statement.sentence or since.start < statement.anchor.start
+
+    def _may_be_no_fee(self, fee: Statement) -> bool:
+        """In "Usuário: R$ 30 por mês" it may be a unit price, and a late "3.000 por mês" may be a volume."""
+        if "fee" in fee.tags:
+            return False
+        counts_something = fee.tags & {"usage", "unit.count", "unit.measure", "count"} and "unlimited" not in fee.tags
+        return bool(counts_something) or not (fee.currency or "," in fee.anchor.text or fee is self._first_price)
+
+    def _may_be_no_price(self, rate: Statement) -> bool:
+        """A bare "50/seg", where the other prices carry their currency."""
+        is_bare = rate.anchor.text.isdigit() and not rate.tags & {"pay", "overage"}
+        return is_bare and self._has_signs and not rate.sentence.in_table
+
+    def _may_be_for_each_unit(self, allowance: Statement) -> bool:
+        """In "R$ 30 por usuário, com 10 GB inclusos", each user may bring ten."""
+        others = [rate for metric, rate in self._plain_rates if allowance not in metric.statements]
+        if "free" in allowance.tags or not others:
+            return False
+        just_before = (r.sentence is allowance.sentence and r.anchor.start < allowance.anchor.start for r in others)
+        return not self.draft.fixed_fee or any(just_before)
+
+    def _path_that_answers(self, statement: Statement) -> str | None:
+        """A lone "mínimo" or "implantação" is settled once the operator gives its amount."""
+        new_limit, new_discount = f"limits.{len(self.draft.limits)}", f"discounts.{len(self.draft.discounts)}"
+        paths = {"minimum": new_limit, "cap": new_limit, "discount": new_discount}
+        paths |= {"setup": "setup_fee", "fee": "fixed_fee"}
+        return paths.get(statement.tokens[0].tag) if len(statement.tokens) == 1 else None
