@@ -145,7 +145,7 @@ def _joined(line: list[Run]) -> list[Run]:
 
 
 def _opens_item(mark: str, rest: str) -> bool:
-    return not mark[-1].isalnum() and mark[-1] not in "%:+" or (mark[0].isdigit() and "." in mark and len(rest) > 40)
+    return (not mark[-1].isalnum() and mark[-1] not in "%:+") or (mark[0].isdigit() and "." in mark and len(rest) > 40)
 
 
 def _prose_columns(block: list[Row]) -> list[Row]:

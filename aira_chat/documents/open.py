@@ -13,6 +13,7 @@ from aira_chat.errors import AiraError
 
 _OLE = b"\xd0\xcf\x11\xe0"
 _IMAGE = re.compile(rb"\x89PNG|\xff\xd8\xff|II\*\0|MM\0\*|GIF8[79]a|RIFF....WEBP|BM....\0\0\0\0", re.DOTALL)
+_PICTURES = ("png", "jpg", "jpeg", "tif", "tiff", "webp")
 _MAIL = re.compile(rb"(?:From .*\r?\n)?(?:[\w-]+:.*\r?\n(?:[ \t].*\r?\n)*)+")
 _HTML = re.compile(r"<(?:!doctype html|html|head|body|table|div|p|h[1-6]|br)\b[^<>]{0,500}>", re.IGNORECASE)
 
@@ -49,7 +50,7 @@ FORMATS = (
     Format("sheets.read_xls", lambda source: _has_stream(source, "Workbook"), ("xls",)),
     Format("mail.read_mail", _is_mail, ("eml",)),
     Format("pdf.read_pdf", lambda source: bool(re.search(rb"%PDF-\d", source.data[:1024])), ("pdf",)),
-    Format("image.read_image", lambda source: bool(_IMAGE.match(source.data)), ("png", "jpg", "jpeg", "tif", "tiff", "webp")),
+    Format("image.read_image", lambda source: bool(_IMAGE.match(source.data)), _PICTURES),
     Format("html.read_html", _is_html, ("html", "htm")),
     Format("text.read_text", lambda source: bool(source.text), ("txt", "md", "csv", "tsv", "json", "xml")),
 )  # fmt: skip

@@ -25,7 +25,10 @@ _HEADING_WITHIN = 30  # rows
 _REPORT_EVERY = 1000
 _CNPJ = re.compile(r"\w\w\.\w{3}\.\w{3}/\w{4}-\d\d|(?<!\d)\d{14}(?!\d)")
 _PROVIDER = re.compile(rf"(?:^|[\t\n])(?:{PROVIDER_ROLES})(?:[:\t\n]|$)")
-_NOTE = re.compile(r"#|(?:sub)?total|fonte|obs|nota\b|gerado|exportado|emitido|atualizado|pagina|fim\b|source|note|generated|\d+ (?:registros|clientes|linhas|rows)")
+_NOTE = re.compile(
+    r"#|(?:sub)?total|fonte|obs|nota\b|gerado|exportado|emitido|atualizado|pagina|fim\b|source|note|generated|\d+ "
+    r"(?:registros|clientes|linhas|rows)"
+)
 _SCIENTIFIC = re.compile(r"\d[.,]?\d*E\+\d\d", re.IGNORECASE)
 _MARKUP = re.compile(r"</?[a-z]{1,6}>|\*\*|\[\d{1,2}m")
 _ERROR = re.compile(r"#[A-ZÚ/0]{3,6}[!?]|#N/[AD]")
@@ -45,15 +48,6 @@ def read_customer_list(document: Document) -> list[CustomerDraft] | None:
     return drafts if len(drafts) > 1 else None
 
 
-def heading_of(document: Document) -> list[str]:
-    """The list's own column names, to put above the rows that were left out."""
-    for part in document.walk():
-        for _, table in _tables(part):
-            if found := _heading(table.rows):
-                return table.rows[found[0]]
-    return []
-
-
 def _tables(document: Document) -> Iterator[tuple[Page, Table]]:
     """Outside a spreadsheet, a table is a list only when it is what the document is about: a contract's is not."""
     for page in document.pages:
@@ -61,7 +55,9 @@ def _tables(document: Document) -> Iterator[tuple[Page, Table]]:
         inside = sum(len(_CNPJ.findall(page.text, table.start, table.end)) for table in tables)
         if not any(table.numbers for table in tables):
             lines = [_line_table(page)] if not inside else []
-            tables = [table for table in lines if table] or (tables if 1 < inside >= len(_CNPJ.findall(page.text)) - 1 else [])
+            tables = [table for table in lines if table] or (
+                tables if 1 < inside >= len(_CNPJ.findall(page.text)) - 1 else []
+            )
             prose = len(page.text) - sum(table.end - table.start for table in tables)
             if not tables or prose > 600 or _PROVIDER.search(fold(page.text[:5000])):
                 if isinstance(document.pages, LazyPages):
@@ -82,7 +78,11 @@ def _pasted(page: Page) -> list[Table]:
 def _line_table(page: Page) -> Table | None:
     """Customers typed one to a line, each with its CNPJ and its e-mail."""
     lines = [line for line in page.text.split("\n") if _CNPJ.search(line)]
-    if len(lines) < 2 or not all("@" in line and len(_CNPJ.findall(line)) == 1 for line in lines) or re.search(r"(?i)contratad|doravante", page.text):
+    if (
+        len(lines) < 2
+        or not all("@" in line and len(_CNPJ.findall(line)) == 1 for line in lines)
+        or re.search(r"(?i)contratad|doravante", page.text)
+    ):
         return None
     return Table([[line] for line in lines], page.text.find(lines[0]), page.text.rfind(lines[-1]) + len(lines[-1]))
 
@@ -97,7 +97,9 @@ def _heading(rows: list[list[str]]) -> tuple[int, Columns] | None:
         if names and "legal_name" not in columns:
             columns["legal_name"] = names
         if "number" in columns:  # a "Nº" that comes before the street numbers the rows
-            columns["number"] = [at for at in columns["number"] if at > columns.get("street", [0])[0]] or [at for at in columns["number"] if at]
+            columns["number"] = [at for at in columns["number"] if at > columns.get("street", [0])[0]] or [
+                at for at in columns["number"] if at
+            ]
         if "tax_id" in columns and len(columns) > 1 and not any(map(_CNPJ.search, row)):
             return index, columns
     return None
@@ -143,7 +145,11 @@ def _place(document: Document, page: Page, row: int, start: int, line: str) -> E
 
 def _values(row: list[str], columns: Columns) -> dict[str, Any]:
     cells = {
-        field: [text for at in places if at < len(row) and (text := _bare(row[at])).lower() not in _NOTHING and not _ERROR.match(text)]
+        field: [
+            text
+            for at in places
+            if at < len(row) and (text := _bare(row[at])).lower() not in _NOTHING and not _ERROR.match(text)
+        ]
         for field, places in columns.items()
     }
     values: dict[str, Any] = {field: filled[0] for field, filled in cells.items() if filled}
@@ -209,7 +215,9 @@ def _draft(values: dict[str, Any], evidence: Evidence) -> CustomerDraft:
         causes.append(say("parties.row_lacks", fields=listed(missing)))
     if causes:
         name = draft.legal_name or say("parties.nameless")
-        refusal = Finding.of("error", "parties.bad_row", evidence=evidence, place=evidence.place, name=name, causes="; ".join(causes))
+        refusal = Finding.of(
+            "error", "parties.bad_row", evidence=evidence, place=evidence.place, name=name, causes="; ".join(causes)
+        )
         draft.findings.append(refusal)
     else:
         draft.findings += checks(draft)

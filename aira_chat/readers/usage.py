@@ -14,15 +14,24 @@ from aira_chat.text import fold
 
 _MONTH_NAMES = "jan fev|feb mar abr|apr mai|may jun jul ago|aug set|sep out|oct nov dez|dec".split()
 _TIME = r"(?:[ t]+\d\d?:\d\d.*)?"
-_NAMED_MONTH = re.compile(rf"(?:[a-z-]+, )?(?:(?P<day>\d\d?)o?\W*(?:de )?)?(?P<name>[a-z]{{3,9}})\W*(?:\d\d?(?:st|nd|rd|th)?,? (?=\d{{4}}))?(?:de )?(?P<year>\d{{4}}|\d\d){_TIME}")
+_NAMED_MONTH = re.compile(
+    rf"(?:[a-z-]+, )?(?:(?P<day>\d\d?)o?\W*(?:de )?)?(?P<name>[a-z]{{3,9}})\W*(?:\d\d?(?:st|nd|rd"
+    rf"|th)?,? (?=\d{{4}}))?(?:de )?(?P<year>\d{{4}}|\d\d){_TIME}"
+)
 _YEAR_FIRST = re.compile(rf"(20\d\d)[-/.]?(\d\d?)(?:[-/.]?\d\d?)?{_TIME}")
 _YEAR_LAST = re.compile(rf"(?:(\d\d?)[-/.])?(\d\d?)[-/.](20\d\d|\d\d){_TIME}")
 _SERIAL = re.compile(r"[45]\d{4}")
 _WHEN = re.compile(r"\b(?:mes|competencia|periodo|referencia|ref|data|dia|month|period|date)\b")
-_BILLED = re.compile(r"faturad|cobrad|\bfatura\b|\bpago\b|billed|invoice|charged|^(?:valor|total|valor total|amount)(?: \(?(?:r\$|brl)\)?)?$")
+_BILLED = re.compile(
+    r"faturad|cobrad|\bfatura\b|\bpago\b|billed|invoice|charged|^(?:valor|total|valor total|amount)(?: \(?(?:r\$"
+    r"|brl)\)?)?$"
+)
 _METRIC = re.compile(r"metrica|medidor|\bitem\b|produto|servico|tipo|metric|meter|product")
 _CUSTOMER = re.compile(r"^(?:cliente|cnpj|razao social|empresa|customer|client)$")
-_NOT_USAGE = re.compile(r"^(?:id|cod\w*|n[o°]|numero|nf|ano|year|cep|obs\w*|notes?|coment\w+|status|plano|plan|)$|^(?:n[o°.]+|numero) d[ao] ")
+_NOT_USAGE = re.compile(
+    r"^(?:id|cod\w*|n[o°]|numero|nf|ano|year|cep|obs\w*|notes?|coment\w+|status|plano|plan|)$|^(?:n[o°.]+"
+    r"|numero) d[ao] "
+)
 _SUMMARY = re.compile(r"#|(?:sub)?total|soma|media|fonte|obs|nota|gerado|exportado|sum|average|source|note|generated")
 _DECIMAL_POINT = re.compile(r"\d\.(?:\d\d?|\d{4,})\b|\b0\.\d|\d,\d{3}[.,]\d")
 _DECIMAL_COMMA = re.compile(r"\d,(?:\d\d?|\d{4,})\b|\b0,\d|\d\.\d{3}[.,]\d")
@@ -67,7 +76,9 @@ def _month(written: str, *, month_first: bool = False) -> date | None:
 
 def _is_month(written: str) -> bool:
     """Plain numbers are left out: they are dates only under a heading that says so."""
-    return not re.fullmatch(r"\d+(?:[.,]\d{1,3})?", written) and bool(_month(written) or _month(written, month_first=True))
+    return not re.fullmatch(r"\d+(?:[.,]\d{1,3})?", written) and bool(
+        _month(written) or _month(written, month_first=True)
+    )
 
 
 @dataclass
@@ -81,9 +92,15 @@ class _Sheet:
         width = max(map(len, table.rows))
         numbers = table.numbers or range(1, len(table.rows) + 1)
         rows = [(at, row + [""] * (width - len(row))) for at, row in zip(numbers, table.rows, strict=True) if any(row)]
-        cells = (cell for sheet in (document.workbook.sheets if document.workbook else []) for cell in sheet.cells.values())
+        cells = (
+            cell for sheet in (document.workbook.sheets if document.workbook else []) for cell in sheet.cells.values()
+        )
         typed_as_text = any(isinstance(cell.value, str) and re.fullmatch(r"\d+,\d{3}", cell.value) for cell in cells)
-        return cls(document.name or say("common.message"), rows, document.format in ("xlsx", "xls", "ods") and not typed_as_text)
+        return cls(
+            document.name or say("common.message"),
+            rows,
+            document.format in ("xlsx", "xls", "ods") and not typed_as_text,
+        )
 
     def turned(self) -> "_Sheet":
         """With the months across the top, columns become rows."""
@@ -99,7 +116,11 @@ class _Sheet:
             return []
         index, when = found
         heading = self.rows[index][1]
-        body = [(at, row) for at, row in self.rows[index + 1 :] if row != heading and _has_digits(row) and not _is_summary(row, when)]
+        body = [
+            (at, row)
+            for at, row in self.rows[index + 1 :]
+            if row != heading and _has_digits(row) and not _is_summary(row, when)
+        ]
         self._check_one_customer(heading, body)
         filled = [column for column in range(len(heading)) if column != when and any(row[column] for _, row in body)]
         numeric = [at for at in filled if _is_numeric([row[at] for _, row in body]) and not _is_ignored(heading[at])]
@@ -114,7 +135,11 @@ class _Sheet:
             for column in numeric:
                 amount = self._amount(row[column], at, heading[column], language)
                 if column != billed:
-                    metric = row[naming] if naming is not None and len(numeric) - (billed is not None) == 1 else heading[column]
+                    metric = (
+                        row[naming]
+                        if naming is not None and len(numeric) - (billed is not None) == 1
+                        else heading[column]
+                    )
                     period.usage[metric] = period.usage.get(metric, Decimal(0)) + (amount or 0)
                 elif amount is not None:
                     period.billed = (period.billed or 0) + amount
@@ -125,25 +150,34 @@ class _Sheet:
         for index, (_, row) in enumerate(self.rows[:30]):
             below = next((row for _, row in self.rows[index + 1 : index + 3] if _has_digits(row)), None)
             if below and sum(map(bool, row)) > 1 and not any(map(_is_month, row)):
-                named = [at for at, label in enumerate(row) if _WHEN.search(fold(label)) and (_month(below[at]) or _is_month(below[at]))]
-                if columns := named or [at for at, cell in enumerate(below) if _is_month(cell) and below is self.rows[index + 1][1]]:
+                named = [
+                    at
+                    for at, label in enumerate(row)
+                    if _WHEN.search(fold(label)) and (_month(below[at]) or _is_month(below[at]))
+                ]
+                if columns := named or [
+                    at for at, cell in enumerate(below) if _is_month(cell) and below is self.rows[index + 1][1]
+                ]:
                     return index, columns[0]
         return None
 
     def _check_one_customer(self, heading: list[str], body: list[tuple[int, list[str]]]) -> None:
         for column, label in enumerate(heading):
-            if _CUSTOMER.match(fold(label)) and len(names := {fold(row[column]): row[column] for _, row in body if row[column]}) > 1:
+            if (
+                _CUSTOMER.match(fold(label))
+                and len(names := {fold(row[column]): row[column] for _, row in body if row[column]}) > 1
+            ):
                 raise self.refusal("usage.many_customers", names=listed(list(names.values())[:3]))
 
     def _months(self, body: list[tuple[int, list[str]]], when: int) -> Iterator[date]:
         full = [at for _, row in body if (at := _YEAR_LAST.fullmatch(fold(row[when]))) and at[1]]
         days, months = {int(at[1]) for at in full}, {int(at[2]) for at in full}
-        month_first = max(months, default=0) > 12 >= max(days)  if full else False
-        if len(months) == 1 and 1 < len(days) and max(days) <= 12 and not month_first:
+        month_first = max(months, default=0) > 12 >= max(days) if full else False
+        if len(months) == 1 and len(days) > 1 and max(days) <= 12 and not month_first:
             raise self.refusal("usage.ambiguous_dates", value=full[-1][0])
-        for at, row in body:
+        for number, row in body:
             if not (month := _month(row[when], month_first=month_first)):
-                raise self.refusal("usage.bad_month", row=at, value=row[when])
+                raise self.refusal("usage.bad_month", row=number, value=row[when])
             yield month
 
     def _language(self, cells: list[str]) -> Language:
@@ -182,7 +216,9 @@ def _is_ignored(label: str) -> bool:
 
 def _is_numeric(cells: list[str]) -> bool:
     filled = [cell for cell in cells if cell]
-    return sum(bool(re.match(r"[^\w]*(?:R\$|BRL|US\$)?\s*\d", cell)) and not _is_month(cell) for cell in filled) * 2 >= len(filled)
+    return sum(
+        bool(re.match(r"[^\w]*(?:R\$|BRL|US\$)?\s*\d", cell)) and not _is_month(cell) for cell in filled
+    ) * 2 >= len(filled)
 
 
 def _billed_column(heading: list[str], numeric: list[int]) -> int | None:

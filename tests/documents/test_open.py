@@ -217,5 +217,5 @@ def test_any_bytes_are_read_or_refused(opening, rest):
 
 def test_a_download_starts_no_formula_and_reads_back():
     data = to_csv([["nome", "saldo"], ["=1+1", "-5,5"], ["@a;b", "São"]])
-    assert data == '\ufeffnome;saldo\r\n\'=1+1;-5,5\r\n"\'@a;b";São\r\n'.encode()
+    assert data == "\ufeffnome;saldo\r\n'=1+1;-5,5\r\n\"'@a;b\";São\r\n".encode()
     assert page_of("a.csv", data).tables[0].rows[1:] == [["=1+1", "-5,5"], ["@a;b", "São"]]

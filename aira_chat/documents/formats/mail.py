@@ -1,7 +1,9 @@
 """E-mails. Each attachment becomes a document of its own."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from email import message_from_bytes, policy
+from email.errors import HeaderParseError
 from email.header import decode_header, make_header
 from email.message import Message
 
@@ -62,10 +64,8 @@ def _headers(message: Message) -> str:
 
 def _words(header: str) -> str:
     text = decoded(header[:2000].encode("utf-8", "surrogateescape"))
-    try:
+    with suppress(LookupError, ValueError, HeaderParseError):  # a broken encoded word stays as it was written
         text = str(make_header(decode_header(text))) if "=?" in text else text
-    except (LookupError, ValueError):
-        pass  # an encoded word that is broken stays as it was written
     return " ".join(cell(text).split())
 
 

@@ -63,7 +63,7 @@ def read_xls(source: Source) -> Document:
         book = xlrd.open_workbook(
             file_contents=source.data, formatting_info=True, ragged_rows=True, on_demand=True, logfile=io.StringIO()
         )
-    except xlrd.XLRDError as error:
+    except xlrd.biffh.XLRDError as error:
         raise source.refusal("documents.encrypted" if "encrypted" in str(error) else "documents.corrupt") from error
 
     def text(cell: xlrd.sheet.Cell) -> str:

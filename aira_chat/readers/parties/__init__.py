@@ -1,7 +1,7 @@
 """Finds the customer in a document or a message, with no model.
 
-`flow` straightens the text; `identifiers`, `labels`, `names`, `addresses` and `cues` find mentions in it;
-`grouping` gathers them into parties; `choice` tells which party is the customer; `customer` writes the draft.
+`flow` straightens the text; `identifiers`, `forms`, `names`, `addresses`, `roles` and `cues` find mentions in it;
+`grouping` gathers them into parties; `choice` tells which party is the customer; `reading` writes the draft.
 """
 
 from aira_chat.readers.parties.changes import read_customer_changes

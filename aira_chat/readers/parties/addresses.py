@@ -18,7 +18,9 @@ ELSEWHERE, PLAIN, INTRODUCED, SEAT = 0, 1, 2, 3  # an address's weight; a move w
 _CUES = {re.compile(rf"\b{words}\b"): weight for words, weight in ADDRESS_CUES.items()}
 _BARE_CEP = re.compile(r"[\s,.(-]{1,4}(\d{5} ?\d{3})(?![\d/-])")
 _DATELINE = re.compile(r"[\s,-]{1,3}(?:em\s)?(?:\d\d?|_+)(?:o?\sde\s|/\d)")
-_HOUSE_NUMBER = re.compile(r"(?:n[º°o.]*\s?)?(\d[\d.]{0,5}(?:[ -]?[A-Za-z]|-\d+)?|s/?n[º°]?|sem n[úu]mero)\.?", re.IGNORECASE)
+_HOUSE_NUMBER = re.compile(
+    r"(?:n[º°o.]*\s?)?(\d[\d.]{0,5}(?:[ -]?[A-Za-z]|-\d+)?|s/?n[º°]?|sem n[úu]mero)\.?", re.IGNORECASE
+)
 
 
 def find_addresses(text: Text, labelled: Iterable[Mention]) -> list[Mention]:
@@ -28,12 +30,16 @@ def find_addresses(text: Text, labelled: Iterable[Mention]) -> list[Mention]:
     cities = [place for place in find_cities(text) if not _names_a_street(text, place)]
     pieces += text.take(cities)
     bare = (at for place in cities if (at := _BARE_CEP.match(text.free, place.end)))
-    pieces += [_piece(cep) for cep in text.take([Mention("zip_code", *at.span(1), at[1].replace(" ", "")) for at in bare])]
+    pieces += [
+        _piece(cep) for cep in text.take([Mention("zip_code", *at.span(1), at[1].replace(" ", "")) for at in bare])
+    ]
     parts = ((value.weight, _labelled_part(text, value)) for value in labelled)
     pieces += text.take([Mention("address", label, part.end, parts={part.kind: part}) for label, part in parts if part])
     pieces.sort(key=lambda piece: piece.start)
     pieces += text.take(_streets(text, [value for value in labelled if value.kind == "street"], pieces))
-    return [address for address in _gathered(text, sorted(pieces, key=lambda piece: piece.start)) if _is_one(text, address)]
+    return [
+        address for address in _gathered(text, sorted(pieces, key=lambda piece: piece.start)) if _is_one(text, address)
+    ]
 
 
 def _piece(part: Mention) -> Mention:
@@ -64,7 +70,9 @@ def _streets(text: Text, labelled: list[Mention], pieces: list[Mention]) -> list
     starts = dict(street_starts(text))
     for value in labelled:
         if text.free[value.start] != TAKEN and not any(start in starts for start in range(value.start, value.end)):
-            starts[value.start] = 1 < len(value.value.split()) < 9 and (value.value[0].isupper() or any(map(str.isdigit, value.value)))
+            starts[value.start] = 1 < len(value.value.split()) < 9 and (
+                value.value[0].isupper() or any(map(str.isdigit, value.value))
+            )
         elif value.start in starts:
             starts[value.start] = True
     found: list[Mention] = []
@@ -78,7 +86,11 @@ def _streets(text: Text, labelled: list[Mention], pieces: list[Mention]) -> list
             continue
         end = max(part.end for part in parts.values())
         placed = any(0 <= piece.start - end < 20 for piece in near)
-        if sure or (placed and len(parts) > 1) or ("number" in parts and text.text[start].islower() and len(parts["street"].value) < 40):
+        if (
+            sure
+            or (placed and len(parts) > 1)
+            or ("number" in parts and text.text[start].islower() and len(parts["street"].value) < 40)
+        ):
             found.append(Mention("address", start, end, parts=parts))
     return found
 
@@ -89,7 +101,14 @@ def _gathered(text: Text, pieces: list[Mention]) -> list[Mention]:
         last = addresses[-1] if addresses else None
         between = text.free[last.end : piece.start] if last else ""
         repeats = last and last.parts.keys() & piece.parts.keys()
-        if last and not repeats and len(between) < 45 and TAKEN not in between and "\n\n" not in between and _weight(between) not in (ELSEWHERE, SEAT + 1):
+        if (
+            last
+            and not repeats
+            and len(between) < 45
+            and TAKEN not in between
+            and "\n\n" not in between
+            and _weight(between) not in (ELSEWHERE, SEAT + 1)
+        ):
             last.parts |= piece.parts
             last.end, last.inferred = max(last.end, piece.end), False
         else:
@@ -119,7 +138,9 @@ def _is_one(text: Text, address: Mention) -> bool:
         return True
     if address.inferred or "city" not in address.parts or _DATELINE.match(text.folded, address.end):
         return address.parts.keys() == {"state"}
-    return address.weight >= INTRODUCED or "state" in address.parts or text.before(address.start, 3).rstrip().endswith(":")
+    return (
+        address.weight >= INTRODUCED or "state" in address.parts or text.before(address.start, 3).rstrip().endswith(":")
+    )
 
 
 def agree(one: dict[str, Mention], other: dict[str, Mention]) -> bool:
@@ -127,7 +148,11 @@ def agree(one: dict[str, Mention], other: dict[str, Mention]) -> bool:
     if any(one[kind].value.lower() != other[kind].value.lower() for kind in one.keys() & other.keys()):
         return False
     parts = one | other
-    return not ("zip_code" in parts and "state" in parts) or state_of_cep(parts["zip_code"].value) == parts["state"].value or {"zip_code", "state"} <= one.keys()
+    return (
+        not ("zip_code" in parts and "state" in parts)
+        or state_of_cep(parts["zip_code"].value) == parts["state"].value
+        or {"zip_code", "state"} <= one.keys()
+    )
 
 
 def with_state(parts: dict[str, Mention]) -> dict[str, Mention]:
@@ -138,7 +163,11 @@ def with_state(parts: dict[str, Mention]) -> dict[str, Mention]:
     if "zip_code" in parts:
         states = [state for state in states if state == state_of_cep(parts["zip_code"].value)]
     city = parts["city"]
-    return parts | {"state": Mention("state", city.start, city.end, states[0], inferred=True)} if len(states) == 1 else parts
+    return (
+        parts | {"state": Mention("state", city.start, city.end, states[0], inferred=True)}
+        if len(states) == 1
+        else parts
+    )
 
 
 def parse_address(written: str, field: str = "street") -> dict[str, str]:

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 from aira_chat.documents.document import Document
 from aira_chat.readers.parties.addresses import ADDRESS_FIELDS, INTRODUCED, house_number, with_state
-from aira_chat.readers.parties.customer import Reading, read_customer
+from aira_chat.readers.parties.customer import read_customer
 from aira_chat.readers.parties.labels import field_of
 from aira_chat.readers.parties.lexicon import OPENERS, either, word_set
 from aira_chat.readers.parties.mentions import Mention, Text
 from aira_chat.readers.parties.names import FIRM, LABELLED, has_form, same_name
 from aira_chat.readers.parties.places import states_with
+from aira_chat.readers.parties.reading import Reading
 from aira_chat.readers.parties.streets import read_street
 from aira_chat.schemas.brazil import bare_cnpj, is_cnpj, state_code
 from aira_chat.schemas.drafts import CustomerDraft
@@ -18,22 +19,35 @@ from aira_chat.schemas.edits import Changes, Edit, Question
 from aira_chat.text import fold, words
 
 _FIELD = either("""
-    razao(?: social)?, nome(?: de)? fantasia, fantasia, nome(?! (?:de )?fantasia)(?: da empresa| do cliente)?, logradouro, rua, numero, n[o°], complemento, bairro, cidade,
-    municipio, estado, uf, cep, (?:legal|company|trade) name, name, street, number, complement, neighbou?rhood, city, state, zip(?: code)?, postal code
+    razao(?: social)?, nome(?: de)? fantasia, fantasia, nome(?! (?:de )?fantasia)(?: da empresa| do cliente)?,
+    logradouro, rua, numero, n[o°](?! numero), complemento, bairro, cidade, municipio, estado, uf, cep,
+    (?:legal|company|trade) name, name, street, number, complement, neighbou?rhood, city, state, zip(?: code)?,
+    postal code
 """)
-_CHANGE = either("troc\\w+, mud\\w+, alter\\w+, corrig\\w+, corrij\\w+, atualiz\\w+, coloc\\w+, poe, bota, change, set, update, correct, fix, make")
+_CHANGE = either(
+    "troc\\w+, mud\\w+, alter\\w+, corrig\\w+, corrij\\w+, atualiz\\w+, coloc\\w+, poe, bota, change, set, update,"
+    " correct, fix, make"
+)
 _RIGHT = r"(?:\s(?:cert[ao]|corret[ao]|nov[ao]|del[ae]s?|na\sverdade|agora|esta\serrad[ao],))*"
 _STATED = re.compile(
-    rf"(?:(?P<verb>\b{_CHANGE})\s(?:[ao]\s|the\s)?|(?:^|(?<=[,;.\n])|\b(?:e|mas|and|but|n?[ao]|the|nao|sim)\s)\s?)(?P<field>{_FIELD})\b{_RIGHT}"
+    rf"(?:(?P<verb>\b{_CHANGE})\s(?:[ao]\s|the\s)?|(?:^|(?<=[,;.\n])|\b(?:e|mas|and|but|n?[ao]|the|nao|sim)\s)\s?)"
+    rf"(?P<field>{_FIELD})\b{_RIGHT}"
     rf"(?P<whose>\s(?:d[aeo]|of|from)\s[^,;\n]{{1,60}}?(?=\s(?:para|pra|to|e|is)\s))?"
     r"(?P<link>\s?[:=]\s?|\s(?:e|eh|is|para|pra|por|to|should\sbe|deve\sser|passa\sa\sser|mudou\spara|fica)\s|\s)"
 )
-_VALUE_END = re.compile(rf"[;\n!]|,?\s(?:e\s|and\s)?(?:nao|not)\s|(?:,|\se|\sand|\.)\s(?:{_CHANGE}\s)?(?:[ao]\s|the\s)?(?:{_FIELD}|e-?mail|cnpj|endereco)\b|,?\s(?:por\sfavor|pfv?|please|obrigad[ao])\b|$")
+_VALUE_END = re.compile(
+    rf"[;\n!]|,?\s(?:e\s|and\s)?(?:nao|not)\s|(?:,|\se|\sand|\.)\s(?:{_CHANGE}\s)?(?:[ao]\s|the\s)?(?:{_FIELD}"
+    rf"|e-?mail|cnpj|endereco)\b|,?\s(?:por\sfavor|pfv?|please|obrigad[ao])\b|$"
+)
 _ALSO = either(r"adicion\w+, acrescent\w+, inclu\w+, tambem, mais um, outro e-?mail, add, also, too, copia")
 _ADD = re.compile(rf"\b{_ALSO}\b")
 _REMOVE = either("remov\\w+, tir[ae]r?, exclu\\w+, apag\\w+, delete, drop, sem, nao tem, no")
-_REMOVED_FIELD = re.compile(rf"\b{_REMOVE}\s(?:[ao]\s|the\s)?(complemento?|bairro|neighbou?rhood|nome\sfantasia|trade\sname)\b")
-_DROPPED = re.compile(rf"\b(?:{_REMOVE}|nao(?:\se)?|not|em\svez\sde|no\slugar\sde|instead\sof)\s(?:[ao]\s|the\s)?(?:e-?mail\s)?$")
+_REMOVED_FIELD = re.compile(
+    rf"\b{_REMOVE}\s(?:[ao]\s|the\s)?(complemento?|bairro|neighbou?rhood|nome\sfantasia|trade\sname)\b"
+)
+_DROPPED = re.compile(
+    rf"\b(?:{_REMOVE}|nao(?:\se)?|not|em\svez\sde|no\slugar\sde|instead\sof)\s(?:[ao]\s|the\s)?(?:e-?mail\s)?$"
+)
 _REPLACED = re.compile(r"\s(?:por|para|pra|pelo|to|with)\s")
 _SWAPS = (
     re.compile(r"(?:nao\se|not|it.?s\snot)\s(?P<old>[^,]{1,80}),\s(?:e|it.?s)\s(?P<new>.{1,80})"),
@@ -43,8 +57,9 @@ _SWAPS = (
 _PREFIX = re.compile(r"\W*(?:(?:e|eh|it.?s|it\sis|fica\s(?:em|n[ao]))\s(?:[ao]\s)?)?")
 _PRICE_TALK = re.compile(r"\$|%|\b(?:plano|plan|preco|price|faixa|tier|metrica|mensalidade|franquia)\b")
 _NOT_A_VALUE = word_set("""
-    sim nao yes no ok sei cancela cancelar cancel espera depois obrigado obrigada valeu oi ola hi hello thanks ajuda help qual quais como
-    quanto que what how why quero preciso pode vou tenho lista listar mostra cadastra errado errada certo know wrong bom boa cliente um
+    sim nao yes no ok sei cancela cancelar cancel espera depois obrigado obrigada valeu oi ola hi hello thanks ajuda
+    help qual quais como quanto que what how why quero preciso pode vou tenho lista listar mostra cadastra errado
+    errada certo know wrong bom boa cliente um
 """)
 
 
@@ -55,16 +70,24 @@ def read_customer_changes(document: Document, draft: CustomerDraft, asked: Quest
     reading = Reading.of(document, list(document.pages), ())
     text = Text(reading.text.text, typed=True)
     stated = dict(_stated(text))
-    found = {} if "?" in text.text and not stated and not reading.companies and "@" not in text.text else _found(reading, draft, stated)
+    found = (
+        {}
+        if "?" in text.text and not stated and not reading.companies and "@" not in text.text
+        else _found(reading, draft, stated)
+    )
     values = found | stated or _swapped(text, draft) or _bare(text, draft, asked)
-    if "city" in values and not draft.state or "city" in values and draft.state not in states_with(values["city"].value):
+    if ("city" in values and not draft.state) or (
+        "city" in values and draft.state not in states_with(values["city"].value)
+    ):
         values = with_state(values)
     edits = [Edit(path=path, value=at.value or None, evidence=reading.evidence(at)) for path, at in values.items()]
     if draft.street and "street" in values and values.keys() & {"city", "zip_code"}:
         edits += _cleared(draft, values)
     edits += _email_edits(reading, draft)
     bad = [party.cnpj for party in reading.parties if party.cnpj and not party.tax_id] or _bad_bare_cnpj(text, draft)
-    questions = [Question.of("parties.bad_cnpj", path="tax_id", cnpj=cnpj.value) for cnpj in bad[:1] if "tax_id" not in values]
+    questions = [
+        Question.of("parties.bad_cnpj", path="tax_id", cnpj=cnpj.value) for cnpj in bad[:1] if "tax_id" not in values
+    ]
     return Changes(edits=edits, questions=questions)
 
 
@@ -117,7 +140,9 @@ def _stated(text: Text) -> Iterator[tuple[str, Mention]]:
             continue
         if "?" in value.value or _PRICE_TALK.search(at[0] + fold(value.value)):
             continue
-        if bare_link and (field in ("street", "legal_name") or words(value.value)[:1] in (["de"], ["do"], ["da"], ["of"])):
+        if bare_link and (
+            field in ("street", "legal_name") or words(value.value)[:1] in (["de"], ["do"], ["da"], ["of"])
+        ):
             continue
         if field == "street":
             yield from read_street(text, value.start, {}).items()
@@ -138,7 +163,11 @@ def _checked(field: str, value: Mention) -> Mention | None:
         written = re.sub(r"[\s.-]", "", written) if re.fullmatch(r"\d\d\.?\d{3}[\s-]?\d{3}", written) else ""
     elif field == "city" and not states_with(written) and re.fullmatch(r".+[ -]\w\w", written):
         written = written[:-3] if state_code(written[-2:]) else written
-    if not written or len(written) > 150 or (field != "state" and set(words(written)[:1]) & _NOT_A_VALUE - {"bom", "boa"}):
+    if (
+        not written
+        or len(written) > 150
+        or (field != "state" and set(words(written)[:1]) & _NOT_A_VALUE - {"bom", "boa"})
+    ):
         return None
     return Mention(field, value.start, value.end, written)
 
@@ -147,7 +176,11 @@ def _swapped(text: Text, draft: CustomerDraft) -> dict[str, Mention]:
     """A correction that quotes the wrong value: "não é Santos, é Guarujá", "troca 205 por 250"."""
     for pattern in _SWAPS:
         if at := pattern.fullmatch(text.folded.rstrip(" \n.!")):
-            fields = [field for field in ("legal_name", "trade_name", *ADDRESS_FIELDS) if words(getattr(draft, field) or "") == words(at["old"])]
+            fields = [
+                field
+                for field in ("legal_name", "trade_name", *ADDRESS_FIELDS)
+                if words(getattr(draft, field) or "") == words(at["old"])
+            ]
             if len(fields) == 1 and (value := _checked(fields[0], text.mention(fields[0], *at.span("new")))):
                 return {fields[0]: value}
     return {}
@@ -166,13 +199,31 @@ def _bare(text: Text, draft: CustomerDraft, asked: Question | None) -> dict[str,
         return {"tax_id": Mention("tax_id", value.start, value.end, bare_cnpj(value.value))}
     for field in ("zip_code", "number", "state", "city"):
         checked = _checked(field, value) if field in wanted else None
-        if checked and (field != "city" or states_with(checked.value)) and (field != "number" or "street" not in wanted):
-            return {field: checked} | ({"city": value} if field == "state" and "city" in wanted and states_with(value.value) else {})
-    if set(words(value.value)) & _NOT_A_VALUE - {"bom", "boa"} or text.folded.startswith(("bom dia", "boa ")) or len(words(value.value)) > 12:
+        if (
+            checked
+            and (field != "city" or states_with(checked.value))
+            and (field != "number" or "street" not in wanted)
+        ):
+            return {field: checked} | (
+                {"city": value} if field == "state" and "city" in wanted and states_with(value.value) else {}
+            )
+    if (
+        set(words(value.value)) & _NOT_A_VALUE - {"bom", "boa"}
+        or text.folded.startswith(("bom dia", "boa "))
+        or len(words(value.value)) > 12
+    ):
         return {}
-    if "street" in wanted and "number" in (parts := read_street(text, value.start, {})) and parts["street"].value[0].isalpha():
+    if (
+        "street" in wanted
+        and "number" in (parts := read_street(text, value.start, {}))
+        and parts["street"].value[0].isalpha()
+    ):
         return parts
-    free_text = [field for field in wanted if field in ("legal_name", "trade_name", "street", "city", "complement", "neighborhood")]
+    free_text = [
+        field
+        for field in wanted
+        if field in ("legal_name", "trade_name", "street", "city", "complement", "neighborhood")
+    ]
     chatter = value.value.islower() and (len(value.value) < 5 or bool(OPENERS & set(words(value.value))))
     name_like = value.value[0].isupper() and "legal_name" in free_text and len(value.value.split()) > 1
     if free_text and any(map(str.isalpha, value.value)) and (name_like or (len(wanted) == 1 and not chatter)):
@@ -182,21 +233,33 @@ def _bare(text: Text, draft: CustomerDraft, asked: Question | None) -> dict[str,
 
 def _bad_bare_cnpj(text: Text, draft: CustomerDraft) -> list[Mention]:
     digits = re.search(r"(?<![\d./-])\d[\d./-]{11,18}\d", text.text)
-    return [Mention("", *digits.span(), digits[0])] if digits and not draft.tax_id and 12 < len(bare_cnpj(digits[0])) < 16 else []
+    return (
+        [Mention("", *digits.span(), digits[0])]
+        if digits and not draft.tax_id and 12 < len(bare_cnpj(digits[0])) < 16
+        else []
+    )
 
 
 def _cleared(draft: CustomerDraft, values: dict[str, Mention]) -> list[Edit]:
     """A whole new address keeps nothing of the old one."""
-    return [Edit(path=path, value=None) for path in ADDRESS_FIELDS if path not in values and getattr(draft, path) and (path not in ("city", "state") or "city" in values)]
+    return [
+        Edit(path=path, value=None)
+        for path in ADDRESS_FIELDS
+        if path not in values and getattr(draft, path) and (path not in ("city", "state") or "city" in values)
+    ]
 
 
 def _email_edits(reading: Reading, draft: CustomerDraft) -> list[Edit]:
     text = reading.text
-    written = sorted((each for party in reading.parties for each in party.nearby + party.distant if each.kind == "emails"), key=lambda each: each.start)
+    written = sorted(
+        (each for party in reading.parties for each in party.nearby + party.distant if each.kind == "emails"),
+        key=lambda each: each.start,
+    )
     dropped = {
         email.value
         for email in written
-        if _DROPPED.search(text.before(email.start, 40)) or (email is not written[-1] and _REPLACED.match(text.folded, email.end))
+        if _DROPPED.search(text.before(email.start, 40))
+        or (email is not written[-1] and _REPLACED.match(text.folded, email.end))
     }
     new = [email for email in written if email.value not in dropped]
     if not written or (text.text.rstrip().endswith("?") and all(email.value in draft.emails for email in written)):
@@ -204,4 +267,8 @@ def _email_edits(reading: Reading, draft: CustomerDraft) -> list[Edit]:
     keeps_others = _ADD.search(text.folded) or dropped & set(draft.emails)
     kept = [email for email in draft.emails if keeps_others and email not in dropped]
     emails = list(dict.fromkeys(kept + [email.value for email in new]))
-    return [Edit(path="emails", value=[*emails], evidence=reading.evidence((new or written)[0]))] if new or keeps_others else []
+    return (
+        [Edit(path="emails", value=[*emails], evidence=reading.evidence((new or written)[0]))]
+        if new or keeps_others
+        else []
+    )

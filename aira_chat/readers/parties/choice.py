@@ -4,55 +4,79 @@ import re
 from collections.abc import Collection
 
 from aira_chat.readers.parties import lexicon
-from aira_chat.readers.parties.cues import ROLE
 from aira_chat.readers.parties.mentions import Mention, Text
 from aira_chat.readers.parties.names import FIRM, is_public
 from aira_chat.readers.parties.party import Party
+from aira_chat.readers.parties.roles import ROLE
 from aira_chat.schemas.brazil import bare_cnpj
 from aira_chat.text import fold
 
 _BUYER_VOICE = re.compile(rf"\b{lexicon.BUYER_VOICE}\b")
+_SELLER_VOICE = re.compile(rf"\b{lexicon.SELLER_VOICE}\b")
 _SELLER_TITLE = re.compile(rf"(?:[^\n]{{0,120}}\n+){{0,6}}?\W{{0,4}}{lexicon.SELLER_TITLES}\b")
 _BILLED_ELSEWHERE = re.compile(rf"\b{lexicon.BILLED_ELSEWHERE}\b")
 _FOOTER = re.compile(r"\n(?:[^\n]*|[^\n]*[·|•][^\n]*\n[^\n]*)\s*")
+_PREAMBLE = re.compile(r"\b(?:entre|between|partes|de um lado|presente)\b")
 _CLEAR_LEAD = 2
+_WRITER = {"ours": -2, "issuer": -2, "letterhead": -2, "closing": -1, "margin": -1}
 _SELLS = {"provider", "own", "said -2", "issuer", "letterhead"}
 
 
 def weigh(text: Text, parties: list[Party], own_cnpj: Collection[str]) -> None:
     """Adds the signs that depend on the whole document: who wrote it, and who else is in it."""
-    own = {bare_cnpj(cnpj)[:8] for cnpj in own_cnpj}
     buying = bool(_BUYER_VOICE.search(text.folded))
-    selling = not buying and bool(_SELLER_TITLE.match(text.folded))
-    public = [party for party in parties if party.name and is_public(party.name.value) and party.score >= 0]
-    public = [party for party in public if party.cnpj] or public
-    providers = {party.tax_id[:8] for party in parties if party.tax_id and party.roles == {"provider"}}
-    names = {party.tax_id[:8]: party.name for party in reversed(parties) if party.tax_id and party.name}
-    _mark_stationery(text, parties, selling=selling)
-    for party in parties:
-        root = (party.tax_id or "")[:8]
+    named = [party for party in parties if party.name or party.cnpj]
+    _mark_establishments(named, {bare_cnpj(cnpj)[:8] for cnpj in own_cnpj})
+    _mark_public_bodies(text, named)
+    _mark_stationery(text, named, buying=buying)
+    _weigh_writer(text, parties, buying=buying)
+
+
+def _mark_stationery(text: Text, named: list[Party], *, buying: bool) -> None:
+    """A company named above a seller's title is on its letterhead; one that opens the last line, in its footer."""
+    if not named:
+        return
+    first, last, title = named[0], named[-1], _SELLER_TITLE.match(text.folded)
+    opening = text.folded[: named[1].start] if len(named) > 1 else ""
+    stands_apart = not opening or ("\n" in opening[first.start :] and not _PREAMBLE.search(opening))
+    if title and stands_apart and not buying and not first.signs and first.start < min(100, title.end() + 20):
+        first.signs["letterhead"] = -2
+    if last is not first and not last.signs and _FOOTER.fullmatch(text.text[last.start - 1 :][:400]):
+        last.signs["margin"] = -1
+
+
+def _mark_establishments(named: list[Party], own_roots: set[str]) -> None:
+    """The first eight characters of a CNPJ are the company's, whichever of its branches it is."""
+    known = [(party.tax_id[:8], party) for party in named if party.tax_id]
+    providers = {root for root, party in known if party.roles == {"provider"}}
+    names = {root: party.name for root, party in reversed(known) if party.name}
+    for root, party in known:
         party.name = party.name or names.get(root)
-        if root in own or (root in providers and not party.roles):
-            party.signs = {"own": -2 * ROLE} if root in own else {"provider": -ROLE}
-        for voice, weight in (("ours", -2), ("closing", -1), ("issuer", -2), ("letterhead", -2), ("margin", -1)):
-            if voice in party.signs:
-                party.signs[voice] = -weight if buying and not _is_agent(party) else weight
-        if "addressee" in party.signs:
-            party.signs["addressee"] = -2 if buying else 2 * selling
-    # Public bodies buy from companies. A fund or a department named after the first one signs beside it.
-    if public and len(public) < len([party for party in parties if party.name or party.cnpj]):
+        if root in own_roots:
+            party.signs = {"own": -2 * ROLE}
+        elif root in providers and not party.roles:
+            party.signs = {"provider": -ROLE}
+
+
+def _mark_public_bodies(text: Text, named: list[Party]) -> None:
+    """Public bodies buy from companies. A fund or a department named after the first one may only sign beside it."""
+    public = [party for party in named if party.name and is_public(party.name.value) and party.score >= 0]
+    public = [party for party in public if party.cnpj] or public
+    if len(public) < len(named):
         for party in public[:1] if "interveni" in text.folded else public:
             party.signs["public"] = 2
 
 
-def _mark_stationery(text: Text, parties: list[Party], *, selling: bool) -> None:
-    """A company named above a seller's title is on its letterhead; one that opens the last line, in its footer."""
-    named = [party for party in parties if party.name or party.cnpj]
-    title = _SELLER_TITLE.match(text.folded)
-    if named and title and selling and not named[0].signs and named[0].start < min(100, title.end()):
-        named[0].signs["letterhead"] = -2
-    if len(named) > 1 and not named[-1].signs and _FOOTER.fullmatch(text.text[named[-1].start - 1 :][:400]):
-        named[-1].signs["margin"] = -1
+def _weigh_writer(text: Text, parties: list[Party], *, buying: bool) -> None:
+    """Whoever wrote the document is taken for the seller, unless its words are a buyer's."""
+    selling = not buying and bool(_SELLER_TITLE.match(text.folded) or _SELLER_VOICE.search(text.folded))
+    nobody_else = not (selling or buying) and sum(bool(party.cnpj) for party in parties) == 1
+    weights = _WRITER | ({"ours": 0} if nobody_else else {})
+    for party in parties:
+        for voice in weights.keys() & party.signs.keys():
+            party.signs[voice] = weights[voice] * (-1 if buying and not _is_agent(party) else 1)
+        if "addressee" in party.signs:
+            party.signs["addressee"] = -2 if buying else 2 * selling
 
 
 def _is_agent(party: Party) -> bool:
@@ -87,7 +111,9 @@ def _is_billed(party: Party) -> bool:
 
 def _billed_branch(best: Party, others: list[Party]) -> Party | None:
     """Of a company's establishments, the customer is the one that the invoices go to."""
-    family = [party for party in (best, *others) if party.tax_id and best.tax_id and party.tax_id[:8] == best.tax_id[:8]]
+    family = [
+        party for party in (best, *others) if party.tax_id and best.tax_id and party.tax_id[:8] == best.tax_id[:8]
+    ]
     billed = [party for party in family if _is_billed(party)]
     outside = [party for party in others if party not in family and _contests(party, best)]
     return billed[0] if len(family) > 1 and len(billed) == 1 and not outside else None
@@ -116,7 +142,10 @@ def _stands_alone(text: Text, party: Party, others: list[Party], mentions: list[
         if opens_line or not any(text.stops(start, end)) or (party.start < sellers[0].start and end < 1500):
             return True
     spoken_of = any(
-        mention.weight == ROLE and mention.kind in ("talk", "title") and text.text[mention.start].isupper() and text.before(mention.start, 3).endswith((" o ", " a ", "\no ", "\na ", "ao ", "do ", "da ", "lo ", "la "))
+        mention.weight == ROLE
+        and mention.kind in ("talk", "title")
+        and text.text[mention.start].isupper()
+        and text.before(mention.start, 3).endswith((" o ", " a ", "\no ", "\na ", "ao ", "do ", "da ", "lo ", "la "))
         for mention in mentions
     )
     return party.score > 0 or not (spoken_of or _SELLER_TITLE.match(text.folded))

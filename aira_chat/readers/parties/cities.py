@@ -11,7 +11,8 @@ from aira_chat.text import fold
 _NAMES = "|".join(fold(name).replace(" ", r"\s") for name in sorted(STATES.values(), key=len, reverse=True))
 _STATE = re.compile(
     rf"(?<=[a-z])(?:[\s,;/(-]{{1,4}}(?:uf:?\s)?(?P<code>{'|'.join(STATES).lower()})"
-    rf"|(?:\s?[,/(-]\s{{0,2}}|\s(?!para\b)|[\s,-]{{1,3}}(?:no\s)?(?:estado\sd[aeo]|state\sof)\s)(?P<name>{_NAMES}))(?![\w@]|-\d{{3}}\b)"
+    rf"|(?:\s?[,/(-]\s{{0,2}}|\s(?!para\b)|[\s,-]{{1,3}}(?:no\s)?(?:estado\sd[aeo]|state\sof)\s)"
+    rf"(?P<name>{_NAMES}))(?![\w@]|-\d{{3}}\b)"
 )
 _INTRODUCED = re.compile(r"\b(?:(?:cidade|municipio)(?:\se\scomarca)?\sd[eo]|city\sof|em|in)\s+(?=[a-z])")
 _CAPITAL = re.compile(r"\b(?:capital\sdo|cidade\se)\sestado\sd[eo]\s(sao\spaulo|rio\sde\sjaneiro)")
@@ -69,5 +70,7 @@ def city_at(text: Text, start: int) -> Mention | None:
     ends = [word.end() for word in _WORD.finditer(text.free, start, start + 60)][:_LONGEST_CITY]
     for end in reversed(ends):
         if not re.search(r"[,.;/\0]", text.free[start:end]) and states_with(text.free[start:end]):
-            return None if re.match(r" [A-ZÀ-Þ][a-zà-ÿ]", text.text[end : end + 3]) else text.mention("city", start, end)
+            return (
+                None if re.match(r" [A-ZÀ-Þ][a-zà-ÿ]", text.text[end : end + 3]) else text.mention("city", start, end)
+            )
     return None

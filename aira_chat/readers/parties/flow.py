@@ -22,12 +22,16 @@ _MENDS = [
     (re.compile(pattern, re.MULTILINE), replacement)
     for pattern, replacement in (
         (r"^\[?\d\d?/\d\d?(?:/\d{2,4})?,? \d\d?:\d\d(?::\d\d)?\]? (?:- )?[^:\n]{1,40}: ", ""),  # a chat's stamps
-        (r"^(?:> ?)+|^#{1,6} |[*`]|(?<![\w_])_(?=[^\W_])|(?<=[^\W_])_(?![\w@])|[\u2600-\u27bf\ufe0f\U0001f000-\U0001faff]", ""),
+        (r"^(?:> ?)+|^#{1,6} |[*`]|(?<![\w_])_(?=[^\W_])|(?<=[^\W_])_(?![\w@])"
+         r"|[\u2600-\u27bf\ufe0f\U0001f000-\U0001faff]", ""),
         (r"(?<=[^\W\d]) ?[._]{2,80} ?(?=:)|(?<=:) ?[._]{3,80}(?= ?[^\W_])", ""),  # dot leaders
         (r"[ \t]+", " "),
         (r"^ | $", ""),
+        (r"(?i:(?<=^raz[ãa]o social)|(?<=^nome fantasia)|(?<=^nome empresarial))(?: -)? (?=[A-ZÀ-Þ])(?!CNPJ|CPF)",
+         ": "),
         (rf"(?<={_LETTER}{_LETTER})-\n(?=[a-zà-ÿ]|[A-ZÀ-Þ]{{3}})(?!LTDA|EPP|CEP|CNPJ)", ""),
-        (r"(?<=[\dA-Z][./-])\n{1,2}(?=\d+(?:[./-]\d|\b(?![.)ºª°])|\.(?!\s*\w)))(?!\d{1,2}\.\d{1,2}\b)|(?<=\d{4}-)\n{1,2}(?=\d\d)", ""),
+        (r"(?<=[\dA-Z][./-])\n{1,2}(?=\d+(?:[./-]\d|\b(?![.)ºª°])|\.(?!\s*\w)))(?!\d{1,2}\.\d{1,2}\b)"
+         r"|(?<=\d{4}-)\n{1,2}(?=\d\d)", ""),
         (rf"(?:(?<=,)|(?<=\b[dD][aeoAEO])|(?<=\b[dD][aoAO][sS])|(?<= [eE&])|(?<=[nN][º°]))\n{{1,3}}{_NO_LABEL}", " "),
         (r"(?<=[^\n]{30}[^\n.:;!?])\n{1,3}(?=[a-zà-ÿ])(?![^\n:]{1,30}:|\S+@|\w\))", " "),
         (r"\n{3,}", "\n\n"),
@@ -112,5 +116,3 @@ def _without_furniture(lines: list[Traced]) -> tuple[list[Traced], list[Traced]]
             body += [BLANK, line] if interrupted and body and body[-1].text.rstrip().endswith(".") else [line]
             interrupted = False
     return body, [line for key, line in margins.items() if key != "\f"]
-
-

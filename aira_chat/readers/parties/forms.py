@@ -25,7 +25,9 @@ def _labels(text: Text) -> Iterator[tuple[str | None, int, int]]:
             opens = (index == 0 and whole_line) or words[:offset].rstrip().endswith(tuple("|;,·(-–."))
             field = field_of(words[offset:])
             # "Rua" may be the tail of a longer label, and any words before "e-mail" may be the value before it.
-            plain = opens or (index >= len(starts) - 2 and not whole_line and (field != "emails" or index == len(starts) - 1))
+            plain = opens or (
+                index >= len(starts) - 2 and not whole_line and (field != "emails" or index == len(starts) - 1)
+            )
             if (field or is_label(words[offset:])) and (plain or field in ("tax_id", "zip_code")):
                 yield field, start + offset, end.end()
                 break

@@ -4,25 +4,33 @@ import re
 
 from aira_chat.readers.parties import lexicon
 from aira_chat.readers.parties.addresses import SEAT
-from aira_chat.readers.parties.cues import ROLE, opening_after, weight_after
+from aira_chat.readers.parties.cues import opening_after, weight_after
 from aira_chat.readers.parties.labels import is_label
-from aira_chat.readers.parties.mentions import Mention, Text
+from aira_chat.readers.parties.mentions import TAKEN, Mention, Text
+from aira_chat.readers.parties.merging import hear_references, merge
 from aira_chat.readers.parties.names import FIRM, GUESSED, LABELLED, distinctive, same_name
 from aira_chat.readers.parties.party import Party
 from aira_chat.text import fold, words
 
-MOST_PARTIES = 200
+_MOST_PASSAGES = 1000
 _PASSAGE = 450  # characters that may part two mentions of one passage
 
 _THROUGH = re.compile(rf"\b{lexicon.THROUGH}\s+(?:s(?:eu|ua)\s+)?$")
 _RENAMED = re.compile(rf"\b{lexicon.RENAMED}\b[^.\n]{{0,40}}$")
 _FORMERLY = re.compile(rf"\b{lexicon.FORMERLY}\W{{1,3}}$")
-_OWNER_NEXT = re.compile(r"[\s,(|·-]{1,4}(?:(?:que\s)?(?:e\s|pertence\s)?(?:d[ao]|a)\s)?|[^\0]{0,90}\b(?:ess|est)e\s(?:ai\s)?e\s(?:o\s)?d[ao]\s")
+_OWNER_NEXT = re.compile(
+    r"[\s,(|·-]{1,4}(?:(?:que\s)?(?:e\s|pertence\s)?(?:d[ao]|a)\s)?|[^\0]{0,90}\b(?:ess|est)e\s(?:ai\s)?e\s"
+    r"(?:o\s)?d[ao]\s"
+)
 _PAYMENT = re.compile(rf"\b{lexicon.PAYMENT_DETAILS}\b[^\n]{{0,40}}$")
-_SOMEONE_ELSES = re.compile(r"\bcnpj\sd[ao]s?\s(?!empresa|firma|client|sede|matriz|filial|contratante)(\w+)[^\n]{0,25}$")
+_SOMEONE_ELSES = re.compile(
+    r"\bcnpj\sd[ao]s?\s(?!empresa|firma|client|sede|matriz|filial|contratante)(\w+)[^\n]{0,25}$"
+)
 _ARRIVED = re.compile(r"\b(?:segue|achei|chegou|mandou|saiu|aqui|here)\b")
 _BILLS = re.compile(rf"\b(?:{lexicon.SENT_BILLS}|fatura\w+|cobra\w+|pagamentos?)\b")
 _NOT_BILLED = re.compile(r"\b(?:nao|nunca|prestad|entreg|instala|executad)\w*\b[^\0]*$")
+_LABEL = re.compile(r"(?:^|\n)([a-z]{4,12}(?: [a-z]{4,12})?): $")
+_DESCRIPTION = re.compile(rf"estado d$|\n[^\n:]{{1,30}}:\s.{{0,8}}$|\b{lexicon.THROUGH}\s[^,]{{12,}}$")
 _BANK = re.compile(r"banco\b|caixa economica|itau unibanco|.*instituicao de pagamento")
 
 
@@ -30,10 +38,10 @@ def group(text: Text, mentions: list[Mention], margins: int) -> list[Party]:
     """The parties in order of appearance. From `margins` on, the text is running headers and footers."""
     walk = _Walk(text, margins)
     for mention, following in zip(mentions, [*mentions[1:], None], strict=False):
-        if len(walk.parties) <= MOST_PARTIES * 10:
+        if len(walk.parties) <= _MOST_PASSAGES:
             walk.step(mention, following)
-    parties = _merged(walk.parties)
-    _hear_references(text, parties, [mention for mention in mentions if mention.kind == "lead"])
+    parties = merge(walk.parties)
+    hear_references(text, parties, [mention for mention in mentions if mention.kind == "lead"])
     return parties
 
 
@@ -99,30 +107,18 @@ class _Walk:
         ((abs(weight) < 3 and self.current.principal) or self.current).note(weight)
 
     def name(self, name: Mention, following: Mention | None) -> None:
-        party, before = self.current, self.text.before(name.start)
-        has_cnpj = following and following.kind == "tax_id" and following.start - name.end < 80
-        if name.weight == GUESSED and name.start < max(self.signers_until, self.person_until) and not has_cnpj:
+        cnpj = following if following and following.kind == "tax_id" and following.start - name.end < 80 else None
+        if name.weight == GUESSED and self._describes(name, cnpj):
             return
-        if party.name and same_name(party.name.value, name.value) and not (party.cnpj and not self.near):
-            party.name = party.name if party.name.weight >= name.weight or party.cnpj else name
-        elif party.name and _RENAMED.search(before):
-            party.name = name
-            name.weight = LABELLED + 1
-        elif party.name and self.near and (_FORMERLY.search(before) or (_THROUGH.search(before) and not party.cnpj)):
-            party.name = name if party.name.weight == GUESSED and _THROUGH.search(before) else party.name
-        elif party.name and name.weight == GUESSED and self.near and not party.cnpj and self._describes(name):
-            return
-        elif party.name and party.name.weight == GUESSED < name.weight and self.near and self._spells_out(name):
-            party.name = name
-        elif party.name or self._is_another(name):
-            aside = self.near and party.name and not any(self.text.stops(self.last, name.start))
-            aside = aside and (self._lead_to(name) == -3 or 0 <= name.start - self.person_from < 40)
-            self.next_company(name)
-            if aside:
-                self.current.principal = party.principal or party
-                self.current.signs = {"said -3": -3}
-        self.current.name = self.current.name or name
-        if (label := re.search(r"(?:^|\n)([a-z]{4,12}(?: [a-z]{4,12})?): $", before)) and not is_label(label[1]):
+        known = self.current.name
+        if known and (kept := self._of_two_names(known, name, cnpj)):
+            self.current.name = kept
+        else:
+            if known or self._is_another(name):
+                self._name_another(name, cnpj)
+            self.current.name = name
+        label = _LABEL.search(self.text.before(name.start))
+        if label and not is_label(label[1]):
             self.current.aliases.append(label[1])
         if name.weight == LABELLED:
             self.current.signs["form"] = 1
@@ -130,15 +126,43 @@ class _Walk:
             self.current.signs["bank"] = -2
         self.touch(name)
 
-    def _describes(self, name: Mention) -> bool:
-        """Capitalised words that are a description or a person, and not the next party."""
-        between = self.text.folded[self.last : name.start]
-        return name.start < self.person_until or fold(name.value).startswith("estado d") or bool(re.search(rf"\n[^\n:]{{1,30}}:\s$|\b{lexicon.THROUGH}[^,]*$", between))
+    def _of_two_names(self, known: Mention, name: Mention, cnpj: Mention | None) -> Mention | None:
+        """The name to keep when both are the current party's; None when the new one is another company's."""
+        own_cnpj, before = self.current.cnpj, self.text.before(name.start)
+        if same_name(known.value, name.value) and (self.near or not own_cnpj):
+            return known if known.weight >= name.weight or own_cnpj else name
+        if _RENAMED.search(before) and not (cnpj and own_cnpj and cnpj.value != own_cnpj.value):
+            name.weight = LABELLED + 1
+            return name
+        if not self.near:
+            return None
+        if _FORMERLY.search(before):
+            return known
+        if _THROUGH.search(before) and not own_cnpj:
+            return name if known.weight == GUESSED else known
+        bracketed = not own_cnpj and re.fullmatch(r"\s?\(", self.text.text[self.last : name.start])
+        spelt_out = known.weight == GUESSED < name.weight and (name.weight == LABELLED or bracketed)
+        return name if spelt_out else None
 
-    def _spells_out(self, name: Mention) -> bool:
-        """The legal name of a company first called by its short name."""
-        bracketed = re.fullmatch(r"\s?\(", self.text.text[self.last : name.start])
-        return name.weight == LABELLED or bool(bracketed and not self.current.cnpj)
+    def _name_another(self, name: Mention, cnpj: Mention | None) -> None:
+        party = self.current
+        same_sentence = self.near and party.name and not any(self.text.stops(self.last, name.start))
+        self.next_company(name)
+        if cnpj and _THROUGH.search(self.text.before(name.start)):  # either CNPJ may be the one to bill
+            self.current.signs |= {role: party.signs[role] for role in party.roles}
+        elif same_sentence and (self._lead_to(name) == -3 or 0 <= name.start - self.person_from < 40):
+            self.current.principal = party.principal or party
+            self.current.signs = {"said -3": -3}
+
+    def _describes(self, name: Mention, cnpj: Mention | None) -> bool:
+        """Capitalised words that are a person or a description, and not the next party."""
+        if name.start < max(self.signers_until, self.person_until) and not cnpj:
+            return True
+        if not (self.near and self.current.name) or self.current.cnpj:
+            return False
+        between = self.text.folded[self.last : name.start]
+        lone_word = " " not in name.value and "\n" in between
+        return lone_word or name.start < self.person_until or bool(_DESCRIPTION.search(between + fold(name.value[:8])))
 
     def _is_another(self, name: Mention) -> bool:
         """Whether the name is not that of the party in hand, which has none yet. In a chat, it may come late."""
@@ -153,27 +177,38 @@ class _Walk:
 
     def cnpj(self, cnpj: Mention, following: Mention | None) -> None:
         party, sentence = self.current, self.text.sentence_before(cnpj.start)
-        owner = _OWNER_NEXT.fullmatch(self.text.free, cnpj.end, following.start) if following and following.kind == "legal_name" and following.weight >= FIRM else None
-        adjacent = self.near and cnpj.start - self.last < 60 and len(self.text.text[self.last : cnpj.start].split("\n")) < 3
-        disowned = not (adjacent and party.name) and (_PAYMENT.search(sentence) or self._is_someone_elses(sentence))
-        if party.cnpj and party.cnpj.value == cnpj.value:
-            pass
-        elif party.cnpj and party.tax_id and party.tax_id[:8] == cnpj.value[:8]:
-            self.branch(cnpj)
-        elif party.cnpj or disowned or (party.blank and party.blank.weight) or (party.name and not adjacent and (owner or (party.blank and not _ARRIVED.search(self.text.before(cnpj.start, 50))) or (self.in_clauses and not self.near))):
+        owner = following if following and self._claims(following, cnpj) else None
+        between = self.text.text[self.last : cnpj.start]
+        by_its_name = party.name and self.near and len(between) < 60 and between.count("\n") < 2
+        disowned = not by_its_name and (_PAYMENT.search(sentence) or self._is_someone_elses(sentence))
+        if party.cnpj and party.cnpj.value != cnpj.value:
+            (self.branch if (party.tax_id or "")[:8] == cnpj.value[:8] else self.next_company)(cnpj)
+        elif not party.cnpj and (disowned or self._lacks_cnpj(cnpj) or (party.name and owner and not by_its_name)):
             self.next_company(cnpj)
         self.current.cnpj = self.current.cnpj or cnpj
-        if _BILLS.search(clause := sentence.rpartition("\0" * 14)[2]) and self._has_sibling():
+        if _BILLS.search(clause := sentence.rpartition(TAKEN * 14)[2]) and self._has_sibling():
             self.current.signs["unsure" if _NOT_BILLED.search(clause) else "billing"] = 3
         if disowned:
             self.current.note(-2)
         self.touch(cnpj)
-        if owner and following:
-            self.last = following.start
+        self.last = owner.start if owner else self.last
+
+    def _claims(self, name: Mention, cnpj: Mention) -> bool:
+        is_firm = name.kind == "legal_name" and name.weight >= FIRM
+        return is_firm and bool(_OWNER_NEXT.fullmatch(self.text.free, cnpj.end, name.start))
+
+    def _lacks_cnpj(self, cnpj: Mention) -> bool:
+        """Whether the text has said, or shown, that the party in hand comes without one."""
+        party = self.current
+        if party.blank and (party.blank.weight or not _ARRIVED.search(self.text.before(cnpj.start, 50))):
+            return bool(party.blank.weight or party.name)
+        return bool(party.name) and self.in_clauses and not self.near
 
     def _has_sibling(self) -> bool:
         root = (self.current.tax_id or "?")[:8]
-        return any(party.tax_id != self.current.tax_id and (party.tax_id or "").startswith(root) for party in self.parties[:20])
+        return any(
+            party.tax_id != self.current.tax_id and (party.tax_id or "").startswith(root) for party in self.parties[:20]
+        )
 
     def _is_someone_elses(self, sentence: str) -> bool:
         whose = _SOMEONE_ELSES.search(sentence)
@@ -193,9 +228,15 @@ class _Walk:
             if not self.current.identified or role.start - self.last < 2 * _PASSAGE:
                 self.entitle(role, side)
             return
-        if role.start < self.signers_until and self.text.free[opening_after(self.text, role.end) :][:1] != "\0":
+        if role.start < self.signers_until and self.text.free[opening_after(self.text, role.end) :][:1] != TAKEN:
             return
-        fresh = role.kind == "label" and self.near and side == "billing" and self.current.score > 0 and not self.current.cnpj
+        fresh = (
+            role.kind == "label"
+            and self.near
+            and side == "billing"
+            and self.current.score > 0
+            and not self.current.cnpj
+        )
         if not fresh:
             self.open(role).signs.pop("passing", None)
         self.current.signs[side] = role.weight
@@ -213,7 +254,7 @@ class _Walk:
             party.signs[side] = role.weight
             party.blank = party.blank or (None if party.identified or role.start - party.start < 40 else role)
         self.last, self.person_until, self.shared = role.end, -1, None
-        self.near = self.near and not self.text.folded[role.end : role.end + 2].strip("\"”").startswith((";", "."))
+        self.near = self.near and not self.text.folded[role.end : role.end + 2].strip('"”').startswith((";", "."))
 
     def _subject(self, role: Mention, side: str) -> Party:
         """Whom a title is for: not a company named in an aside, nor the last one when a new sentence names another."""
@@ -222,7 +263,11 @@ class _Walk:
         sentence = self.text.sentence_before(role.start, 120)
         if not any(self.text.stops(self.last, role.start)) or role.start < self.person_until:
             return self.current
-        named = [party for party in self.parties[-6:] if party.name and set(distinctive(party.name.value)[:1]) & set(words(sentence))]
+        named = [
+            party
+            for party in self.parties[-6:]
+            if party.name and set(distinctive(party.name.value)[:1]) & set(words(sentence))
+        ]
         return named[0] if len(named) == 1 else self.current
 
     def in_order(self, role: Mention) -> None:
@@ -261,6 +306,8 @@ class _Walk:
                 self.person_until = self._paragraph_end(mark.end + 2)
             case "signers":
                 self.signers_until = self._paragraph_end(mark.end + 2)
+            case "ours" if self._may_be_the_writer(mark):
+                self.current.signs["ours"] = 0
             case "closing" | "ours" | "addressee":
                 self.open(mark).signs[mark.kind] = 0
                 self.shared = None
@@ -271,47 +318,12 @@ class _Walk:
             case "talk" if not self.current.identified and self.current.roles and mark.start - self.last > 60:
                 self.near = False
 
+    def _may_be_the_writer(self, mark: Mention) -> bool:
+        party = self.current
+        return bool(
+            party.name and not party.cnpj and party.score == 0 and any(self.text.stops(self.last - 1, mark.start))
+        )
+
     def _paragraph_end(self, position: int) -> int:
         end = self.text.text.find("\n\n", position, position + 600)
         return end if end >= 0 else position + 600
-
-
-def _merged(parties: list[Party]) -> list[Party]:
-    """One party for each company, however often the text comes back to it."""
-    merged: list[Party] = []
-    for party in sorted(parties, key=lambda party: not party.cnpj):
-        if twin := next((other for other in merged if other.is_also(party)), None):
-            twin.absorb(party)
-            twin.start = min(twin.start, party.start)
-        elif (party.identified or party.trade_name or party.nearby or party.distant) and len(merged) < MOST_PARTIES:
-            merged.append(party)
-    for part in [party for party in merged if not (party.name and party.cnpj) and (party.roles or "billing" in party.signs)]:
-        side = part.roles or {"customer"}
-        wholes = [party for party in merged if party is not part and party.roles == side and _completes(part, party)]
-        if len([party for party in wholes if party.identified]) == 1:
-            next(party for party in wholes if party.identified).absorb(part)
-            merged.remove(part)
-    return sorted(merged, key=lambda party: party.start)
-
-
-def _completes(part: Party, whole: Party) -> bool:
-    """Whether two passages about one role may be about one company. A guessed name is often a signer's."""
-    named_apart = part.name and whole.name and (part.name.weight > GUESSED or not whole.cnpj)
-    return not named_apart and not (part.cnpj and whole.cnpj)
-
-
-def _hear_references(text: Text, parties: list[Party], leads: list[Mention]) -> None:
-    """What the text says of a party under a short name, as in "a Alfa pagará à Beta"."""
-    short_names: dict[str, list[Party]] = {}
-    for party in parties:
-        opening = distinctive(party.name.value)[:2] if party.name else []
-        for short in {*party.aliases, *opening[:1], " ".join(opening)} - {""}:
-            short_names.setdefault(short, []).append(party)
-    owners = {short: named[0] for short, named in short_names.items() if len(named) == 1}
-    if not owners:
-        return
-    led = {opening_after(text, lead.end): lead.weight for lead in leads}
-    for at in re.finditer(rf"\b(?:{'|'.join(map(re.escape, sorted(owners, key=len, reverse=True)))})\b", text.free):
-        if text.text[at.start()].isupper() or text.before(at.start(), 3) in (" a ", " o "):
-            for weight in (led.get(at.start(), 0), weight_after(text, at.end())):
-                owners[at[0]].note(max(-ROLE // 2, min(weight, ROLE // 2)))

@@ -20,18 +20,22 @@ _LABELLED = re.compile(rf"{_CNPJ_WORD}{_LEAD}(\d[\d./-]{{8,20}}\d)")
 _AFTER_LABEL = re.compile(rf"{_CNPJ_WORD}[^\d\n]{{0,30}}\s*$")
 _LEFT_BLANK = re.compile(rf"{_CNPJ_WORD}{_LEAD}(?:[_\[{{<●…]|x[x.]|00\.000\.000/0000|(?<=\.{{4}}))")
 _TO_COME = re.compile(
-    rf"{_CNPJ_WORD}[^\d\n.\0]{{0,40}}\b{CNPJ_TO_COME}\b(?![^\n\0]{{0,30}}\0)|\b(?:sem|falta o|nao (?:tem|tenho|temos|possui)(?: o)?) cnpj"
+    rf"{_CNPJ_WORD}[^\d\n.\0]{{0,40}}\b{CNPJ_TO_COME}\b(?![^\n\0]{{0,30}}\0)|\b(?:sem|falta o|nao (?:tem|tenho|temos"
+    rf"|possui)(?: o)?) cnpj"
 )
 _LOOKALIKES = str.maketrans("oil|sb", "011158")
 _EMAIL = re.compile(r"(?<![\w.+'%-])[\w][\w.+'%-]{0,63}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,6}")
 _CEP = re.compile(
-    r"(?:\bc\.?e\.?p\b|postal code|post ?code|zip(?: code)?|codigo postal)[^\d\0]{0,22}?(\d\d[ .]?\d{3}\s{0,2}[.-]?\s{0,2}\d{3}|\d{4}-?\d{3})(?![\d/])"
+    r"(?:\bc\.?e\.?p\b|postal code|post ?code|zip(?: code)?"
+    r"|codigo postal)[^\d\0]{0,22}?(\d\d[ .]?\d{3}\s{0,2}[.-]?\s{0,2}\d{3}|\d{4}-?\d{3})(?![\d/])"
     r"|(?<![\d./-])(\d\d\.?\d{3} ?- ?\d{3})(?![\d/-]|[.,]\d)"
 )
 
 
 def find_emails(text: Text) -> list[Mention]:
-    return [Mention("emails", *at.span(), at[0].lower()) for at in _EMAIL.finditer(text.text)] if "@" in text.text else []
+    return (
+        [Mention("emails", *at.span(), at[0].lower()) for at in _EMAIL.finditer(text.text)] if "@" in text.text else []
+    )
 
 
 def find_cnpjs(text: Text) -> list[Mention]:

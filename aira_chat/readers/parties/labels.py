@@ -8,19 +8,25 @@ from aira_chat.text import words
 
 _FIELDS = {
     "tax_id": """
-        (?:(?:n|no|numero) (?:d[eo] )?)?(?:inscricao no )?(?:(?:cpf|cgc) (?:ou )?)?(?:cnpj|c n p j)(?: (?:ou )?(?:mf|me|cpf|n|no|number))?, cgc,
+        (?:(?:n|no|numero) (?:d[eo] )?)?(?:inscricao no )?(?:cnpj|c n p j)(?: (?:ou )?(?:mf|me|cpf|n|no|number))?,
+        (?:cpf|cgc) (?:ou )?cnpj, cgc,
         tax (?:id|number)(?: cnpj)?, cnpj tax id, numero de inscricao, documento, doc, document
     """,
     "legal_name": """
-        (?:nome (?:ou )?)?razao(?: social)?(?: nome)?, nome empresarial, denominacao(?: social)?, firma, empresa, sociedade, entidade,
+        (?:nome (?:ou )?)?razao(?: social)?(?: nome)?, nome empresarial, denominacao(?: social)?, firma, empresa,
+        sociedade, entidade,
         nome d[ao] (?:empresa|entidade|instituicao|condominio|organizacao), instituicao, organizacao, x nome, org,
         (?:legal|company|corporate|business|account|entity|legal entity) name, company, legal entity, organi[sz]ation
     """,
     "trade_name": """
-        (?:nome (?:de )?)?fantasia, titulo do estabelecimento(?: nome de fantasia)?, nome comercial, x fant, trad(?:e|ing) name, dba
+        (?:nome (?:de )?)?fantasia, titulo do estabelecimento(?: nome de fantasia)?, nome comercial, x fant,
+        trad(?:e|ing) name, dba
     """,
-    "emails": "(?:\\w+ ){0,2}e mails?(?: \\w+){0,4}, (?:\\w+ ){0,2}emails?(?: \\w+){0,4}, (?:endereco|correio) eletronico",
-    "street": "logradouro, rua, rua av(?:enida)?, endereco, end, sede, domicilio, x lgr, street(?: address)?, address(?: line)?(?: 1)?",
+    "emails":
+    "(?:\\w+ ){0,2}e mails?(?: \\w+){0,4}, (?:\\w+ ){0,2}emails?(?: \\w+){0,4}, (?:endereco|correio) eletronico",
+    "street":
+    "logradouro, rua, rua av(?:enida)?, endereco, end, sede, domicilio, x lgr, street(?: address)?, address"
+    "(?: line)?(?: 1)?",
     "number": "numero, n, no, nr, nro, num, number",
     "complement": "complemento, compl, comp, x cpl, complement, address (?:line )?2",
     "neighborhood": "bairro(?: distrito)?, distrito, x bairro, neighbou?rhood, district",
@@ -29,16 +35,22 @@ _FIELDS = {
     "zip_code": "cep, c e p, codigo postal, zip(?: code)?, postal code, postcode",
 }  # fmt: skip
 _LABEL = re.compile("|".join(f"(?P<{field}>{either(forms)})" for field, forms in _FIELDS.items()))
-_CUSTOMER = either("cliente, contratante, tomadora?, assinante, compradora?, sacado, pagador, destinatario, customer, client")
-_WHOSE = re.compile(rf"^(?:{_CUSTOMER}|empresa|company|billing|bill to|registered|qual(?: e)?(?: [ao])?|sua|seu|nov[ao]) ")
+_CUSTOMER = either(
+    "cliente, contratante, tomadora?, assinante, compradora?, sacado, pagador, destinatario, customer, client"
+)
+_WHOSE = re.compile(
+    rf"^(?:{_CUSTOMER}|empresa|company|billing|bill to|registered|qual(?: e)?(?: [ao])?|sua|seu|nov[ao]) "
+)
 _WHICH = re.compile(
-    rf"(?: (?:(?:d[aeo]|para|p) )?(?:sua )?(?:{_CUSTOMER}|empresa|sede|fiscal|completo|comercial|principal|cobranca|faturamento|obrigatorio)){{1,2}}$"
+    rf"(?: (?:(?:d[aeo]|para|p) )?(?:sua )?(?:{_CUSTOMER}|empresa|sede|fiscal|completo|comercial|principal|cobranca"
+    rf"|faturamento|obrigatorio)){{1,2}}$"
 )
 _PLAIN_NAME = re.compile(rf"(?:nome d[ao] )?{_CUSTOMER}(?: name)?|nome|name")
 _OTHER = re.compile(
-    either("""
-        (?:inscricao|inscr|insc) \\w+, ie, im, telefones?, tel, fone, celular, whatsapp, contato, responsavel, representante(?: legal)?, cargo, cpf, rg,
-        pais, site, data(?: \\w+){0,3}, plano, valor, vencimento, porte, situacao(?: cadastral)?, parte, papel, qualidade, phone, contact, country
+    either(r"""
+        (?:inscricao|inscr|insc) \w+, ie, im, telefones?, tel, fone, celular, whatsapp, contato, responsavel,
+        representante(?: legal)?, cargo, cpf, rg, pais, site, data(?: \w+){0,3}, plano, valor, vencimento, porte,
+        situacao(?: cadastral)?, parte, papel, qualidade, phone, contact, country
     """)
 )
 

@@ -21,34 +21,39 @@ CUSTOMER_ROLES = either("""
     pagadora?, sacad[ao], destinatari[ao], constituinte, comodatari[ao], arrendatari[ao], franquead[ao], segurad[ao],
     estipulante, anunciante, patrocinadora?, mutuari[ao], devedora?, subscritora?, usuari[ao], consumidora?,
     expositora?, depositante, embarcadora?, don[ao] da obra, encomendante, consulente, cessionari[ao], mentorad[ao],
-    orgao gerenciador, titular da (?:conta|assinatura|licenca), account holder, customer, client, licensee, buyer, purchaser, subscriber, lessee, tenant, payer, advertiser,
-    franchisee, contracting party
+    orgao gerenciador, titular da (?:conta|assinatura|licenca), account holder, customer, client, licensee, buyer,
+    purchaser, subscriber, lessee, tenant, payer, advertiser, franchisee, contracting party
 """)
 PROVIDER_ROLES = either("""
-    contratad[ao], subcontratad[ao], prestadora?, prestadora? d[eo]s? servicos?, licenciante, licenciadora?, locadora?,
-    sublocadora?, vendedora?, fornecedora?, fornecedora? (?:beneficiari|registrad)[ao], beneficiari[ao], favorecid[ao],
-    cedente, constituid[ao], comodante, arrendadora?, arrendante, franqueadora?, seguradora, operadora, provedora?,
-    patrocinad[ao], mutuante, credora?, depositari[ao], empreiteir[ao], detentora?, provider, service provider, vendor,
-    supplier, licensor, seller, lessor, landlord, contractor, payee, franchisor, remit to
+    contratad[ao], subcontratad[ao], prestadora?, prestadora? d[eo]s? servicos?, licenciante, licenciadora?,
+    locadora?, sublocadora?, vendedora?, fornecedora?, fornecedora? (?:beneficiari|registrad)[ao], beneficiari[ao],
+    favorecid[ao], cedente, constituid[ao], comodante, arrendadora?, arrendante, franqueadora?, seguradora, operadora,
+    provedora?, patrocinad[ao], mutuante, credora?, depositari[ao], empreiteir[ao], detentora?, vencedora?,
+    adjudicatari[ao], credenciad[ao], provider, service provider, vendor, supplier, licensor, seller, lessor,
+    landlord, contractor, payee, franchisor, remit to
 """)
-OTHER_ROLES = either("""
-    interveniente, interveniente[\\s-]anuente, anuente, fiadora?, garantidora?, avalista, sacador(?:/avalista)?,
+OTHER_ROLES = either(r"""
+    interveniente, interveniente[\s-]anuente, anuente, fiadora?, garantidora?, avalista, sacador(?:/avalista)?,
     testemunha, corretora?, intermediari[ao], intermediadora?, guarantor, witness
 """)
+ANY_ROLE = f"(?:{CUSTOMER_ROLES}|{PROVIDER_ROLES}|{OTHER_ROLES})"
 # Headings of a form under which a company is never the customer.
 OTHER_HEADINGS = either("""
-    referencias?(?: (?:comerciai?[sl]|bancarias?))?, dados bancarios, banco, contador[a]?, contabilidade, transportadora?,
-    escritorio (?:contabil|de contabilidade), parceir[ao], revenda, revendedora?, canal, indicacao, indicad[ao] por,
-    administradora, controladora, holding, remetente, fabricante, concorrente, partner, reseller, parent company, bank,
-    referred by, expedidor, recebedor
+    referencias?(?: (?:comerciai?[sl]|bancarias?))?, dados bancarios, banco, contador[a]?, contabilidade,
+    transportadora?, escritorio (?:contabil|de contabilidade), parceir[ao], revenda, revendedora?, canal, indicacao,
+    indicad[ao] por, administradora, controladora, holding, remetente, fabricante, concorrente, partner, reseller,
+    parent company, bank, referred by, expedidor, recebedor
 """)
-JOB_TITLES = either("compradora?, vendedora?, usuari[ao], operadora, corretora?, assinante")  # in a form, often a person
+JOB_TITLES = either(
+    "compradora?, vendedora?, usuari[ao], operadora, corretora?, assinante"
+)  # in a form, often a person
 ISSUER = either("emitente, emit, emissor[a]?, emitid[ao] por, issuer, issued by")
-BILLING_HEADINGS = either("""
-    (?:dados|informacoes|empresa|cnpj|entidade|unidade) (?:de|para|pra|p/) ?(?:o |a )?(?:faturamento|cobranca|faturar),
-    dados (?:para|pra|p/) (?:a )?(?:emissao d[ae] )?(?:nota(?: fiscal)?|nfs?-?e?), (?:faturar|faturad[ao]|cobrar) (?:para|a|de|contra),
-    (?:bill|billed|sold|invoice)[\\s-]to, billing (?:entity|information|details), responsavel pelo pagamento
-""".replace(") ?(", r")\s*("))
+BILLING_HEADINGS = either(r"""
+    (?:dados|informacoes|empresa|cnpj|entidade|unidade) (?:de|para|pra|p/)\s*(?:[ao] )?(?:faturamento|cobranca|faturar),
+    dados (?:para|pra|p/) (?:a )?(?:emissao d[ae] )?(?:nota(?: fiscal)?|nfs?-?e?),
+    (?:faturar|faturad[ao]|cobrar) (?:para|a|de|contra), (?:bill|billed|sold|invoice)[\s-]to,
+    billing (?:entity|information|details), responsavel pelo pagamento
+""")
 NAMING = either("""
     doravante, denominad[ao]s?, designad[ao]s?, chamad[ao]s?, dit[ao]s?, referid[ao]s?, simplesmente, por diante,
     a seguir, hereinafter, referred to as
@@ -57,193 +62,246 @@ NAMING = either("""
 # What a sentence says of the company that comes next, or of the one just named. Positive is the customer's side.
 
 BEFORE_A_PARTY = {
-    either("""
-        (?:fatur|cobr)\\w+ (?:\\w+ ){0,5}?(?:contra|em nome d[ae]|pel[ao] filial|para a filial|[an]a filial|no cnpj),
-        (?:notas?(?: fisca\\w+)?|nfs?|nfs?-e|boletos?) (?:\\w+ ){0,5}?(?:contra|em nome d[ae]|no cnpj|(?:para|pra|pro|pela|na) (?:[ao] )?(?:filial|matriz|cnpj)),
-        (?:fatur(?:ar?|e|em)|cobr(?:ar|e|em)) (?:para|pra|pro|n[ao]|d[ae]), (?:invoice|bill)(?: to)?(?= (?:our|the)\\b),
-        quem (?:paga|vai pagar|contrata|assina o contrato) (?:e|sera), (?:invoices?|billed) (?:\\w+ ){0,3}?(?:issued|addressed|made out) to
+    either(r"""
+        (?:fatur|cobr)\w+ (?:\w+ ){0,5}?(?:contra|em nome d[ae]|pel[ao] filial|para a filial|[an]a filial|no cnpj),
+        (?:notas?|nfs?|nfs?-e|boletos?) (?:\w+ ){0,6}?(?:contra|em nome d[ae]|no cnpj),
+        (?:notas?|nfs?|nfs?-e|boletos?) (?:\w+ ){0,6}?(?:para|pra|pro|pela|na) (?:[ao] )?(?:filial|matriz|cnpj),
+        (?:fatur(?:ar?|e|em)|cobr(?:ar|e|em)) (?:para|pra|pro|n[ao]|d[ae]),
+        (?:invoice|bill)(?: to)?(?= (?:our|the)\b), quem (?:paga|vai pagar|contrata|assina o contrato) (?:e|sera),
+        (?:invoices?|billed) (?:\w+ ){0,3}?(?:issued|addressed|made out) to
     """): 3,
-    either("""
-        (?:fech|assin)(?:amos|ei|ou|ado)(?: \\w+){0,3}? com, fech(?:amos|ei), vend(?:emos|i)(?: \\w+){0,3}? (?:para|pra|pro),
-        receb(?:emos|i) d[aeo], (?:poe|coloca|bota|faz|emite|deixa) (?:n[ao]|pel[ao]|em nome d[ao]), usa(?:r)?, cadastr(?:a|e|ar|em|o da), registr(?:a|e|ar), register, onboard, ordered by,
-        (?:closed|signed)(?: \\w+){0,3}? with, (?:prestad|fornecid|vendid|licenciad)[ao]s? (?:a|ao|para),
-        (?:prestara|fornecera|licencia|concede|vende)(?: \\w+){0,8}? (?:a|ao|para), pag[ao]s? pel[ao], devid[ao]s? pel[ao],
-        contratad[ao]s? pel[ao], (?:proposta|orcamento|cotacao)(?: comercial)? (?:para|a), (?:prepar|elabor)ad[ao] para,
-        prepared for, (?:quote|proposal) for, contadore?s? d[ae], o (?:cnpj )?(?:certo|correto|novo) e,
-        (?:segue[m]?|sao|estao) (?:abaixo )?(?:os )?dados(?: del[ae]s)?, dados (?:del[ae]s|(?:para|pra|pro|p/) (?:o )?(?:contrato|cadastro))
+    either(r"""
+        (?:fech|assin)(?:amos|ei|ou|ado)(?: \w+){0,3}? com, fech(?:amos|ei),
+        vend(?:emos|i)(?: \w+){0,3}? (?:para|pra|pro), receb(?:emos|i) d[aeo],
+        (?:poe|coloca|bota|faz|emite|deixa) (?:n[ao]|pel[ao]|em nome d[ao]), usa(?:r)?, cadastr(?:a|e|ar|em|o da),
+        registr(?:a|e|ar), register, onboard, ordered by, por conta e ordem d[aeo],
+        (?:closed|signed)(?: \w+){0,3}? with, (?:prestad|fornecid|vendid|licenciad)[ao]s? (?:a|ao|para),
+        (?:prestara|fornecera|licencia|concede|vende)(?: \w+){0,8}? (?:a|ao|para), pag[ao]s? pel[ao],
+        devid[ao]s? pel[ao], contratad[ao]s? pel[ao], (?:proposta|orcamento|cotacao)(?: comercial)? (?:para|a),
+        (?:prepar|elabor)ad[ao] para, prepared for, (?:quote|proposal) for, contadore?s? d[ae],
+        o (?:cnpj )?(?:certo|correto|novo) e, (?:segue[m]?|sao|estao) (?:abaixo )?(?:os )?dados(?: del[ae]s)?,
+        dados (?:del[ae]s|(?:para|pra|pro|p/) (?:o )?(?:contrato|cadastro))
     """): 2,
-    either("""
-        pagar(?:a|ao)(?: \\w+){0,3}? (?:a|ao), em favor d[ae], contrata(?:r|cao(?: direta)? d[ae])?, (?:prestad|fornecid|operad|desenvolvid|emitid|oferecid|mantid|elaborad)[ao]s? (?:por|pel[ao]),
-        (?:provided|operated|powered|prepared) by, (?:pay|payable to), via, autoriz(?:o|amos), (?:assinad|gerad|processad|certificad|enviad)[ao] (?:\\w+ )?(?:pel[ao] plataforma|n[ao] plataforma|atraves d[ao]),
-        (?:gerad|processad|certificad|hospedad)[ao] (?:por|pel[ao]), copyright, (?:um )?(?:produto|servico|marca) d[ao], nos d[ao], aqui (?:e )?d[ao], propriedade d[ae]
+    either(r"""
+        pagar(?:a|ao)(?: \w+){0,3}? (?:a|ao), em favor d[ae], contrata(?:r|cao(?: direta)? d[ae])?,
+        (?:prestad|fornecid|operad|desenvolvid|emitid|oferecid|mantid|elaborad)[ao]s? (?:por|pel[ao]),
+        (?:provided|operated|powered|prepared) by, (?:pay|payable to), via, autoriz(?:o|amos),
+        (?:assinad|gerad|processad|certificad|enviad)[ao] (?:\w+ )?(?:(?:pela|na) plataforma|atraves d[ao]),
+        (?:gerad|processad|certificad|hospedad)[ao] (?:por|pel[ao]), copyright,
+        (?:um )?(?:produto|servico|marca) d[ao], nos d[ao], aqui (?:e )?d[ao], propriedade d[ae]
     """): -2,
-    either("""
+    either(r"""
         com (?:a )?(?:interveniencia|anuencia) d[aeo], em face d[aeo], indica(?:d[ao]|cao) (?:por|pel[ao]|d[aeo]),
-        (?:depositad[ao]s?|deposito|conta(?: corrente)?) (?:n[ao]|d[ao]), (?:controlad|administrad|subsidiari)[ao] (?:por|pel[ao]|d[ao]),
-        (?:integrante|pertencente|parte) (?:d?o|ao) grupo, (?:por|pel[ao]) (?:sua|seu) (?:\\w+ )?(?:soci[ao]|administradora?|procuradora?|controladora|gestora|sindic[ao]),
-        (?:nao|nunca) (?:\\w+ ){0,2}?(?:fatur|cobr|us|cadastr|emit)\\w+(?: \\w+){0,3}?, (?:don.t|do not|never) (?:invoice|bill|use),
-        (?:e )?nao (?:e )?(?:para|pra|n[ao]|d[ao]|[ao]), em vez d[aeo], (?:parceir[ao]|revenda|concorrente|contador[a]?|contabilidade),
-        (?:fornecedor|prestador|sistema) (?:atual|anterior|antigo), (?:antig[ao]|anterior)(?: cnpj)?, cnpj (?:antigo|anterior|errado|baixado)(?: era)?,
-        desconsider\\w+(?: \\w+){0,2}?, ignor[ae]r?(?: \\w+){0,2}?, sucessora d[ae], incorporou, subcontratar
+        (?:depositad[ao]s?|deposito|conta(?: corrente)?) (?:n[ao]|d[ao]),
+        (?:controlad|administrad|subsidiari)[ao] (?:por|pel[ao]|d[ao]),
+        (?:integrante|pertencente|parte) (?:d?o|ao) grupo,
+        (?:por|pel[ao]) (?:sua|seu) (?:\w+ )?(?:soci[ao]|administradora?|procuradora?|controladora|gestora|sindic[ao]),
+        (?:nao|nunca) (?:\w+ ){0,2}?(?:fatur|cobr|us|cadastr|emit)\w+(?: \w+){0,3}?,
+        (?:don.t|do not|never) (?:invoice|bill|use), (?:e )?nao (?:e )?(?:para|pra|n[ao]|d[ao]|[ao]), em vez d[aeo],
+        (?:parceir[ao]|revenda|concorrente|contador[a]?|contabilidade),
+        (?:fornecedor|prestador|sistema) (?:atual|anterior|antigo), (?:antig[ao]|anterior)(?: cnpj)?,
+        cnpj (?:antigo|anterior|errado|baixado)(?: era)?, desconsider\w+(?: \w+){0,2}?, ignor[ae]r?(?: \w+){0,2}?,
+        sucessora d[ae], incorporou, subcontratar
     """): -3,
 }  # fmt: skip
 AFTER_A_PARTY = {
     either("""
-        pagar(?:a|ao), paga, (?:se )?(?:obriga|compromete)(?:-se)? a pagar, devera pagar, remunerara, contrata, contratou,
-        (?:resolve|deseja|quer|vai|decidiu) contratar, adere, aderiu, adquire, assinou, fechou, aceitou, aprovou, aceita a proposta,
-        (?:shall|will|agrees to) pay, pays, subscribes, hires, engages, (?:sera|deve ser) faturada, assume (?:o contrato|os pagamentos)
+        pagar(?:a|ao), paga, (?:se )?(?:obriga|compromete)(?:-se)? a pagar, devera pagar, remunerara, contrata,
+        contratou, (?:resolve|deseja|quer|vai|decidiu) contratar, adere, aderiu, adquire, assinou, fechou, aceitou,
+        aprovou, aceita a proposta, (?:shall|will|agrees to) pay, pays, subscribes, hires, engages,
+        (?:sera|deve ser) faturada, assume (?:o contrato|os pagamentos),
+        (?:e a |sera a )?(?:unica )?responsavel pelos? pagamentos?, (?:e|sera) quem (?:paga|pagara|vai pagar)
     """): 2,
     either("""
-        prestar(?:a|ao), presta, fornecera, fornece, licencia, concede, vende, executara, disponibilizara?, disponibiliza,
-        recebera, cobrara, emitira, entregara, oferece, apresenta, propoe, declara (?:ter recebido|que recebeu),
-        (?:se )?(?:obriga|compromete)(?:-se)? a (?:prestar|fornecer|executar|entregar), (?:shall|will|agrees to) (?:provide|deliver|perform),
-        grants, provides
+        prestar(?:a|ao), presta, fornecera, fornece, licencia, concede, vende, executara, disponibilizara?,
+        disponibiliza, recebera, cobrara, emitira, entregara, oferece, apresenta, propoe,
+        declara (?:ter recebido|que recebeu),
+        (?:se )?(?:obriga|compromete)(?:-se)? a (?:prestar|fornecer|executar|entregar),
+        (?:shall|will|agrees to) (?:provide|deliver|perform), grants, provides
     """): -2,
-    either("""
-        (?:e |foi )?(?:[ao] |noss[ao] )?(?:parceir[ao]|revenda|contador[a]?|concorrente), (?:que|quem) (?:nos )?indicou, indicou,
-        (?:foi|esta|sera) (?:baixad|encerrad|incorporad|extint|desativad)[ao], (?:esta|estava) errado, e (?:o )?(?:antigo|nosso),
-        nao (?:deve|pode|sera) (?:\\w+ ){0,2}?(?:faturad|usad|cobrad)[ao], nao vale mais, mas (?:ess|est)[ae] nao, (?:so|apenas) (?:indicou|intermediou|intermedia)
+    either(r"""
+        (?:e |foi )?(?:[ao] |noss[ao] )?(?:parceir[ao]|revenda|contador[a]?|concorrente),
+        (?:que|quem) (?:nos )?indicou, indicou, (?:foi|esta|sera) (?:baixad|encerrad|incorporad|extint|desativad)[ao],
+        (?:esta|estava) errado, e (?:o )?(?:antigo|nosso),
+        nao (?:deve|pode|sera) (?:\w+ ){0,2}?(?:faturad|usad|cobrad)[ao], nao vale mais, mas (?:ess|est)[ae] nao,
+        (?:so|apenas) (?:indicou|intermediou|intermedia)
     """): -3,
 }  # fmt: skip
-BILLED_ELSEWHERE = either("""
-    (?:fatur|cobr)\\w+:? (?:\\w+ ){0,4}(?:contra|para|via|pel[ao]|em nome d[ao]|a)(?: [ao])? (?:revenda|parceir[ao]|agencia|holding|controladora|interveniente|administradora|distribuidora?)
+BILLED_ELSEWHERE = (
+    r"(?:fatur|cobr)\w+:?\s(?:\w+\s){0,4}(?:contra|para|via|pel[ao]|nome\sd[ao]|a)\s(?:[ao]\s)?"
+    + either("revenda, parceir[ao], agencia, holding, controladora, interveniente, administradora, distribuidora?")
+)
+OURS = either("""
+    noss[ao] (?:cnpj|empresa|chave|conta), nossos dados, (?:meu|our|my) (?:cnpj|tax id|company), somos d?[ao]
 """)
-OURS = either("noss[ao] (?:cnpj|empresa|chave|conta), nossos dados, (?:meu|our|my) (?:cnpj|tax id|company), somos d?[ao]")
 PAYMENT_DETAILS = either("pix, chave, deposito, transferencia, ted, comissao")
-BUYER_VOICE = either("""
+BUYER_VOICE = either(r"""
     (?:pedido|ordem|autorizacao) de (?:compras?|fornecimento), purchase order, nota de empenho,
-    (?:queremos|gostariamos de|desejamos|vamos|decidimos|quero|gostaria de) (?:contratar|assinar|aderir|fechar|seguir com),
-    (?:aceitamos|aprovamos|aceite d)a? (?:a )?(?:sua )?proposta, proposta (?:esta )?(?:aprovada|aceita), solicit\\w+ a contratacao,
-    (?:nossos|meus|segue[m]?(?: os)?) dados (?:para|pra|p/|cadastrais|de faturamento), (?:podem?|favor) (?:faturar|emitir),
+    (?:queremos|gostaria(?:mos)? de|desejamos|vamos|decidimos|quero) (?:contratar|assinar|aderir|fechar|seguir com),
+    (?:aceitamos|aprovamos|aceite d)a? (?:a )?(?:sua )?proposta, proposta (?:esta )?(?:aprovada|aceita),
+    solicit\w+ a contratacao, (?:nossos|meus|segue[m]?(?: os)?) dados (?:para|pra|p/|cadastrais|de faturamento),
+    (?:podem?|favor) (?:faturar|emitir), dados (?:\w+ )?(?:na|da) (?:minha )?assinatura,
+    (?:vamos ficar|ficamos) com o plano, (?:mand|envi|emit)\w+ (?:o boleto|a nota) (?:para|pra) (?:nos|mim|a gente),
     we (?:would like|want) to (?:buy|order|subscribe), please invoice
 """)
-SELLER_TITLES = either("""
-    proposta, orcamento, cotacao, fatura, recibo, boleto, nota fiscal, tabela de precos, termos? (?:de uso|de servico|e condicoes|gerais),
-    condicoes gerais, politica de, contrato(?! social), minuta, acordo, instrumento, aviso de cobranca, comunicado, proposal, quote,
-    invoice, price list, terms (?:of|and)
+SELLER_VOICE = either("""
+    noss[ao]s? (?:proposta|honorarios|servicos|planos?|plataforma|precos|sistema|clientes?),
+    agradecemos (?:a|pela) (?:escolha|preferencia|confianca), fornecedor(?:es)?, pix, pedi(?:u|ram) (?:o )?nosso,
+    (?:cnpj|dados) (?:del[ae]s?|de voces), seu cnpj, fech(?:ei|amos), our (?:proposal|fees|services)
+""")
+SELLER_TITLES = either(r"""
+    proposta, orcamento, cotacao, fatura, recibo, boleto, nota fiscal, tabela de precos,
+    termos? (?:de uso|de servico|e condicoes|gerais), condicoes gerais, politica de, contrato(?! social), minuta,
+    acordo, instrumento, aviso de cobranca, comunicado, extrato, sumula, aviso, resultado,
+    termo de (?:ratific|homolog|adjudic)\w+, proposal, quote, invoice, price list, terms (?:of|and)
 """)
 ADDRESSEE = either("a/c, aos cuidados d[aeo], para(?=\\s*:), to(?=\\s*:), attn")
 CLOSINGS = either("""
-    atenciosamente, att, atte, abracos?, abs, um abraco, cordialmente, saudacoes, sds, obrigad[ao]s?, grat[ao], sem mais,
-    (?:best|kind) regards, regards, best, thanks, thank you, cheers, sincerely
+    atenciosamente, att, atte, abracos?, abs, um abraco, cordialmente, saudacoes, sds, obrigad[ao]s?, grat[ao],
+    sem mais, (?:best|kind) regards, regards, best, thanks, thank you, cheers, sincerely
 """)
-OTHER_SIDE = either("d[eo] outro(?: lado)?, de outra parte, por outro lado, e a (?:empresa|pessoa juridica|sociedade|firma)")
+OTHER_SIDE = either("""
+    d[eo] outro(?: lado)?, de outra parte, por outro lado, e a (?:empresa|pessoa juridica|sociedade|firma)
+""")
 REPRESENTED = either("""
-    representad[ao]s? (?:neste ato )?(?:por|pel[ao]s?|na forma), neste ato, por seus? (?:socio|diretor|procurador|representante),
-    represented by
+    representad[ao]s? (?:neste ato )?(?:por|pel[ao]s?|na forma), neste ato,
+    por seus? (?:socio|diretor|procurador|representante), represented by
 """)
-PEOPLE_HEADINGS = either("""
-    representantes?(?: lega(?:l|is))?, responsave(?:l|is)(?: lega(?:l|is))?, socios?(?:[\\s-]administrador)?, quadro societario,
-    procurador[a]?, legal representative
+PEOPLE_HEADINGS = either(r"""
+    representantes?(?: lega(?:l|is))?, responsave(?:l|is)(?: lega(?:l|is))?, socios?(?:[\s-]administrador)?,
+    quadro societario, procurador[a]?, legal representative
 """)
-THROUGH = either("por intermedio d[aeo], atraves d[aeo], por meio d[aeo], orgao d[aeo], vinculad[ao] a[o]?, representad[ao] pel[ao]")
-RENAMED = either("""
-    passou a (?:se chamar|se denominar|denominar-se|girar|ser), passa a (?:se chamar|se denominar|denominar-se|girar|ser),
-    (?:nova|atual) (?:denominacao|razao)(?! (?:social )?d[ae]), (?:agora|hoje) (?:e|se chama), mudou (?:de nome |o nome |a razao social )?para,
-    alter\\w+ (?:a |sua )?(?:razao|denominacao)(?: social)? para, now (?:called|named), renamed
+THROUGH = either("""
+    por intermedio d[aeo], atraves d[aeo], por meio d[aeo], orgao d[aeo], vinculad[ao] a[o]?, representad[ao] pel[ao]
+""")
+RENAMED = either(r"""
+    passou a (?:se chamar|se denominar|denominar-se|girar|ser),
+    passa a (?:se chamar|se denominar|denominar-se|girar|ser),
+    (?:nova|atual) (?:denominacao|razao)(?! (?:social )?d[ae]), (?:agora|hoje) (?:e|se chama),
+    mudou (?:de nome |o nome |a razao social )?para, alter\w+ (?:a |sua )?(?:razao|denominacao)(?: social)? para,
+    now (?:called|named), renamed
 """)
 FORMERLY = either("""
     (?:antes|anteriormente) (?:denominad|chamad)[ao], (?:antiga|anterior) (?:denominacao|razao social), antiga,
     (?:nova|atual) (?:denominacao|razao)(?: social)? d[ae], formerly(?: known as)?
 """)
-CNPJ_TO_COME = either("""
-    amanha, depois, pendente, em breve, a (?:definir|informar|confirmar|preencher), (?:nao|ainda nao) (?:informado|tem|temos|tenho|saiu|veio|mand\\w+|pass\\w+),
-    em (?:constituicao|abertura), vai (?:mandar|passar|enviar), ficou de, aguardando, tbd, tbc, pending, to follow, n/a
+CNPJ_TO_COME = either(r"""
+    amanha, depois, pendente, em breve, a (?:definir|informar|confirmar|preencher),
+    (?:nao|ainda nao) (?:informado|tem|temos|tenho|saiu|veio|mand\w+|pass\w+), em (?:constituicao|abertura),
+    vai (?:mandar|passar|enviar), ficou de, aguardando, tbd, tbc, pending, to follow, n/a
 """)
 
 # Names
 
-LEGAL_FORMS = either("""
-    ltda, limitada, s\\.\\s?a, s/a, sa, eirell?i, epp, me, mei, slu, s/s, s\\.s, s/c, sociedade simples, sociedade (?:individual )?de advo(?:gados|cacia),
-    advogados(?: associados)?, & cia, inc, llc, ltd, gmbh
+LEGAL_FORMS = either(r"""
+    ltda, limitada, s\.\s?a, s/a, sa, eirell?i, epp, me, mei, slu, s/s, s\.s, s/c, sociedade simples,
+    sociedade (?:individual )?de advo(?:gados|cacia), advogados(?: associados)?, & cia, inc, llc, ltd, gmbh
 """)
 CAPITAL_FORMS = word_set("sa me mei epp slu inc limitada advogados")  # common words too, unless capitalised
 PUBLIC_HEADS = either("""
-    municipio, prefeitura, camara municipal, camara de vereadores, secretaria, fundo (?:municipal|estadual), ministerio, tribunal,
-    procuradoria, superintendencia, assembleia legislativa, defensoria, consorcio (?:inter)?(?:municipal|publico), governo d[eo], comando,
-    universidade (?:federal|estadual), instituto (?:federal|nacional|de previdencia|municipal), servico autonomo, autarquia municipal,
-    conselho (?:regional|federal), departamento (?:municipal|estadual|nacional), fundacao municipal, agencia (?:municipal|nacional)
+    municipio, prefeitura, camara municipal, camara de vereadores, secretaria, fundo (?:municipal|estadual),
+    ministerio, tribunal, procuradoria, superintendencia, assembleia legislativa, defensoria,
+    consorcio (?:inter)?(?:municipal|publico), governo d[eo], comando, universidade (?:federal|estadual),
+    instituto (?:federal|nacional|de previdencia|municipal), servico autonomo, autarquia municipal,
+    conselho (?:regional|federal), departamento (?:municipal|estadual|nacional), fundacao municipal,
+    agencia (?:municipal|nacional)
 """)
 PRIVATE_HEADS = either("""
-    associacao, condominio, cooperativa, fundacao, instituto, sindicato, igreja, paroquia, federacao, confederacao, universidade,
-    consorcio, companhia, clube, irmandade, santa casa, cartorio, tabelionato, colegio, hospital
+    associacao, condominio, cooperativa, fundacao, instituto, sindicato, igreja, paroquia, federacao, confederacao,
+    universidade, consorcio, companhia, clube, irmandade, santa casa, cartorio, tabelionato, colegio, hospital
 """)
-QUALIFIERS = either("""
-    (?:devidamente |regularmente )?(?:inscrit|cadastrad|registrad)[ao], pessoa juridica, com sede, sediad[ao], estabelecid[ao], com inscricao,
-    (?:com |sob o |de |portador[a]? do )?c\\.?n\\.?p\\.?j, cgc, sociedade (?:empresaria|anonima|limitada|por|de economia), associacao civil,
-    (?:entidade|associacao) sem fins, empresa (?:publica|privada|individual), empresari[ao] individual, microempreendedor, autarquia,
+QUALIFIERS = either(r"""
+    (?:devidamente |regularmente )?(?:inscrit|cadastrad|registrad)[ao], pessoa juridica, com sede, sediad[ao],
+    estabelecid[ao], com inscricao, (?:com |sob o |de |portador[a]? do )?c\.?n\.?p\.?j, cgc,
+    sociedade (?:empresaria|anonima|limitada|por|de economia), associacao civil, (?:entidade|associacao) sem fins,
+    empresa (?:publica|privada|individual), empresari[ao] individual, microempreendedor, autarquia,
     a (?:brazilian )?(?:company|corporation), enrolled, tax id
 """)
 CONNECTORS = word_set("de da do das dos e & em di del della du van von of and the para por com sem no na d")
 NOT_IN_NAMES = word_set("""
-    empresa firma entre celebram fazem firmam partes contrato aditivo proposta extrato pelo pela anexo clausula considerando que
-    cnpj cpf cep mf inscrita inscrito sob razao denominacao assunto subject fwd prezado prezada prezados prezadas senhores sr sra
-    cadastra cadastre cadastrar cadastrem add atenciosamente att ao aos doravante denominada denominado neste nesta
+    empresa firma entre celebram fazem firmam partes contrato aditivo proposta extrato pelo pela anexo clausula
+    considerando que cnpj cpf cep mf tax id brazilian inscrita inscrito sob razao denominacao assunto subject fwd
+    prezado prezada prezados prezadas senhores sr sra cadastra cadastre cadastrar cadastrem add atenciosamente att ao
+    aos doravante denominada denominado neste nesta
 """)
 # Everyday words that end a name typed in lower case, and that are no part of one when they open a sentence.
 OPENERS = word_set("""
-    cadastro registra registre registrar register create cria crie criar inclui incluir adiciona adicionar adicione favor please segue
-    seguem oi ola hi hello fechamos fechei recebemos obrigado obrigada esse essa este esta isso aqui ai eh um uma as os pra pro is it its for
-    with to from by our called chama chamada como ora foi fica ficam tem tambem mas sim ok quero preciso pode ser sera certo correto caro cara
-    troque mude altera altere corrige corrija atualiza atualize nao re enc ref nome lado parte presente dados fechado assinado eu nos
-    nosso nossa meu minha seu sua novo nova identificacao qual
+    cadastro registra registre registrar register create cria crie criar inclui incluir adiciona adicionar adicione
+    favor please segue seguem oi ola hi hello fechamos fechei recebemos obrigado obrigada esse essa este esta isso
+    aqui ai eh um uma as os pra pro is it its for with to from by our called chama chamada como ora foi fica ficam tem
+    tambem mas sim ok quero preciso pode ser sera certo correto caro cara troque mude altera altere corrige corrija
+    atualiza atualize nao re enc ref nome lado parte presente dados fechado assinado eu nos nosso nossa meu minha seu
+    sua novo nova identificacao qual
 """)
 ABBREVIATIONS = word_set("""
-    cia com ind imp exp adm serv servs prod distr dist transp emp empr part assoc coop constr equip repres tec sta sto dr dra jr
-    av rod al trav tv pca estr est prof profa gov dep sen pres cel gen gal mal cap ten sgt eng min des ver pref pe dom brig alm cons com
-    n no nr num sl cj conj ap apt apto bl ed edif qd lt lj jd vl pq km cx sr sra exmo ltda and res cond
+    cia com ind imp exp adm serv servs prod distr dist transp emp empr part assoc coop constr equip repres tec sta sto
+    dr dra jr av rod al trav tv pca estr est prof profa gov dep sen pres cel gen gal mal cap ten sgt eng min des ver
+    pref pe dom brig alm cons com n no nr num sl cj conj ap apt apto bl ed edif qd lt lj jd vl pq km cx sr sra exmo
+    ltda and res cond
 """)
 GENERIC_WORDS = word_set("""
-    ltda limitada eireli epp mei slu cia sociedade empresaria simples anonima unipessoal individual responsabilidade empresa companhia
-    comercio comercial industria industrial servicos servico sistemas tecnologia solucoes brasil brasileira grupo participacoes holding
-    consultoria assessoria administracao gestao digital municipio municipal prefeitura estado associados advogados produtos inc llc ltd
-    das dos para com the and matriz filial pessoa fisica juridica direito publico privado interno dados nome porte tipo natureza nacional federal
+    ltda limitada eireli epp mei slu cia sociedade empresaria simples anonima unipessoal individual responsabilidade
+    empresa companhia comercio comercial industria industrial servicos servico sistemas tecnologia solucoes brasil
+    brasileira grupo participacoes holding consultoria assessoria administracao gestao digital municipio municipal
+    prefeitura estado associados advogados produtos inc llc ltd das dos para com the and matriz filial pessoa fisica
+    juridica direito publico privado interno dados nome porte tipo natureza nacional federal
 """)
 
 # Addresses
 
 STREET_TYPES = either("""
-    rua, avenida, av, avda, alameda, travessa, trav, praca, pca, rodovia, rod, estrada, estr, viela, beco, ladeira, servidao,
-    esplanada, cais, s[qhcbr][ns], shi[ns], sh[cl][ns], scrn, sclrn, sgan, sgas, srt?v[ns], saus?, saun, sep[ns], sia, sig, saan, cl[ns]w?, qn[a-z]
+    rua, avenida, av, avda, alameda, travessa, trav, praca, pca, rodovia, rod, estrada, estr, viela, beco, ladeira,
+    servidao, esplanada, cais, s[qhcbr][ns], shi[ns], sh[cl][ns], scrn, sclrn, sgan, sgas, srt?v[ns], saus?, saun,
+    sep[ns], sia, sig, saan, cl[ns]w?, qn[a-z]
 """)
-LOOSE_STREET_TYPES = either("""
-    r, al, tv, pc, est, via, largo, linha, quadra, qd, q, setor, fazenda, sitio, chacara, praia, parque, acesso, anel viario, marginal,
-    boulevard, passagem, calcada, vila, br(?=[\\s-]?\\d{3}), nucleo, povoado, gleba, loteamento
+LOOSE_STREET_TYPES = either(r"""
+    r, al, tv, pc, est, via, largo, linha, quadra, qd, q, setor, fazenda, sitio, chacara, praia, parque, acesso,
+    anel viario, marginal, boulevard, passagem, calcada, vila, br(?=[\s-]?\d{3}), nucleo, povoado, gleba, loteamento
 """)
 COMPLEMENTS = either("""
-    salas?, sls?, conjuntos?, conj, cjto, cj, andar(?:es)?, blocos?, bl, torre, apartamento, apto?, ap, lojas?, lj, galpao, galpoes, casa(?! [a-z]{3}),
-    edificio, edif, ed, predio, pavimento, piso, terreo, sobreloja, fundos, frente, altos, anexo, box, modulo, unidade, quadra, qd, lotes?, lt,
-    km, caixa postal, cx, condominio, cond, armazem, pavilhao, mezanino, subsolo, cobertura, parte, ala, suite, floor, room
+    salas?, sls?, conjuntos?, conj, cjto, cj, andar(?:es)?, blocos?, bl, torre, apartamento, apto?, ap, lojas?, lj,
+    galpao, galpoes, casa(?! [a-z]{3}), edificio, edif, ed, predio, pavimento, piso, terreo, sobreloja, fundos,
+    frente, altos, anexo, box, modulo, unidade, quadra, qd, lotes?, lt, km, caixa postal, cx, condominio, cond,
+    armazem, pavilhao, mezanino, subsolo, cobertura, parte, ala, suite, floor, room
 """)
-ADDRESS_ENDS = either("""
-    neste ato, inscrit[ao], cadastrad[ao], registrad[ao], c\\.?n\\.?p\\.?j, cpf, doravante, representad[ao], denominad[ao], dit[ao], e-?mail, tel, telefone, fone, celular,
-    whatsapp, contato, pessoa juridica, inscricao, e de outro, e do outro, mediante, onde, endereco eletronico, hereinafter, phone, e passa, e o, e a, mas, que
+ADDRESS_ENDS = either(r"""
+    neste ato, inscrit[ao], cadastrad[ao], registrad[ao], c\.?n\.?p\.?j, cpf, doravante, representad[ao],
+    denominad[ao], dit[ao], e-?mail, tel, telefone, fone, celular, whatsapp, contato, pessoa juridica, inscricao,
+    e de outro, e do outro, mediante, onde, endereco eletronico, hereinafter, phone, e passa, e o, e a, mas, que
 """)
 # How much an address is worth as the company's own, by the last of these words before it.
 ADDRESS_CUES = {
-    either("""
-        passa(?:ra|ndo)?(?: a ser| a| para), (?:nov[ao]|atual) (?:endereco|sede), (?:endereco|sede) (?:nov[ao]|atual|corret[ao]|cert[ao]), mud\\w+ (?:\\w+ ){0,4}?(?:para|pra),
-        transferid[ao] para, agora (?:e|fica\\w*|estamos|estao), moved to, new address, o certo e
+    either(r"""
+        passa(?:ra|ndo)?(?: a ser| a| para), (?:nov[ao]|atual) (?:endereco|sede),
+        (?:endereco|sede) (?:nov[ao]|atual|corret[ao]|cert[ao]), mud\w+ (?:\w+ ){0,4}?(?:para|pra),
+        transferid[ao] para, agora (?:e|fica\w*|estamos|estao), moved to, new address, o certo e
     """): 4,
-    either("sede(?: e foro)?, sediad[ao], fiscal, estabelecid[ao], estabelecimento, domicilio, (?:firma|empresa) (?:e|fica) (?:em|de|n[ao]), registered (?:office|address), head\\s?(?:office|quarter\\w+)"): 3,
+    either(r"""
+    sede(?: e foro)?, sediad[ao], fiscal, estabelecid[ao], estabelecimento, domicilio,
+    (?:firma|empresa) (?:e|fica) (?:em|de|n[ao]), registered (?:office|address), head\s?(?:office|quarter\w+)
+"""): 3,
     either("""
-        endereco, end, logradouro, address, cobranca, faturamento, situad[ao], localizad[ao], fica[m]?, ficamos, estamos, estao, aqui (?:em|n[ao]),
-        based in, located, cep, postcode, postal code
+        endereco, end, logradouro, address, cobranca, faturamento, situad[ao], localizad[ao], fica[m]?, ficamos,
+        estamos, estao, aqui (?:em|n[ao]), based in, located, cep, postcode, postal code
     """): 2,
-    either("""
-        residente, residencia\\w*, (?:e )?domiciliad[ao], mor[ao], reside, residing, home, entregas?, entregar, entregues?, instalacao, instalad[ao]s?, obra,
-        imove(?:l|is)(?: \\w+){0,3}?(?: (?:situad|localizad)[ao]s?)?, local d[aeo] \\w+, (?:prestad|executad|realizad)[ao]s? n[ao], evento, coleta, ship[\\s-]?to, shipping(?: address)?, delivery(?: address)?,
-        (?:antig[ao]|anterior)(?: endereco| sede)?, deixa(?:ra)?, deixou, sai(?:u|mos|ram) d[ao], foro, comarca, cartorio, correspondencia, nosso (?:endereco|escritorio)
+    either(r"""
+        residente, residencia\w*, (?:e )?domiciliad[ao], mor[ao], reside, residing, home, entregas?, entregar,
+        entregues?, instalacao, instalad[ao]s?, obra, imove(?:l|is)(?: \w+){0,3}?(?: (?:situad|localizad)[ao]s?)?,
+        local d[aeo] \w+, (?:prestad|executad|realizad)[ao]s? n[ao], evento, coleta, ship[\s-]?to,
+        shipping(?: address)?, delivery(?: address)?, (?:antig[ao]|anterior)(?: endereco| sede)?, deixa(?:ra)?,
+        deixou, sai(?:u|mos|ram) d[ao], foro, comarca, cartorio, correspondencia, nosso (?:endereco|escritorio)
     """): 0,
 }  # fmt: skip
 
 # E-mails
 
 SENT_BILLS = either("""
-    faturas?, faturamento, notas?, nfs?, nfs?-?e, xml, boletos?, cobrancas?, financeiro, contas a pagar, invoices?, billing, accounts payable
+    faturas?, faturamento, notas?, nfs?, nfs?-?e, xml, boletos?, cobrancas?, financeiro, contas a pagar, invoices?,
+    billing, accounts payable
 """)
-NOT_THEIR_MAIL = either("""
-    duvidas?, suporte, sac, ouvidoria, comprovantes?, contesta\\w+, chamados?, encarregado, dpo, privacidade, vendedor[a]?, consultor[a]?, executiv[ao],
-    operador, testemunha, pix, devolv\\w+, fale conosco, support, questions, account (?:manager|executive), sales rep, owner
+NOT_THEIR_MAIL = either(r"""
+    duvidas?, suporte, sac, ouvidoria, comprovantes?, contesta\w+, chamados?, encarregado, dpo, privacidade,
+    vendedor[a]?, consultor[a]?, executiv[ao], operador, testemunha, pix, devolv\w+, fale conosco, support,
+    questions, account (?:manager|executive), sales rep, owner
 """)
 FREE_MAIL = word_set("gmail hotmail outlook yahoo uol bol terra icloud live ig")

@@ -9,7 +9,10 @@ from aira_chat.text import fold
 
 TAKEN = "\0"
 _STOP = re.compile(r"\n\n|[!?](?=\s)|(?<![^\W_])([^\W_]*)\.(?=\s|$)")
-_BLANK = re.compile(r"_{3}|\.{4}|\bx{2,}[\sx./-]*x\b|\{|\[|<<|●|\*{3}|^\W*$|^(?:n/?a|null|none|nao informado|a (?:preencher|definir|informar))\b")
+_BLANK = re.compile(
+    r"_{3}|\.{4}|\bx{2,}[\sx./-]*x\b|\{|\[|<<|●|\*{3}|^\W*$|^(?:n/?a|null|none|nao informado|a (?:preencher|definir"
+    r"|informar))\b"
+)
 
 
 @dataclass

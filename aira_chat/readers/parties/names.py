@@ -17,13 +17,19 @@ _FORMS = re.compile(rf"(?<=[\s-])({_FORM})(?:[ -]{{1,3}}{_FORM}){{0,3}}")
 _HEAD = re.compile(rf"\b(?:{lexicon.PUBLIC_HEADS}|{lexicon.PRIVATE_HEADS})\b")
 _PUBLIC = re.compile(rf"{lexicon.PUBLIC_HEADS}\b|.*\bmunicipal\b|estado d|uniao$|distrito federal")
 _QUALIFIER = re.compile(rf"\b{lexicon.QUALIFIERS}\b")
-_QUALIFIED = re.compile(rf"(?:,\s+estado\s+d[^,]{{3,25}})?[\s,.(/-]{{0,6}}(?:{lexicon.QUALIFIERS}\b|{lexicon.THROUGH}|{TAKEN})")
+_QUALIFIED = re.compile(
+    rf"(?:,\s+estado\s+d[^,]{{3,25}})?[\s,.(/-]{{0,6}}(?:{lexicon.QUALIFIERS}\b|{lexicon.THROUGH}|{TAKEN})"
+)
 _INTRODUCED = re.compile(r"(?:(?:^|[\n:;]|\.\s)\s*[ao]\s+|(?::|\bentre|\blado,?|\bcelebram)\s+(?:[ao]\s+)?)$")
-_ROLE = re.compile(rf"(?:{lexicon.CUSTOMER_ROLES}|{lexicon.PROVIDER_ROLES}|{lexicon.OTHER_ROLES})s?")
-_ROLES_IN_NAMES = re.compile(r"locadora|operadora|seguradora|corretora|provedora?|empreiteira|fornecedora|prestadora|franqueadora")
+_ROLE = re.compile(rf"{lexicon.ANY_ROLE}s?")
+_ROLES_IN_NAMES = re.compile(
+    r"locadora|operadora|seguradora|corretora|provedora?|empreiteira|fornecedora|prestadora|franqueadora"
+)
 _TOKEN = re.compile(r"\n|[^\s\0]+|\0+")
 _STATE_TAIL = re.compile(rf"\s*[/–-]\s*(?:{'|'.join([*STATES, *STATES.values()])})$", re.IGNORECASE)
-_TITLE = re.compile(r"\b(?:contrato|termo|proposta|aditivo|extrato|ficha|anexo|pedido|ordem|nota|dados|recibo|cadastro|comprovante)\b")
+_TITLE = re.compile(
+    r"\b(?:contrato|termo|proposta|aditivo|extrato|ficha|anexo|pedido|ordem|nota|dados|recibo|cadastro|comprovante)\b"
+)
 _REST = re.compile(r"[^\n:,(.]{1,70}(?:[,(.]| CNPJ)")
 _TOWN = re.compile(r"\b(?:municipio|prefeitura|camara)(?:\smunicipal)?\sd[eo]\s")
 _LONGEST = 170
@@ -40,7 +46,11 @@ def distinctive(name: str) -> list[str]:
 def same_name(one: str, other: str) -> bool:
     """Equal but for the legal form, or one the opening words of the other."""
     short, long = sorted((_core(one), _core(other)), key=len)
-    return bool(short) and long[: len(short)] == short and (len(short) == len(long) or not (has_form(one) and has_form(other)))
+    return (
+        bool(short)
+        and long[: len(short)] == short
+        and (len(short) == len(long) or not (has_form(one) and has_form(other)))
+    )
 
 
 def _core(name: str) -> list[str]:
@@ -63,7 +73,11 @@ def find_firm_names(text: Text, labelled: Iterable[Mention]) -> list[Mention]:
     by_head = []
     for head in _HEAD.finditer(text.free):
         name = name_after(text, head.start())
-        if name and name.end > head.end() and (_QUALIFIED.match(text.free, name.end) or _INTRODUCED.search(text.before(head.start(), 20))):
+        if (
+            name
+            and name.end > head.end()
+            and (_QUALIFIED.match(text.free, name.end) or _INTRODUCED.search(text.before(head.start(), 20)))
+        ):
             start = name_before(text, name.end, name.end) if not is_public(name.value) else None
             by_head.append(_named(text, min(name.start, start.start if start else name.start), name.end, FIRM) or name)
     return found + text.take(_apart(by_head))
@@ -73,7 +87,11 @@ def _towns_among_parties(text: Text) -> Iterator[Mention]:
     """In "Município de Pilar e Posto Sol Ltda", only the list of cities shows where the first name ends."""
     for at in _TOWN.finditer(text.free):
         city = city_at(text, at.end())
-        if city and re.match(r"(?:\s?[/-]\s?[a-z]{2})?\s+[ex]\s", text.free[city.end : city.end + 10]) and text.text[at.start()].isupper():
+        if (
+            city
+            and re.match(r"(?:\s?[/-]\s?[a-z]{2})?\s+[ex]\s", text.free[city.end : city.end + 10])
+            and text.text[at.start()].isupper()
+        ):
             yield text.mention("legal_name", at.start(), city.end, FIRM)
 
 
@@ -85,7 +103,11 @@ def find_guessed_names(text: Text, cnpjs: Iterable[Mention], openings: Iterable[
         end = anchor - len(lead) + len(lead.rstrip(" \n,(–—-|·"))
         name = None if "\n\n" in text.text[end:anchor] else name_before(text, end, end)
         is_title = name and "\n" in text.text[end:anchor] and (_TITLE.search(fold(name.value)) or " " not in name.value)
-        if name and not is_title and not re.search("cadastro (?:nacional|de pessoa)", text.folded[name.start - 20 * (name.start > 20) : anchor + 20]):
+        if (
+            name
+            and not is_title
+            and not re.search("cadastro (?:nacional|de pessoa)", text.folded[max(0, name.start - 20) : name.end])
+        ):
             found.append(name)
     found += [name for opening in openings if (name := name_after(text, opening))]
     return text.take(_apart(found))
@@ -111,31 +133,49 @@ def _is_form(text: Text, form: re.Match[str]) -> bool:
         return True
     if len(bare) > 3 or bare == "inc":
         return written[0].isupper()
-    return written == bare.upper() or bool(re.match(r"[,\s]+(?:cnpj|\0)", text.free[form.end() : form.end() + 8]) and written == bare)
+    return written == bare.upper() or bool(
+        re.match(r"[,\s]+(?:cnpj|\0)", text.free[form.end() : form.end() + 8]) and written == bare
+    )
 
 
 def _named(text: Text, start: int, end: int, weight: int) -> Mention | None:
     name = text.mention("legal_name", start, end, weight)
     last = words(name.value)[-1:]
-    if name.value.endswith(".") and last not in (["ltda"], ["a"], ["s"], ["cia"], ["inc"], ["ltd"]) or name.value.upper().endswith("/A."):
+    if (
+        name.value.endswith(".") and last not in (["ltda"], ["a"], ["s"], ["cia"], ["inc"], ["ltd"])
+    ) or name.value.upper().endswith("/A."):
         name = text.mention("legal_name", name.start, name.end - 1, weight)
     if is_public(name.value):
         name.value = _STATE_TAIL.sub("", name.value)
-    generic = all(word in lexicon.GENERIC_WORDS or word in lexicon.CONNECTORS or word in ("s", "a", "me", "sa") or (weight < FIRM and word in lexicon.OPENERS) for word in words(name.value))
+    generic = all(
+        word in lexicon.GENERIC_WORDS
+        or word in lexicon.CONNECTORS
+        or word in ("s", "a", "me", "sa")
+        or (weight < FIRM and word in lexicon.OPENERS)
+        for word in words(name.value)
+    )
     if is_blank(name.value) or is_label(name.value) or not any(map(str.isalpha, name.value)):
         return None
-    return None if generic and (weight < FIRM or len(_core(name.value)) < 2 or fold(name.value).startswith("sociedade")) else name
+    return (
+        None
+        if generic and (weight < FIRM or len(_core(name.value)) < 2 or fold(name.value).startswith("sociedade"))
+        else name
+    )
 
 
 def _labelled(text: Text, value: Mention) -> Mention | None:
     """The value to the end of its line, or on to the legal form when the name runs over several lines."""
     end = value.end
-    if stop := re.compile(rf"[\s,(|-]+{lexicon.QUALIFIERS}\b|[\s,(|-]*{TAKEN}|\s[(|·]|;").search(text.free, value.start, end):
+    if stop := re.compile(rf"[\s,(|-]+{lexicon.QUALIFIERS}\b|[\s,(|-]*{TAKEN}|\s[(|·]|;").search(
+        text.free, value.start, end
+    ):
         end = stop.start()
-    form = next((at for at in _FORMS.finditer(text.free, value.start, value.start + _LONGEST) if _is_form(text, at)), None)
-    if form and form.start() < end:
-        end = form.end()
-    elif form and not stop and re.fullmatch(r"(?:\n[^\n:\0]{0,45}){1,2}", text.free[end : form.start()]):
+    form = next(
+        (at for at in _FORMS.finditer(text.free, value.start, value.start + _LONGEST) if _is_form(text, at)), None
+    )
+    if (form and form.start() < end) or (
+        form and not stop and re.fullmatch(r"(?:\n[^\n:\0]{0,45}){1,2}", text.free[end : form.start()])
+    ):
         end = form.end()
     elif comma := re.search(r",\s(?![A-ZÀ-Þ])|\.\s", text.text[value.start : end]):
         end = value.start + comma.start()
@@ -148,13 +188,19 @@ def _labelled(text: Text, value: Mention) -> Mention | None:
 def _fits(token: str, *, any_case: bool = False) -> bool:
     """Whether a word may be part of a name."""
     bare = fold(token).strip(".,\"'“”()")
-    if TAKEN in token or bare in lexicon.NOT_IN_NAMES or (_ROLE.fullmatch(bare) and not _ROLES_IN_NAMES.fullmatch(bare)):
+    if (
+        TAKEN in token
+        or bare in lexicon.NOT_IN_NAMES
+        or (_ROLE.fullmatch(bare) and not _ROLES_IN_NAMES.fullmatch(bare))
+    ):
         return False
     if bare in lexicon.OPENERS and token.islower():
         return False
     if re.search(r"[:;@$|·•=\[\]{}<>?º°ª]|__|\d[./-]\d|\d{5}|^\d+[.)]$", token):
         return False
-    return bare in lexicon.CONNECTORS or (any(map(str.isalnum, bare)) and (any_case or token != token.lower() or bare[0].isdigit()))
+    return bare in lexicon.CONNECTORS or (
+        any(map(str.isalnum, bare)) and (any_case or token != token.lower() or bare[0].isdigit())
+    )
 
 
 def _ends_sentence(token: str) -> bool:
@@ -184,7 +230,7 @@ def name_before(text: Text, anchor: int, end: int) -> Mention | None:
                 break
         elif _goes_back_over(token, after, tokens[index - 1][1] if index else "", any_case):
             kept.append((position, token))
-            if token[0] in "(\"“":
+            if token[0] in '("“':
                 break
         else:
             break
@@ -199,19 +245,33 @@ def _only_leads_in(text: Text, position: int, token: str, *, alone: bool) -> boo
     bare = fold(token).rstrip(",")
     opens_sentence = not text.sentence_before(position, 12).rpartition("\n")[2].strip()
     shouted = token.isupper() and len(token) > 1
-    is_opener = bare in lexicon.OPENERS and opens_sentence and (token.endswith(",") or (len(bare) > 3 and bare not in ("dados", "certo") and not shouted))
+    is_opener = (
+        bare in lexicon.OPENERS
+        and opens_sentence
+        and (token.endswith(",") or (len(bare) > 3 and bare not in ("dados", "certo") and not shouted))
+    )
     return bare in lexicon.CONNECTORS or is_opener or (alone and token.endswith(","))
 
 
 def _goes_back_over(token: str, after: list[str], previous: str, any_case: bool) -> bool:
     bare, following = fold(token), [fold(word) for word in after]
     if bare in ("a", "o"):  # an initial among initials, or else an article
-        return token.isupper() and any(len(word.rstrip(".")) == 1 and fold(word) != "e" for word in [previous, *after[:1]] if word != "\n")
+        return token.isupper() and any(
+            len(word.rstrip(".")) == 1 and fold(word) != "e" for word in [previous, *after[:1]] if word != "\n"
+        )
     if bare == "empresa":
         return token == "Empresa" or (token.isupper() and following[:1] in (["de"], ["brasileira"], ["municipal"]))
     if token.endswith(","):  # as in "Dias, Melo e Prado" or "Indústria, Comércio e Serviços"
-        return len(after) > 2 and following[1] in ("e", "&") and _fits(token) and not has_form(f" {token}") and not token[0].isdigit()
-    if after and (_ends_sentence(token) or token[-1] in ")\"”!" or re.fullmatch(r"ltda\.?|s[./]a\.?|eireli|\w+/[a-z]{2}", bare)):
+        return (
+            len(after) > 2
+            and following[1] in ("e", "&")
+            and _fits(token)
+            and not has_form(f" {token}")
+            and not token[0].isdigit()
+        )
+    if after and (
+        _ends_sentence(token) or token[-1] in ')"”!' or re.fullmatch(r"ltda\.?|s[./]a\.?|eireli|\w+/[a-z]{2}", bare)
+    ):
         return False
     if bare in ("com", "para", "por", "no", "na", "em", "sem") and not (previous[:1].isupper() and _fits(previous)):
         return False
@@ -239,7 +299,9 @@ def _wraps(text: Text, newline: int, words_after: int) -> bool:
 def _goes_on(text: Text, newline: int) -> bool:
     """Whether the next line opens with the rest of a name: a few words, and then what qualifies it."""
     rest = _REST.match(text.text, newline + 1)
-    return bool(rest and (_QUALIFIER.search(text.folded, newline, rest.end() + 30) or newline - text.line_start(newline) > 45))
+    return bool(
+        rest and (_QUALIFIER.search(text.folded, newline, rest.end() + 30) or newline - text.line_start(newline) > 45)
+    )
 
 
 def name_after(text: Text, start: int) -> Mention | None:
@@ -261,6 +323,6 @@ def name_after(text: Text, start: int) -> Mention | None:
             break
     while kept and fold(kept[-1][1]) in lexicon.CONNECTORS:
         kept.pop()
-    if not kept or not kept[0][1].strip("\"“")[:1].isupper():
+    if not kept or not kept[0][1].strip('"“')[:1].isupper():
         return None
     return _named(text, kept[0][0], kept[-1][0] + len(kept[-1][1].rstrip(")")), GUESSED)

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from aira_chat.readers.parties.cues import ROLE
 from aira_chat.readers.parties.mentions import Mention
 from aira_chat.readers.parties.names import same_name
+from aira_chat.readers.parties.roles import ROLE
 from aira_chat.text import fold
 
 
@@ -67,7 +67,9 @@ class Party:
         self.cnpj, self.blank = self.cnpj or other.cnpj, self.blank or other.blank
         self.aliases += other.aliases
         only_one = {reason for reason in ("margin", "passing") if (reason in self.signs) != (reason in other.signs)}
-        only_one |= other.roles - self.roles if self.roles and not other.cnpj else set()  # a later mention gives no new role
+        only_one |= (
+            other.roles - self.roles if self.roles and not other.cnpj else set()
+        )  # a later mention gives no new role
         self.signs = {reason: weight for reason, weight in (other.signs | self.signs).items() if reason not in only_one}
         self.nearby += other.nearby
         self.distant += other.distant

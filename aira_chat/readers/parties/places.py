@@ -15,7 +15,8 @@ _CEP_STARTS = {
 }  # fmt: skip
 _STARTS = list(_CEP_STARTS)
 CAPITALS = frozenset(
-    "aracaju,belem,belo horizonte,brasilia,cuiaba,curitiba,florianopolis,fortaleza,goiania,joao pessoa,macapa,maceio,manaus,"
+    "aracaju,belem,belo horizonte,brasilia,cuiaba,curitiba,florianopolis,fortaleza,goiania,joao pessoa,macapa,"
+    "maceio,manaus,"
     "natal,porto alegre,porto velho,recife,rio de janeiro,salvador,sao luis,sao paulo,teresina,vitoria".split(",")
 )  # less those whose names are common for neighbourhoods
 

@@ -6,6 +6,7 @@ from aira_chat.readers.parties import cues, identifiers, names
 from aira_chat.readers.parties.addresses import find_addresses
 from aira_chat.readers.parties.forms import find_labelled
 from aira_chat.readers.parties.mentions import Mention, Text, is_blank
+from aira_chat.readers.parties.roles import find_roles
 
 _TRADE_NAME = re.compile(r"\b(?:nome\s(?:de\s)?fantasia|trading\sas|d/?b/?a)\s(?:e\s|de\s)?")
 
@@ -22,7 +23,7 @@ def scan(text: Text) -> list[Mention]:
     aliases = text.take(cues.find_aliases(text))
     companies += names.find_guessed_names(text, cnpjs, [])
     leads, marks = cues.find_leads(text), cues.find_marks(text)
-    roles = cues.find_roles(text, [*companies, *cnpjs])
+    roles = find_roles(text, [*companies, *cnpjs])
     introducing = [
         *(role for role in roles if role.kind == "label" or (text.typed and role.weight > 0)),
         *(lead for lead in leads if lead.weight > 0),

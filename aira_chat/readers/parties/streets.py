@@ -8,16 +8,26 @@ from aira_chat.readers.parties.mentions import Mention, Text, is_blank
 from aira_chat.readers.parties.places import CAPITALS, state_of_cep, states_with
 from aira_chat.text import fold
 
-_TYPE = re.compile(rf"(?<![\w/.-])(?:({lexicon.STREET_TYPES})|{lexicon.LOOSE_STREET_TYPES})(?:\.\s?|\s|-(?=\d))(?=[\w\"])")
+_TYPE = re.compile(
+    rf"(?<![\w/.-])(?:({lexicon.STREET_TYPES})|{lexicon.LOOSE_STREET_TYPES})(?:\.\s?|\s|-(?=\d))(?=[\w\"])"
+)
 _NAME_AND_NUMBER = re.compile(r"^[a-z][a-z. ]{4,45}, \d{1,5}(?=[\n,]| -)", re.MULTILINE)
 _OPENS_ADDRESS = re.compile(r"(?:^|\n|[:,·|-]\s|\b(?:n[ao]|a|em|at|e|para)\s)$")
-_END = re.compile(rf"\0|;\s|[|(]|\b{lexicon.ADDRESS_ENDS}\b|\n[^\n:,]{{1,30}}:|\b(?:cep|c\.e\.p|(?:n[ao]\s)?(?:cidade|municipio)\s(?:d[eo]|e)\b|bairro:|complemento:)")
+_END = re.compile(
+    rf"\0|;\s|[|(]|\b{lexicon.ADDRESS_ENDS}\b|\n[^\n:,]{{1,30}}:|\b(?:cep|c\.e\.p|(?:n[ao]\s)?(?:cidade|municipio)\s"
+    rf"(?:d[eo]|e)\b|bairro:|complemento:)"
+)
 _SEPARATOR = re.compile(r"[,;](?!\d\b)|\s-\s?|-\s|\n(?!\d+\b)|·|•|\s/\s")
 _NUMBER_WORD = r"(?:\b(?:n\.?\s?[o°]|numero|num|nr|nro|n|number)\b|\bn°|#)[.:°\s]{0,3}"
-_VALUE = r"(s\s?/\s?n\.?[o°]?(?![a-z])|sn\b|sem\snumero|\d{1,2}\.\d{3}\b|\d{1,5}(?:-\d{1,3}|/\d{1,5}|-?[a-z])?(?![\w°]))"
+_VALUE = (
+    r"(s\s?/\s?n\.?[o°]?(?![a-z])|sn\b|sem\snumero|\d{1,2}\.\d{3}\b|\d{1,5}(?:-\d{1,3}|/\d{1,5}|-?[a-z])?(?![\w°]))"
+)
 _NUMBER = re.compile(rf"\s*(?:{_NUMBER_WORD})?{_VALUE}")
 _NUMBER_INSIDE = re.compile(rf"\s(?:{_NUMBER_WORD})?{_VALUE}(?!\s(?:de|do|da)\b)")
-_COMPLEMENT = re.compile(rf"(?:\b\d{{1,3}}\s?(?:[oa°]|th|nd|rd|st)?\.?\s?(?=andar|and\b|piso|pav|floor)|\b{lexicon.COMPLEMENTS}(?:\b|(?=\d)))")
+_COMPLEMENT = re.compile(
+    rf"(?:\b\d{{1,3}}\s?(?:[oa°]|th|nd|rd|st)?\.?\s?(?=andar|and\b|piso|pav|floor)|\b{lexicon.COMPLEMENTS}(?:\b"
+    rf"|(?=\d)))"
+)
 _SHORT_COMPLEMENT = re.compile(rf"(?:\s*(?:\d+[oa°]\s)?{lexicon.COMPLEMENTS}\.?(?:\s?\d+[a-z]?\b|\s[a-z]\b)?)+")
 _NEIGHBORHOOD = re.compile(r"(?:n[ao]\s)?(?:bairro|b\.)\s(?:d[aeo]\s(?=\S+$))?")
 _FILLER = re.compile(r"(?:(?:^|\s)(?:em|n[ao]|de|in|e|nesta|capital|brasil|brazil|zip|postcode))+\W*$")
@@ -29,7 +39,11 @@ def street_starts(text: Text) -> Iterator[tuple[int, bool]]:
     """Where a street may start, and whether its first word can be nothing else."""
     yield from ((at.start(), False) for at in _NAME_AND_NUMBER.finditer(text.free) if text.text[at.start()].isupper())
     for at in _TYPE.finditer(text.free):
-        if at[1] or (text.text[at.start()].isupper() and _OPENS_ADDRESS.search(text.before(at.start(), 8))) or at[0] == "r. ":
+        if (
+            at[1]
+            or (text.text[at.start()].isupper() and _OPENS_ADDRESS.search(text.before(at.start(), 8)))
+            or at[0] == "r. "
+        ):
             yield at.start(), bool(at[1]) and (text.text[at.start()].isupper() or not text.text[at.end()].islower())
 
 
@@ -37,7 +51,9 @@ def read_street(text: Text, start: int, nearby: dict[str, Mention]) -> dict[str,
     """The parts of the line that starts here. Its city and CEP are taken already: they are `nearby`."""
     end = min(next(text.stops(start + 4, start + _REACH), start + _REACH), len(text.text))
     stop = _END.search(text.free, start + 4, end)
-    closed = bool(stop and re.match(r"\0|\(\0|c\.?e\.?p|n[ao]\s|cidade|municipio", text.free[stop.start() : stop.start() + 9]))
+    closed = bool(
+        stop and re.match(r"\0|\(\0|c\.?e\.?p|n[ao]\s|cidade|municipio", text.free[stop.start() : stop.start() + 9])
+    )
     end = stop.start() if stop else end
     if not closed or text.text.count("\n", start, end) > 3:
         end, closed = min(end, text.line_end(start + 12)), False
@@ -82,7 +98,9 @@ def _street_and_number(text: Text, segments: list[Mention]) -> tuple[dict[str, M
     name = first.start + len(first.value.split()[0])
     complement = _COMPLEMENT.search(text.free, name + 3, first.end)
     limit = complement.start() if complement else first.end
-    numbers = [at for at in _NUMBER_INSIDE.finditer(text.free, name + 1, limit) if not _is_part_of_name(text, first, at)]
+    numbers = [
+        at for at in _NUMBER_INSIDE.finditer(text.free, name + 1, limit) if not _is_part_of_name(text, first, at)
+    ]
     if numbers:
         at = numbers[-1]
         street = text.mention("street", first.start, at.start())
@@ -95,7 +113,9 @@ def _is_part_of_name(text: Text, street: Mention, at: re.Match[str]) -> bool:
     return bool(_NUMBERED.search(text.folded[street.start : at.start()]))
 
 
-def _after_the_number(text: Text, segments: list[Mention], closed: bool, nearby: dict[str, Mention]) -> dict[str, Mention]:
+def _after_the_number(
+    text: Text, segments: list[Mention], closed: bool, nearby: dict[str, Mention]
+) -> dict[str, Mention]:
     """Unmarked words are a neighbourhood only when a city or a CEP `closed` the line, or when they are capitalised."""
     parts: dict[str, Mention] = {}
     complements, plain = [], []
@@ -108,9 +128,13 @@ def _after_the_number(text: Text, segments: list[Mention], closed: bool, nearby:
         elif _COMPLEMENT.match(folded) or (folded[0].isdigit() and len(folded) < 8 and closed):
             short = _SHORT_COMPLEMENT.match(folded)
             glued = short and short[0][-1].isdigit() and re.match(r" [a-z]{4}", folded[short.end() :])
-            complements.append(text.mention("", segment.start, segment.start + short.end()) if short and glued else segment)
+            complements.append(
+                text.mention("", segment.start, segment.start + short.end()) if short and glued else segment
+            )
             plain += [_cut(text, "", segment, short.end())] if short and glued else []
-        elif len(folded.split()) <= 6 and (closed or segment.value[0].isupper() or folded == "centro" or states_with(folded)):
+        elif len(folded.split()) <= 6 and (
+            closed or segment.value[0].isupper() or folded == "centro" or states_with(folded)
+        ):
             plain.append(segment)
         else:
             break

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from aira_chat.readers.parties.labels import field_of, is_label
-from aira_chat.readers.parties.lexicon import BILLING_HEADINGS, CUSTOMER_ROLES, OTHER_ROLES, PROVIDER_ROLES
+from aira_chat.readers.parties.lexicon import ANY_ROLE, BILLING_HEADINGS
 from aira_chat.readers.parties.traced import BLANK, Traced, joined
 from aira_chat.text import fold
 
-_ROLE = re.compile(rf"(?:\W*dados d[ao] )?(?:{CUSTOMER_ROLES}|{PROVIDER_ROLES}|{OTHER_ROLES}|{BILLING_HEADINGS})\b")
+_ROLE = re.compile(rf"(?:\W*dados d[ao] )?(?:{ANY_ROLE}|{BILLING_HEADINGS})\b")
 _CNPJ_END = re.compile(r"/\d{4}-\d\d\b|\d{14}")
 _LEGAL_FORM = re.compile(r"\b(?:ltda|s[./]a)\b", re.IGNORECASE)
 _LARGEST_FORM = 20_000  # cells
@@ -56,7 +56,10 @@ def _is_role(cell: Traced) -> bool:
 
 def _is_a_party(row: Row) -> bool:
     """A name in one cell and a CNPJ in a later one."""
-    return bool(_LEGAL_FORM.search(row[0].text)) and [bool(_CNPJ_END.search(cell.text)) for cell in row[:2]] == [False, True]
+    return bool(_LEGAL_FORM.search(row[0].text)) and [bool(_CNPJ_END.search(cell.text)) for cell in row[:2]] == [
+        False,
+        True,
+    ]
 
 
 def _is_heading(row: Row) -> bool:
