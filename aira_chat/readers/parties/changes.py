@@ -197,6 +197,8 @@ def _bare(text: Text, draft: CustomerDraft, asked: Question | None) -> dict[str,
         return {}
     if "tax_id" in wanted and is_cnpj(value.value) and len(value.value) < 25:
         return {"tax_id": Mention("tax_id", value.start, value.end, bare_cnpj(value.value))}
+    if len(re.sub(r"\D", "", value.value)) > 10:  # a mistyped CNPJ, or a telephone
+        return {}
     for field in ("zip_code", "number", "state", "city"):
         checked = _checked(field, value) if field in wanted else None
         if (
