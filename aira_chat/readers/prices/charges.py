@@ -41,6 +41,11 @@ def read_charge(
     if rates:
         _settle_start(charge, rates[0], bool(allowances or charge.included), path, notes)
         _settle_mode(charge, rates, [cue for cue in cues if "mode" in cue.tags], path, notes)
+        _settle_shared_bounds(charge, rates[-1], path, notes)
+        # The first tier is entered even at zero usage, so its flat fee cannot wait for an allowance to run out.
+        bills_too_soon = charge.included and charge.tiers[0].flat_fee
+        if bills_too_soon or (allowances and metric.has("origin")):
+            notes.leftover(rates[0])
     return charge
 
 
@@ -96,7 +101,8 @@ def _settle_start(charge: ChargeDraft, first: Statement, has_allowance: bool, pa
     """Where billing starts: past an allowance, past a bound of the first price, or at the first unit."""
     span, tier = first.token("range"), charge.tiers[0]
     if has_allowance:
-        if charge.included and span and span.note != "next" and (span.value or 0) < charge.included:
+        counts_overage = "overage.plain" in first.tags and len(charge.tiers) > 1 and span and span.high
+        if charge.included and span and span.note != "next" and ((span.value or 0) < charge.included or counts_overage):
             choices = [
                 option(say(f"prices.bounds_{bounds}"), {f"{path}.bounds": bounds})
                 for bounds in ("absolute", "billable")
@@ -107,6 +113,17 @@ def _settle_start(charge: ChargeDraft, first: Statement, has_allowance: bool, pa
         notes.saw(f"{path}.included", first)
     elif "overage.plain" in first.tags or ("overage" in first.tags and "setup" not in first.sentence.tags):
         notes.ask("prices.no_allowance", first, f"{path}.included", [no_effect()], metric=charge.metric)
+
+
+def _settle_shared_bounds(charge: ChargeDraft, about: Statement, path: str, notes: Notes) -> None:
+    """With "até 500" and "500 ou mais", two prices claim the usage of exactly 500."""
+    for index, (lower, upper) in enumerate(pairwise(charge.tiers)):
+        matters = charge.mode != "graduated" or (upper.up_to is None and charge.step >= 1)
+        if matters and lower.up_to and upper.start == lower.up_to:
+            at, bound = f"{path}.tiers.{index}.up_to", lower.up_to
+            below = option(say("prices.lower_tier"), {at: str(bound)}, "primeira anterior lower")
+            above = option(say("prices.upper_tier"), {at: str(bound - charge.step)}, "segunda seguinte upper")
+            notes.ask("prices.shared_bound", about, at, [below, above], bound=number(bound), metric=charge.metric)
 
 
 def _is_marginal(rate: Statement) -> bool:

@@ -25,7 +25,9 @@ def is_a_proviso(remark: Statement, metrics: Sequence[str], follows_a_price: boo
         return False
     if tags & {"period.quarter", "period.semester", "period.year"} and "contract" not in tags:
         return True
-    return follows_a_price and (bool(tags & {"pay", "apiece", "usage", "time"}) or remark.tokens[0].tag == "but")
+    return follows_a_price and (
+        bool(tags & {"pay", "apiece", "usage", "time", "tier", "invoice"}) or remark.tokens[0].tag == "but"
+    )
 
 
 @dataclass
@@ -56,9 +58,11 @@ class Doubts:
             case "fee":
                 return self._may_be_no_fee(statement)
             case "rate":
-                return self._may_be_no_price(statement)
+                return self._may_be_no_price(statement) or self._may_be_part_of_a_fee(statement)
+            case "least":  # "mínimo de 3 minutos" may be that of each call
+                return self._metric_of[statement].is_continuous and "period" not in statement.tags
             case "allowance":
-                return self._may_be_for_each_unit(statement)
+                return self._may_be_for_each_unit(statement) or self._may_be_no_allowance(statement)
         return statement.kind == "leftover"
 
     @cached_property
@@ -72,6 +76,10 @@ class Doubts:
     @cached_property
     def _has_something_to_round(self) -> bool:
         return any(metric.is_continuous or metric.has("pack") for metric in self.metrics)
+
+    @cached_property
+    def _metric_of(self) -> dict[Statement, Metric]:
+        return {statement: metric for metric in self.metrics for statement in metric.statements}
 
     @cached_property
     def _plain_rates(self) -> list[tuple[Metric, Statement]]:
@@ -97,13 +105,36 @@ class Doubts:
         is_bare = rate.anchor.text.isdigit() and not rate.tags & {"pay", "overage"}
         return is_bare and self._has_signs and not rate.sentence.in_table
 
+    def _may_be_part_of_a_fee(self, rate: Statement) -> bool:
+        """A tier's "mensalidade" may replace the fixed one, and "setup de R$ 500 mais R$ 20 por loja" be all setup."""
+        if "fee.month" in rate.tags and not rate.names_a_unit:
+            return bool(self.draft.fixed_fee)
+        is_added = rate.tokens[0].tag == "plus" and not rate.sentence.tags & {"period", "fee"}
+        return is_added and "setup" in rate.sentence.tags
+
     def _may_be_for_each_unit(self, allowance: Statement) -> bool:
         """In "R$ 30 por usuário, com 10 GB inclusos", each user may bring ten."""
-        others = [rate for metric, rate in self._plain_rates if allowance not in metric.statements]
+        others = [rate for metric, rate in self._plain_rates if metric is not self._metric_of[allowance]]
         if "free" in allowance.tags or not others:
             return False
         just_before = (r.sentence is allowance.sentence and r.anchor.start < allowance.anchor.start for r in others)
         return not self.draft.fixed_fee or any(just_before)
+
+    def _may_be_no_allowance(self, allowance: Statement) -> bool:
+        """With no noun it may be another metric's; and "franquia de 5.000, a R$ 0,08" may be a minimum to pay."""
+        metric = self._metric_of[allowance]
+        if allowance.sentence.in_table:
+            return False
+        beside = {
+            self._metric_of[rate]
+            for rate in self._metric_of
+            if rate.sentence is allowance.sentence and rate.kind == "rate"
+        }
+        if len(self.metrics) > 1 and not allowance.nouns and beside != {metric}:
+            return True
+        is_unmarked = metric.has("money") and not any(rate.tags & {"overage", "range"} for rate in metric.all("rate"))
+        is_of_its_units = any(rate.tokens[0].tag == "taken" and "to" in rate.tags for rate in metric.all("rate")[:1])
+        return "included" in allowance.tags and is_unmarked and (is_of_its_units or not self.draft.fixed_fee)
 
     def _path_that_answers(self, statement: Statement) -> str | None:
         """A lone "mínimo" or "implantação" is settled once the operator gives its amount."""

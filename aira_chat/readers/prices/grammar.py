@@ -32,10 +32,10 @@ _IN_CONTEXT = rules(
     (f"tax {_GLUE} included | included {_GLUE} (all the?)? tax", _TAKEN),
     ("if (?= [filler the usage]{0,2} [overage range])", _HARMLESS),
     (f"(?<=overage) [the to of]{{0,2}} included (?! {_GLUE} {_AMOUNT})", _HARMLESS),
-    ("per (?=money) | all (?=[the invoice period]) | (?<=[word filler]) or (?=word) | number party", _HARMLESS),
+    ("per (?=money) | all (?=[invoice period]) | (?<=[word filler]) or (?=word) | number party", _HARMLESS),
     ("only (?= [in if for with to] the? [word unit period time]) | (?<=[word unit]) only $", _QUALIFIER),
     ("(?<=[money percent period apiece each]) in (?= the? [word unit time])", _QUALIFIER),
-    ("(?<=[apiece each]) for (?= the? [word unit])", _QUALIFIER),
+    ("(?<=[apiece each]) for (?= the? [word unit]) | (?<=word) in usage", _QUALIFIER),
     ("from (?=money) | (?<=[money period]) [the to] product", _QUALIFIER),
 )
 # Statements with no price in them, taken out before the rest is split into clauses.

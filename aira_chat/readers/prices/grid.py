@@ -29,7 +29,7 @@ class Cell:
 
     def mark(self, tag: str) -> Token:
         """A token that the table's layout implies, placed at this cell."""
-        return Token(tag, self.start, self.start, self.text)
+        return Token(tag, self.start, self.start, self.text if tag == "alarm" else "")
 
     @property
     def shape(self) -> list[str]:

@@ -7,9 +7,10 @@ So tables meet the same grammar as prose, and the same rule that nothing is left
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from decimal import Decimal
 from itertools import dropwhile, takewhile
 
-from aira_chat.readers.prices.columns import PRICE_HEADING, Column, plan_name
+from aira_chat.readers.prices.columns import PRICE_HEADING, ROLE_WORDS, Column, plan_name
 from aira_chat.readers.prices.grid import BLANK, Cell, Row
 from aira_chat.readers.prices.sentences import Sentence, Source
 from aira_chat.readers.prices.tokens import Token, tags_of
@@ -30,6 +31,9 @@ def row_sentences(source: Source, columns: Sequence[Column], row: Row, top: int)
     row_plan = next((cell for column, cell in filled if column.role == "plan"), None)
     notes = [word for column, cell in filled if column.role == "note" for word in _note(column.heading, cell)]
     values = [at for at, (column, cell) in enumerate(cells) if column.role == "value" and not cell.is_blank]
+    has_several_ranges = any(sum(column.role == role for column in columns) > 1 for role in ("range", "low", "high"))
+    if row_plan and row_plan.key in ("total", "totais", "soma"):
+        return
 
     def sentence(words: list[Token], cell: Cell, plan: Cell | None) -> Sentence:
         name = plan_name(plan) if plan else None
@@ -37,8 +41,19 @@ def row_sentences(source: Source, columns: Sequence[Column], row: Row, top: int)
 
     for at in values:
         column, cell = cells[at]
-        words = _price_words(item, _range_words(cells[:at]), column.heading, cell)
+        words = _price_words(item, _range_words(cells[:at] if has_several_ranges else cells), column.heading, cell)
         yield sentence(words if "included" in column.heading.tags else words + notes, cell, column.plan or row_plan)
+    for column, cell in cells:
+        # A dash says that a plan has no fee; an empty cell may be one that nobody filled in.
+        plan, title = column.plan or row_plan, item if column.plan else column.heading
+        if (
+            plan
+            and column.role == "value"
+            and cell.key in ("", "n/a")
+            and "fee" in title.tags
+            and not _range_words(cells)
+        ):
+            yield sentence(title.words, title, plan)
     if not values and (words := [*item.words, *_range_words(cells), *notes]):
         yield sentence(words, next(cell for cell in row if cell.text), row_plan)
 
@@ -62,13 +77,11 @@ def _note(heading: Cell, cell: Cell) -> list[Token]:
 
 
 def _range_words(cells: Sequence[tuple[Column, Cell]]) -> list[Token]:
-    """The range in the nearest columns on the left, followed by what their heading says is counted."""
+    """The range in the last columns of bounds, followed by what their heading says is counted."""
     found: dict[str, tuple[Cell, Cell]] = {}
     for column, cell in cells:
-        if column.role == "high" and "high" not in found:
-            found["high"] = column.heading, cell
-        elif column.role in ("range", "low", "high"):
-            found = {column.role: (column.heading, cell)}
+        if column.role in ("range", "low", "high"):
+            found = ({} if column.role in found else found) | {column.role: (column.heading, cell)}
     if "range" in found:
         heading, cell = found["range"]
         return [*cell.words, *([] if tags_of(cell.words) & {*_NOUNS} or not cell.words else _counted(heading))]
@@ -100,4 +113,8 @@ def _price_words(item: Cell, span: list[Token], heading: Cell, cell: Cell) -> li
         return [*(word for word in label + titles if word.tag not in _NOUNS), colon, *value, *nouns]
     if cell.shape == ["number"] and (span or tags & PRICE_HEADING):
         value = [replace(value[0], tag="percent" if "%" in heading.text else "money")]
+        # As a unit price, a bare "1.125" is as likely to have three decimal places as to be over a thousand.
+        amount = value[0].value or 0
+        if re.fullmatch(r"[1-9][.,]\d{3}", cell.text) and amount >= 1000 and not tags & (ROLE_WORDS - {"overage"}):
+            value = [replace(value[0], rival=Decimal(amount) / 1000)]
     return [*label, colon, *span, cell.mark("comma"), *titles, colon, *value]

@@ -15,9 +15,8 @@ from aira_chat.schemas.drafts import ChargeDraft, TierDraft
 
 Field = Literal["unit_price", "flat_fee"]
 
-# With no "cada" or "por", a tier's price this small is that of one unit; so is an overage's below the second.
+# With no "cada" or "por", a price this small is that of one unit.
 _TOO_SMALL_FOR_A_FEE = 10
-_LARGE_FOR_AN_OVERAGE = 100
 
 
 @dataclass
@@ -62,7 +61,7 @@ class TierReader:
             before is not None and rate.price <= before and not self.charge.tiers[-1].package_size
         ):
             return "unit_price"
-        if "overage.plain" in rate.tags and (rate.price < _LARGE_FOR_AN_OVERAGE or rate.label):
+        if "overage.plain" in rate.tags and (rate.sentence.in_table or same_thing(rate.label, self.metric.noun)):
             return "unit_price"
         if "period" in rate.tags and "overage" not in rate.tags:
             return "flat_fee" if rate.price >= _TOO_SMALL_FOR_A_FEE else None
@@ -178,7 +177,7 @@ def _counts_one_thing(rate: Statement, metric: Metric) -> bool:
             bool(metric.noun)
             and in_money
             and not rate.tags & {"pack", "each", "fee"}
-            and not {"apiece", "base"} <= rate.tags
+            and not ("apiece" in rate.tags and rate.tags & {"base", "range"})
         )
     if span and span.in_money != metric.is_money:
         return False
