@@ -1,10 +1,15 @@
 """Large inputs for the benches, about invented companies."""
 
 import io
-import textwrap
+import shutil
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
 
+import docx
 import openpyxl
-from reportlab.pdfgen.canvas import Canvas
+from docx.enum.text import WD_ALIGN_PARAGRAPH
 
 from tests.api_client.records import tax_id
 
@@ -18,24 +23,33 @@ _CLAUSE = (
     "observarão a legislação de proteção de dados e comunicarão por escrito qualquer incidente de que tomem "
     "conhecimento, cooperando de boa-fé para a sua apuração e respondendo cada uma pelos atos de seus prepostos."
 )
-_LAST = "As faturas serão enviadas ao e-mail da CONTRATANTE, contas@cedroalto.example."
-_CLAUSES_A_PAGE = 11
+_EMAIL = "As faturas serão enviadas ao e-mail da CONTRATANTE, contas@cedroalto.example."
+_CLAUSES_A_PAGE = 8
 
 
+def libreoffice(*arguments: object) -> None:
+    if not (office := shutil.which("soffice")):
+        sys.exit("this bench needs LibreOffice (soffice), with Writer and Calc")
+    profile = f"-env:UserInstallation={Path('profile').resolve().as_uri()}"
+    subprocess.run([office, profile, "--headless", *map(str, arguments)], check=True, capture_output=True)
+
+
+@cache
 def contract_pdf(pages: int) -> bytes:
-    """Full pages of clauses. The customer's e-mail is on the last, so that every page has to be looked at."""
-    stream = io.BytesIO()
-    canvas = Canvas(stream)
+    """Full pages of clauses, as a word processor saves them.
+
+    The customer's e-mail stands two thirds of the way in, where nothing suggests looking first.
+    """
+    contract = docx.Document()
     for page in range(pages):
-        paragraphs = [_CLAUSE.format(number=2 + page * _CLAUSES_A_PAGE + index) for index in range(_CLAUSES_A_PAGE)]
-        paragraphs = _PREAMBLE.splitlines() * (page == 0) + paragraphs + [_LAST] * (page == pages - 1)
-        lines = [line for paragraph in paragraphs for line in textwrap.wrap(paragraph, 100)]
-        canvas.setFont("Helvetica", 10)
-        for row, line in enumerate(lines):
-            canvas.drawString(50, 800 - 14 * row, line)
-        canvas.showPage()
-    canvas.save()
-    return stream.getvalue()
+        clauses = [_CLAUSE.format(number=2 + page * _CLAUSES_A_PAGE + index) for index in range(_CLAUSES_A_PAGE)]
+        texts = _PREAMBLE.splitlines() + clauses[3:] if page == 0 else clauses
+        for index, text in enumerate(texts + [_EMAIL] * (page == pages * 2 // 3)):
+            style = contract.add_paragraph(text).paragraph_format
+            style.alignment, style.page_break_before = WD_ALIGN_PARAGRAPH.JUSTIFY, bool(page and not index)
+    contract.save("made.docx")
+    libreoffice("--convert-to", "pdf", "made.docx")
+    return Path("made.pdf").read_bytes()
 
 
 def customer_list(rows: int) -> bytes:

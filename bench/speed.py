@@ -2,12 +2,11 @@
 
     python -m bench.speed [pdf|workbooks|turn|scaling|imports|memory]...
 
-Times are the best of a few runs. Exits with 1 when a bar is missed. The workbook baseline needs LibreOffice.
+Times are the best of a few runs. Exits with 1 when a bar is missed. Needs LibreOffice.
 """
 
 import json
 import os
-import shutil
 import statistics
 import subprocess
 import sys
@@ -75,13 +74,10 @@ def workbook_files(count: int) -> list[Path]:
 
 
 def workbooks() -> Iterator[Result]:
-    if not (office := shutil.which("soffice")):
-        sys.exit("the workbook baseline needs LibreOffice (soffice) on the PATH")
     files = workbook_files(50)
     read = partial(run, COMMAND, "read", "plan", *files, "--json")
     proved = sum("proved" in json.loads(line)["checks"] for line in read().splitlines())
-    profile = f"-env:UserInstallation={Path('profile').resolve().as_uri()}"
-    convert = partial(run, office, profile, "--headless", "--convert-to", "csv", "--outdir", "converted", *files)
+    convert = partial(inputs.libreoffice, "--convert-to", "csv", "--outdir", "converted", *files)
     yield ratio(f"read plan on 50 workbooks ({proved} proved) / LibreOffice", best(read), best(convert), 0.5)
 
 

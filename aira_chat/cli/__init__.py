@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs, so that starting is quick."""
 
+import gc
 import io
 import sys
 
@@ -9,6 +10,7 @@ from aira_chat.errors import AiraError
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # imports make many objects that never die, and scanning them slows the start
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a narrow console encoding must not lose a whole answer
     try:

@@ -1,5 +1,6 @@
 """Every call into PDFium, which is not thread-safe: each one holds the same lock, and no handle gets out."""
 
+import atexit
 import ctypes
 import re
 import threading
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 _lock = threading.RLock()
+_open: "weakref.WeakSet[Pdf]" = weakref.WeakSet()
 _WORD = re.compile(r"[^\s\x02\ufffe]+[\x02\ufffe]?")  # PDFium marks a hyphen at a line's end with either code
 _TICKS = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
 
@@ -47,6 +49,13 @@ def _close(pdf: Any) -> None:
         pdf.close()
 
 
+@atexit.register
+def _close_all() -> None:
+    """Runs before PDFium's own exit handler, which complains of each document left open."""
+    for pdf in list(_open):
+        pdf.close()
+
+
 class Pdf:
     def __init__(self, source: Source) -> None:
         self._source = source
@@ -56,7 +65,8 @@ class Pdf:
             except pypdfium2.PdfiumError as error:
                 locked = error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
                 raise source.refusal("documents.encrypted" if locked else "documents.corrupt") from error
-            weakref.finalize(self, _close, self._pdf)
+            self.close = weakref.finalize(self, _close, self._pdf)
+            _open.add(self)
             if self._pdf.get_formtype() == raw.FORMTYPE_ACRO_FORM:
                 self._pdf.init_forms()
             self.count = len(self._pdf)
