@@ -9,7 +9,9 @@ from pathlib import Path
 
 import docx
 import openpyxl
+import pypdf
 from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.shared import Pt
 
 from tests.api_client.records import tax_id
 
@@ -41,6 +43,7 @@ def contract_pdf(pages: int) -> bytes:
     The customer's e-mail stands two thirds of the way in, where nothing suggests looking first.
     """
     contract = docx.Document()
+    contract.styles["Normal"].font.size = Pt(9)
     for page in range(pages):
         clauses = [_CLAUSE.format(number=2 + page * _CLAUSES_A_PAGE + index) for index in range(_CLAUSES_A_PAGE)]
         texts = _PREAMBLE.splitlines() + clauses[3:] if page == 0 else clauses
@@ -49,6 +52,7 @@ def contract_pdf(pages: int) -> bytes:
             style.alignment, style.page_break_before = WD_ALIGN_PARAGRAPH.JUSTIFY, bool(page and not index)
     contract.save("made.docx")
     libreoffice("--convert-to", "pdf", "made.docx")
+    assert len(pypdf.PdfReader("made.pdf").pages) == pages
     return Path("made.pdf").read_bytes()
 
 
