@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import httpx
@@ -9,6 +10,7 @@ import openai
 from langchain_core.exceptions import ContextOverflowError
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 from langchain_openai import ChatOpenAI
+from langsmith import tracing_context
 from pydantic import SecretStr
 
 from aira_chat.errors import ModelFailure
@@ -40,7 +42,7 @@ class Endpoint:
         self._outage: tuple[float, str] = (0, "")
         self._chat = ChatOpenAI(
             model=model,
-            base_url=settings.openai_base_url or "https://api.openai.com/v1",
+            base_url=_checked_url(settings.openai_base_url or "https://api.openai.com/v1"),
             api_key=settings.openai_api_key or SecretStr("none"),  # local servers want no key, but the client does
             timeout=settings.model_timeout,
             max_retries=RETRIES,
@@ -57,7 +59,8 @@ class Endpoint:
         while True:
             options = self._options(response_format, tools)
             try:
-                return self._chat.invoke(self._spoken(messages), **options)
+                with tracing_context(enabled=False):  # a tracing key in the environment is no consent either
+                    return self._chat.invoke(self._spoken(messages), **options)
             except openai.OpenAIError as error:
                 if not (feature := self._refused_feature(error, bool(tools))):
                     raise self._failure(error) from error
@@ -110,6 +113,13 @@ class Endpoint:
             cause = say("model.server_error", status=status) if status else say("model.unreachable")
         self._outage = (time.monotonic() + REST_SECONDS, cause)
         return ModelFailure(cause)
+
+
+def _checked_url(url: str) -> str:
+    with suppress(httpx.InvalidURL):
+        if httpx.URL(url).scheme in ("http", "https"):
+            return url
+    raise ModelFailure(say("model.bad_url"))
 
 
 def _too_long(error: openai.OpenAIError) -> bool:

@@ -143,6 +143,13 @@ def test_a_swapped_reading_does_not_displace_the_built_in_one(respx_mock, other,
     assert fees(read(model, PLAIN)) == result
 
 
+def test_a_reading_that_asks_cannot_slip_other_amounts_past_the_operator(respx_mock):
+    doubt = {"remarks": {"doubts": [{"kind": "unclear", "about": "setup_fee", "quotes": ["R$ 4"]}]}}
+    model = FakeModel(respx_mock, refusal(400), PlansByCharge=by_charge(fixed_fees=[at("R$ 300", "300")], **doubt))
+    (draft,) = reader_with(model).plans(Document.typed(PLAIN), {})
+    assert [question.code for question in draft.questions] == ["model.doubt_unclear", "model.confirm_amounts"]
+
+
 def test_two_readings_that_refuse_make_a_refusal(respx_mock):
     refusing = {"plans": [], "remarks": {"unsupported": {"quote": "fica guardado", "kind": "carries_over"}}}
     with pytest.raises(Unsupported, match=r"“fica guardado”.*sem saldo"):

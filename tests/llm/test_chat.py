@@ -167,3 +167,9 @@ def test_a_prompt_past_the_budget_is_never_sent(respx_mock):
     with pytest.raises(ContextTooLong):
         ask(ChatModels(Settings(model="quick", model_context=2000)), content="x" * 6000)
     assert not respx_mock.calls
+
+
+@pytest.mark.parametrize("url", ["http://model.test:port/v1", "model.test/v1"])
+def test_an_address_that_is_no_url_ends_in_a_sentence(respx_mock, url):
+    with pytest.raises(ModelFailure, match="OPENAI_BASE_URL"):
+        ask(ChatModels(Settings(model="quick", openai_base_url=url)))

@@ -43,9 +43,14 @@ def settle_prices(panel: Panel, builtin: Prices, *, builtin_votes: bool, example
 
 
 def _agreed(one: Prices, other: Prices, panel: Panel) -> Prices:
-    if stance(one) == "question" and amounts(one) != amounts(other):
-        _confirm(one, "model.confirm_amounts")
-    return _marked(one, "agreed", panel.warnings())
+    return _marked(_cross_checked(one, other), "agreed", panel.warnings())
+
+
+def _cross_checked(kept: Prices, other: Prices) -> Prices:
+    """A reading that asks becomes a plan once it is answered, so the rest of it must match the other's."""
+    if stance(kept) == "question" and amounts(kept) != amounts(other):
+        _confirm(kept, "model.confirm_amounts")
+    return kept
 
 
 def _judged(one: Prices, other: Prices, voters: list[Prices], sure: Prices | None, panel: Panel) -> Prices:
@@ -60,7 +65,7 @@ def _judged(one: Prices, other: Prices, voters: list[Prices], sure: Prices | Non
             findings = [ruling.finding, *panel.warnings()]
             if ruling.winner is sure:
                 return _noted(sure, ["judged"], findings)
-            return _marked(ruling.winner, "judged", findings)
+            return _marked(_cross_checked(ruling.winner, loser), "judged", findings)
     return _noted(_disputed(one, other, differ), [], panel.warnings())
 
 
@@ -73,9 +78,10 @@ def _disputed(one: Prices, other: Prices, differ: Comparison | None) -> Prices:
     kept, dropped = sorted(
         (one, other), key=lambda side: ["question", "plans", "refusal", "no price"].index(stance(side))
     )
-    if stance(kept) == "plans":
-        objection = differ.explanation if differ else _refusal(dropped) or say("model.found_no_price")
-        _confirm(kept, "model.confirm_despite", objection=objection)
+    if stance(kept) != "plans":
+        return _cross_checked(kept, dropped)
+    objection = differ.explanation if differ else _refusal(dropped) or say("model.found_no_price")
+    _confirm(kept, "model.confirm_despite", objection=objection)
     return kept
 
 
@@ -107,7 +113,8 @@ def _confirm(prices: Prices, key: str, objection: str = "") -> None:
     """Has the operator check a reading that nothing else vouches for."""
     go_on = Option(label=say("model.go_on"), words=["seguir", "continuar", "continue"])
     for draft in prices.drafts:
-        quotes = dict.fromkeys(f"  {field_label(path)}: {shown(at)}" for path, at in draft.evidence.items() if at.quote)
+        labelled = ((field_label(path), at) for path, at in draft.evidence.items() if at.quote)
+        quotes = dict.fromkeys(f"  {label}: {shown(at)}" for label, at in labelled if "." not in label)
         draft.questions.append(Question.of(key, options=[go_on], rule="\n".join(quotes), objection=objection))
 
 

@@ -12,6 +12,7 @@ from aira_chat.text import slug, words
 
 Json = dict[str, Any]
 _STEM = 4  # letters: enough to match a plural or a verb with its noun
+_LIST_WORDS = words("R$ US$ reais mil de a até acima ou mais em diante por cada from to up above over or more per each")
 
 
 class Parts:
@@ -56,6 +57,8 @@ class Parts:
         }
         if quoted.mode and (shown := self.grounding.quote(quoted.mode.quote)):
             charge["mode"], self.evidence[f"{path}.mode"] = quoted.mode.value, shown
+            if sum(bool(tier.get("unit_price")) for tier in tiers) > 1 and _is_a_bare_list(shown.quote, quoted.metric):
+                self.grounding.fail(f'"{quoted.mode.quote}" does not show the mode; quote what does, or give no mode')
         if tiers and _fee_waits_for_usage(quoted.tiers[0], tiers[0], included, allowance):
             self._open_with_a_free_tier(charge, allowance, path)
         return charge
@@ -131,6 +134,12 @@ class Parts:
         for at, evidence in moved.items():
             index, name = at.removeprefix(prefix).split(".")
             self.evidence[f"{prefix}{int(index) + 1}.{name}"] = evidence
+
+
+def _is_a_bare_list(quote: str, metric: str) -> bool:
+    """Ranges and prices alone could be billed either way, so a mode that rests on them is a guess."""
+    own = {word[:_STEM] for word in words(metric)}
+    return all(word.isdigit() or word in _LIST_WORDS or word[:_STEM] in own for word in words(quote))
 
 
 def _fee_waits_for_usage(quoted: QuotedTier, first: Json, included: Decimal, allowance: Decimal) -> bool:

@@ -163,11 +163,10 @@ def _currency(named: str | None, marked: set[str], grounding: Grounding) -> str 
 def _fees(fees: list[Stated], path: str, parts: Parts) -> Decimal | None:
     amounts, places = [], []
     for fee in fees:
-        if (amount := parts.unless_zero(fee, path)) is not None:
-            amounts.append(amount)
-            places.append(parts.evidence[path])
-    if len(places) > 1:
-        parts.evidence[path] = _sum_of(places)
+        amounts.append(parts.unless_zero(fee, path) or Decimal(0))
+        places += [parts.evidence.pop(path)] if path in parts.evidence else []
+    if places:
+        parts.evidence[path] = _sum_of(places) if len(places) > 1 else places[0]
     return sum(amounts, Decimal(0)) if amounts else None
 
 

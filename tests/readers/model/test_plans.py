@@ -136,6 +136,13 @@ def test_what_no_check_turns_away(text, answer):
     assert ground(text, answer)[1] == []
 
 
+def test_a_bare_list_of_ranges_shows_no_mode():
+    text = "Notas: até 100, R$ 4 cada; acima de 100, R$ 3 cada."
+    tiers = {"up_to": at("100", "100"), "unit_price": at("R$ 4", "4")}, {"unit_price": at("R$ 3", "3")}
+    (problem,) = ground(text, by_charge(charge("nota", *tiers, mode={"quote": text, "value": "volume"})))[1]
+    assert "does not show the mode" in problem.detail
+
+
 def test_two_facts_for_one_value_are_not_settled_by_their_order():
     answer = by_fact(fact("unit_price", "R$ 4", "4"), fact("unit_price", "R$ 5", "5"), metrics=["nota"])
     assert "two values" in ground("R$ 4 por nota. Nota: R$ 5.", answer, BY_FACT)[1][0].detail
