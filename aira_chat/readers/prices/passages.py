@@ -38,7 +38,7 @@ _TELLTALES = [
         ("currency alarm.price", "pay.noun"),
         ("fee", "apiece pay.charge sign"),
         ("tax", "plus overage.plain"),
-        ("after", "pay.charge apiece metric"),
+        ("after", "pay.charge apiece metric minimum cap free overage.plain alarm.price greater quantity"),
     )
 ]
 
@@ -89,7 +89,7 @@ def statements_of(sentences: Sequence[Sentence]) -> list[Statement]:
 def about_prices(document: Document, sentences: list[Sentence]) -> list[Sentence]:
     """All of a message or an e-mail. Of a contract, the paragraphs with a price and whatever else speaks of one."""
     text = "\n".join(page.text for page in document.pages)
-    if len(text) <= _SHORT_TEXT and len(set(_LEGAL_WORDS.findall(fold(text)))) < 2:
+    if len(text) <= _SHORT_TEXT and not _is_a_whole_contract(text):
         return sentences
     priced = [sentence for sentence in sentences if _states_a_price(sentence)]
     paragraphs = {_paragraph(sentence) for sentence in priced}
@@ -104,6 +104,12 @@ def about_prices(document: Document, sentences: list[Sentence]) -> list[Sentence
     return chosen
 
 
+def _is_a_whole_contract(text: str) -> bool:
+    """One with its parties or its venue. A few pasted clauses were picked for their prices, and are read in full."""
+    said = set(_LEGAL_WORDS.findall(fold(text)))
+    return len(said) > 1 and bool(said & {"cnpj", "razao social", "foro", "governing law"})
+
+
 def _paragraph(sentence: Sentence) -> tuple[int, int]:
     return sentence.source.page.number, sentence.paragraph
 
@@ -113,7 +119,7 @@ def _states_a_price(sentence: Sentence) -> bool:
     sums = [token for token in sentence.tokens if token.tag == "money"]
     if any(token.note or "," in token.text or sentence.in_table or "fee" in sentence.tags for token in sums):
         return True
-    is_a_rate = "percent" in sentence.tags and sentence.tags & {"pay", "range", "fee", "discount"}
+    is_a_rate = "percent" in sentence.tags and sentence.tags & {"pay", "base", "range", "fee", "discount"}
     return bool(is_a_rate) and not _is_an_aside(sentence)
 
 

@@ -17,6 +17,7 @@ Field = Literal["unit_price", "flat_fee"]
 
 # With no "cada" or "por", a price this small is that of one unit.
 _TOO_SMALL_FOR_A_FEE = 10
+_NO_LIMIT = "99999999"
 
 
 @dataclass
@@ -146,7 +147,7 @@ class TierReader:
 
 
 def _end(span: Token, reached: Decimal, step: Decimal) -> Decimal | None:
-    if span.high is None:
+    if span.high is None or str(span.high).startswith(_NO_LIMIT):
         return None
     return {"next": reached + span.high, "under": max(span.high - step, Decimal(0))}.get(span.note, span.high)
 

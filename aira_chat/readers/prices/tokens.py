@@ -15,6 +15,7 @@ from aira_chat.text import fold
 _MARKS = {",": "comma", "(": "comma", ")": "comma", "|": "comma", ":": "colon", "=": "colon", ";": "semicolon"}
 _MARKS |= {".": "stop", "!": "stop", "?": "stop", "-": "dash", "×": "alarm", "%": "alarm"}
 _ACCENT_MATTERS = {"é": "eh", "há": "tem"}  # folded, these verbs would be "and" and "hectare"
+_SMALLEST, _LARGEST = Decimal("1e-9"), Decimal("1e11")
 _THREE_PLACES = {"pt": re.compile(r"[1-9]\.\d{3}(?![\d.,])"), "en": re.compile(r"[1-9],\d{3}(?![\d.,])")}
 _FOREIGN_DECIMAL = {"pt": re.compile(r"\d\.\d\d?(?!\d)"), "en": re.compile(r"\d,\d\d?(?!\d)")}
 
@@ -112,7 +113,10 @@ def _amount(text: str, written: Written, language: Language, mixed: bool) -> Tok
     elif mixed and tag == "money" and _THREE_PLACES[language].search(quote):
         rival = written.value / 1000
     is_negative = re.fullmatch(r"[^\n] -", text[max(written.start - 3, 0) : written.start]) and tag != "number"
-    if is_negative or (tag == "money" and text[written.end : written.end + 1].isalpha()):  # or mistyped: "R$ 3OO"
+    is_absurd = written.value != 0 and not _SMALLEST <= written.value < _LARGEST
+    if (
+        is_negative or is_absurd or (tag == "money" and text[written.end : written.end + 1].isalpha())
+    ):  # or mistyped: "R$ 3OO"
         tag = "alarm"
     return Token(tag, written.start, written.end, quote, written.currency or "", written.value, rival)
 

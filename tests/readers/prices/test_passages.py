@@ -22,6 +22,7 @@ def test_an_ordinary_contract_needs_no_question():
         "A CONTRATANTE terá desconto nas três primeiras faturas.",
         "A mensalidade é devida por estabelecimento.",
         "O faturamento será trimestral.",
+        "Seguro: 0,2% (dois décimos por cento) sobre o valor declarado.",
         "Visitas técnicas serão cobradas à parte.",
         "Cada treinamento custará R$ 900,00.",
         "Aos preços serão acrescidos os tributos incidentes.",
