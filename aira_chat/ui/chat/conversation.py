@@ -1,0 +1,113 @@
+"""The conversation on screen, and what its buttons do."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Self
+from uuid import uuid4
+
+import streamlit as st
+from pydantic import JsonValue
+
+from aira_chat.assistant import Reply
+from aira_chat.interpreter.short_answers import is_plain_yes
+from aira_chat.messages import speaking
+from aira_chat.progress import Listener
+from aira_chat.ui.turns import Running
+from aira_chat.ui.visit import THREAD, Visit
+
+Entry = dict[str, Any]  # one turn of the transcript
+_TURNS_AT_A_TIME = 12
+_LONGEST_ID = 200
+
+
+@dataclass(frozen=True)
+class Conversation:
+    """`version` is when it last changed. `current` is what it waits for, and `entries` are its last turns."""
+
+    visit: Visit
+    thread: str
+    version: datetime | None
+    current: Reply
+    entries: list[Entry]
+    has_earlier: bool
+    running: Running | None
+
+    @classmethod
+    def open(cls, visit: Visit) -> Self:
+        """The one that the URL names, or a new one. Raises `AiraError` for another operator's."""
+        thread, state = st.query_params.get(THREAD, "")[:_LONGEST_ID] or _unused_id(visit), st.session_state
+        running = state.get(f"turn {thread}") or visit.turns.running(thread, visit.actor)
+        version = _version(visit, thread)
+        # Every click runs the page again, and a proposal of thousands of rows is slow to load.
+        if state.get("loaded", [None])[0] != (thread, version):
+            state["loaded"] = (thread, version), visit.assistant.current(thread, actor=visit.actor)
+        shown = state.get(f"shown {thread}", _TURNS_AT_A_TIME)
+        entries = visit.office.store.threads.entries(thread, shown + 1) if version else []
+        return cls(visit, thread, version, state["loaded"][1], entries[-shown:], len(entries) > shown, running)
+
+    @property
+    def busy(self) -> bool:
+        return self.running is not None
+
+    def show_earlier(self) -> None:
+        st.session_state[f"shown {self.thread}"] = len(self.entries) + 2 * _TURNS_AT_A_TIME
+
+    def finish_turn(self) -> None:
+        st.session_state.pop(f"turn {self.thread}", None)
+        st.session_state.pop("loaded", None)
+
+    def send(self, text: str, files: Sequence[tuple[str, bytes]] = (), *, typed: bool = False) -> bool:
+        """A button's message, and a typed yes, answer what was on the screen. Other typed words stand alone."""
+        visit = self.visit
+        return self._start(
+            {"text": text, "files": [name for name, _ in files]},
+            lambda tell: visit.assistant.send(
+                self.thread, text, files, actor=visit.actor, language=visit.language, on_progress=tell
+            ),
+            whatever_changed=typed and not is_plain_yes(text),
+        )
+
+    def approve(self, proposal: str) -> None:
+        assistant, actor = self.visit.assistant, self.visit.actor
+        self._start(
+            {"approve": proposal}, lambda tell: assistant.approve(self.thread, proposal, actor=actor, on_progress=tell)
+        )
+
+    def reject(self, proposal: str) -> None:
+        assistant, actor = self.visit.assistant, self.visit.actor
+        self._start({"reject": proposal}, lambda _: assistant.reject(self.thread, proposal, actor=actor))
+
+    def edit(self, proposal: str, rows: Mapping[int, Mapping[str, JsonValue]]) -> None:
+        assistant, actor = self.visit.assistant, self.visit.actor
+        self._start({"editing": proposal}, lambda _: assistant.edit(self.thread, proposal, rows, actor=actor))
+
+    def _start(self, asked: Entry, work: Callable[[Listener], Reply], whatever_changed: bool = False) -> bool:
+        visit, state = self.visit, st.session_state
+
+        def in_language(tell: Listener) -> Reply:
+            with speaking(visit.language):
+                return work(tell)
+
+        def still_wanted() -> bool:
+            return whatever_changed or _version(visit, self.thread) == self.version
+
+        if st.query_params.get(THREAD) != self.thread:
+            st.query_params[THREAD] = self.thread
+        turn = visit.turns.start(self.thread, visit.actor, asked, in_language, still_wanted)
+        if turn:
+            state[f"turn {self.thread}"] = turn
+        return turn is not None
+
+
+def _version(visit: Visit, thread: str) -> datetime | None:
+    found = visit.office.store.threads.get(thread)
+    return found.updated_at if found else None
+
+
+def _unused_id(visit: Visit) -> str:
+    """Steady until it is used, so that both clicks of a double click mean the same conversation."""
+    thread: str | None = st.session_state.get("unused id")
+    if not thread or _version(visit, thread) or visit.turns.running(thread, visit.actor):
+        thread = st.session_state["unused id"] = uuid4().hex[:16]
+    return thread

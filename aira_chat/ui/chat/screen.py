@@ -1,0 +1,58 @@
+"""The chat screen: the examples, the conversation, or the review of the proposal that waits."""
+
+import streamlit as st
+
+from aira_chat import limits
+from aira_chat.messages import say
+from aira_chat.ui.chat.conversation import Conversation
+from aira_chat.ui.chat.trace import follow_turn
+from aira_chat.ui.chat.transcript import show_asked, show_transcript
+from aira_chat.ui.chat.welcome import show_welcome
+from aira_chat.ui.review.screen import show_review
+from aira_chat.ui.text import plain
+from aira_chat.ui.visit import Visit
+
+
+def show_screen(visit: Visit) -> None:
+    conversation = Conversation.open(visit)
+    proposal, running, unsaved = conversation.current.proposal, conversation.running, False
+    bar = st.bottom.container(key="bar" if proposal else "narrow-bar", gap="xsmall")
+    actions = bar.container()
+    with st.container(key="wide" if proposal else "narrow"):
+        if proposal:
+            unsaved = show_review(conversation, proposal, actions)
+        elif conversation.entries or running:
+            show_transcript(conversation)
+        else:
+            show_welcome(conversation)
+        if running and not proposal:
+            show_asked(running.asked)
+        live = actions if proposal else st.chat_message("assistant", avatar=":material/task_alt:") if running else None
+    with bar:
+        _message_box(conversation, unsaved)
+    if running and live:
+        with live:
+            follow_turn(conversation, running)
+
+
+def _message_box(conversation: Conversation, unsaved: bool) -> None:
+    if st.session_state.pop("not sent", False):
+        st.warning(say("ui.not_sent"))
+    if failure := st.session_state.pop("turn failed", None):
+        st.error(plain(failure))
+    st.chat_input(
+        say(f"ui.box_{conversation.current.state}"),
+        key="message",
+        accept_file="multiple",
+        disabled=unsaved,
+        on_submit=_submit,
+        args=(conversation,),
+    )
+
+
+def _submit(conversation: Conversation) -> None:
+    message = st.session_state["message"]
+    files = [(file.name, file.getvalue()) for file in message.files]
+    if not conversation.send(message.text, files, typed=True):
+        st.session_state["not sent"] = True
+        st.session_state["message"] = message.text[: limits.MESSAGE_CHARACTERS]

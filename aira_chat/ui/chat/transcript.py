@@ -1,0 +1,86 @@
+"""What was said, turn by turn."""
+
+from functools import partial
+
+import streamlit as st
+
+from aira_chat.messages import say
+from aira_chat.schemas.edits import Question
+from aira_chat.schemas.evidence import Evidence
+from aira_chat.schemas.proposal import FileRef
+from aira_chat.ui.chat.conversation import Conversation, Entry
+from aira_chat.ui.source.viewer import show_source_dialog
+from aira_chat.ui.text import plain, shortened, show, tag
+
+_LONGEST_SHOWN = 3_000
+_DECISIONS = {"approve": "ui.you_approved", "reject": "ui.you_rejected", "editing": "ui.you_edited"}
+
+
+def show_transcript(conversation: Conversation) -> None:
+    if conversation.has_earlier:
+        st.button(say("ui.earlier"), on_click=conversation.show_earlier, type="tertiary", icon=":material/history:")
+    for age, entry in reversed(list(enumerate(reversed(conversation.entries)))):
+        show_asked(entry["asked"])
+        with st.chat_message("assistant", avatar=":material/task_alt:"):
+            _answer(conversation, entry, age)
+
+
+def show_asked(asked: Entry) -> None:
+    with st.chat_message("user", avatar=":material/person:"):
+        if files := asked.get("files"):
+            st.html(tag("div", *(tag("span", name, kind="aira-chip") for name in files)))
+        if text := asked.get("text"):
+            show(text, "long" if len(text) > _LONGEST_SHOWN else "")
+        for name, key in _DECISIONS.items():
+            if asked.get(name):
+                show(say(key), "muted")
+
+
+def show_downloads(conversation: Conversation, entry: Entry, key: str) -> None:
+    for file in map(FileRef.model_validate, entry["downloads"]):
+        data = partial(conversation.visit.assistant.download, file)
+        st.download_button(
+            plain(file.name), data, file.name, key=f"{key} {file.id}", icon=":material/download:", on_click="ignore"
+        )
+
+
+def _answer(conversation: Conversation, entry: Entry, age: int) -> None:
+    is_last = age == 0 and not conversation.busy
+    thread, steps = st.session_state.get("trace", (None, []))
+    if is_last and thread == conversation.thread and steps:
+        with st.expander(say("ui.steps", count=len(steps)), type="compact"):
+            show("\n".join(steps), "muted")
+    if entry["notes"]:
+        show("\n\n".join(entry["notes"]))
+    for index, source in enumerate(entry["sources"]):
+        _source_button(conversation, Evidence.model_validate(source), f"source {age} {index}")
+    show_downloads(conversation, entry, f"download {age}")
+    if entry["proposal"]:
+        with st.expander(say("ui.proposal_made"), type="compact"):
+            show(entry["reply"].removeprefix("\n\n".join(entry["notes"])).strip())
+    if entry["question"]:
+        _question(conversation, Question.model_validate(entry["question"]), age, is_last)
+    if is_last and entry["asked"].get("approve") and conversation.current.state == "idle":
+        st.page_link(conversation.visit.pages["records"], label=say("ui.see_records"))
+
+
+def _question(conversation: Conversation, question: Question, age: int, is_open: bool) -> None:
+    show(question.text)
+    if question.evidence and question.evidence.quote:
+        show(shortened(question.evidence.quote, 400), "quote")
+        _source_button(conversation, question.evidence, f"asked about {age}")
+    if not is_open:
+        show(" · ".join(option.label for option in question.options), "muted")
+        return
+    with st.container(key="options", gap="xsmall"):
+        for index, option in enumerate(question.options):
+            label = f"**{plain(option.label)}**" + (f"  \n{plain(option.detail)}" if option.detail else "")
+            key = f"option {conversation.version} {index}"
+            st.button(label, key, on_click=conversation.send, args=(option.label,), width="stretch", wrap=True)
+
+
+def _source_button(conversation: Conversation, source: Evidence, key: str) -> None:
+    if not source.file_id:
+        return
+    if st.button(plain(source.place), key, icon=":material/find_in_page:", size="medium"):
+        show_source_dialog(conversation.visit, source)

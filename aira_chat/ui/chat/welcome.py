@@ -1,0 +1,40 @@
+"""The first screen, which teaches by example."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from aira_chat.messages import say
+from aira_chat.ui.chat.conversation import Conversation
+from aira_chat.ui.text import plain, show
+
+SAMPLES = Path(__file__).parents[1] / "samples"
+_FILES = {
+    "contract": ("contrato-jatoba.pdf", ":material/contract:"),
+    "incomplete": ("contrato-buriti.pdf", ":material/contact_support:"),
+    "workbook": ("precos-rastreio.xlsx", ":material/functions:"),
+    "list": ("clientes.csv", ":material/groups:"),
+    "amendment": ("aditivo-jatoba.pdf", ":material/difference:"),
+}
+_SENTENCES = ("prose", "formula", "question")
+
+
+def show_welcome(conversation: Conversation) -> None:
+    st.title(say("ui.welcome"), anchor=False)
+    show(say("ui.welcome_how"))
+    st.subheader(say("ui.try_a_file"), anchor=False)
+    if (platform := conversation.visit.settings.platform) != "sandbox":
+        show(say("ui.samples_are_real", platform=platform.capitalize()), "note warning")
+    with st.container(key="samples", horizontal=True, gap="xsmall"):
+        for name, (file, icon) in _FILES.items():
+            label = f"**{say(f'ui.sample_{name}')}**  \n{say(f'ui.sample_{name}_why')}"
+            st.button(label, icon=icon, on_click=_send_file, args=(conversation, file), wrap=True)
+    st.subheader(say("ui.try_a_sentence"), anchor=False)
+    with st.container(key="sentences", gap="xsmall"):
+        for name in _SENTENCES:
+            sentence = say(f"ui.sentence_{name}")
+            st.button(plain(sentence), on_click=conversation.send, args=(sentence,), width="stretch", wrap=True)
+
+
+def _send_file(conversation: Conversation, name: str) -> None:
+    conversation.send("", [(name, (SAMPLES / name).read_bytes())])

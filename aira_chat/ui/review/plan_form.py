@@ -1,0 +1,159 @@
+"""A plan's form. Tier bounds are typed in total usage, as the review shows them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, get_args
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from aira_chat.describe import scope_of
+from aira_chat.errors import InvalidEdit
+from aira_chat.messages import number, say
+from aira_chat.pricing.metric_words import counts_money
+from aira_chat.schemas.drafts import field_label
+from aira_chat.schemas.fields import Aggregation, Interval, Mode
+from aira_chat.schemas.records import Charge, Limit, Plan, Tier
+from aira_chat.ui.review.edits import Edits, amount, plan_edits
+from aira_chat.ui.text import capital, plain, show
+
+Json = dict[str, Any]
+
+_MOST_TIERS = 40
+_TIER_FIELDS = ("up_to", "unit_price", "flat_fee", "package_size")
+
+
+@dataclass(frozen=True)
+class _Boxes:
+    """The inputs of one part of the form, keyed by field."""
+
+    key: str
+
+    def text(self, place: DeltaGenerator, name: str, value: str | Decimal | None, label: str = "") -> str:
+        shown = number(value) if isinstance(value, Decimal) else value or ""
+        return place.text_input(plain(label or capital(field_label(name))), shown, key=f"{self.key} {name}")
+
+    def choice(self, place: DeltaGenerator, name: str, value: str, options: Sequence[str], words: str) -> str:
+        labels = {option: capital(say(f"{words}{option}")) for option in options}
+        label = capital(field_label(name))
+        return place.selectbox(label, options, options.index(value), labels.__getitem__, f"{self.key} {name}")
+
+
+def plan_inputs(plan: Plan, key: str) -> Callable[[], Edits]:
+    """Draws the inputs. What it returns reads them, and raises `InvalidEdit` for a value that does not fit."""
+    boxes = _Boxes(key)
+    name, interval = st.columns([2, 1], gap="xsmall")
+    words = {
+        "name": boxes.text(name, "name", plan.name),
+        "interval": boxes.choice(interval, "interval", plan.interval, get_args(Interval), "describe."),
+    }
+    fixed, setup, currency = st.columns(3, gap="xsmall")
+    fees = {
+        "fixed_fee": boxes.text(fixed, "fixed_fee", plan.fixed_fee),
+        "setup_fee": boxes.text(setup, "setup_fee", plan.setup_fee),
+    }
+    words["currency"] = boxes.text(currency, "currency", plan.currency).strip()
+    charges = [_charge_inputs(charge, _Boxes(f"{key} {index}")) for index, charge in enumerate(plan.charges)]
+    limits = _limit_inputs(plan, key)
+
+    def edits() -> Edits:
+        typed = [charge() for charge in charges]
+        renamed = {old.metric: new["metric"].strip() for old, new in zip(plan.charges, typed, strict=True)}
+        return plan_edits(plan, words | _amounts(fees) | {"charges": typed, "limits": limits(renamed)})
+
+    return edits
+
+
+def _amounts(texts: dict[str, str]) -> Json:
+    """An empty box is left out, and takes the record's default."""
+    values = {name: amount(text, field_label(name)) for name, text in texts.items()}
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def _charge_inputs(charge: Charge, boxes: _Boxes) -> Callable[[], Json]:
+    with st.container(border=True, gap="xsmall"):
+        metric, meter, aggregation = st.columns(3, gap="xsmall")
+        words = {
+            "metric": boxes.text(metric, "metric", charge.metric),
+            "meter": boxes.text(meter, "meter", charge.meter).strip(),
+            "aggregation": boxes.choice(
+                aggregation, "aggregation", charge.aggregation, get_args(Aggregation), "ui.count_"
+            ),
+        }
+        allowance, mode = st.columns([1, 2], gap="xsmall")
+        included = boxes.text(allowance, "included", charge.included)
+        words["mode"] = boxes.choice(mode, "mode", charge.mode, get_args(Mode), "ui.mode_")
+        rows = _tier_inputs(charge, boxes.key) if len(charge.tiers) <= _MOST_TIERS else None
+        show(say("ui.tiers_how" if rows else "ui.too_many_tiers"), "muted")
+
+    def read() -> Json:
+        free = amount(included, field_label("included")) or Decimal(0)
+        tiers = charge.model_dump()["tiers"] if rows is None else tiers_typed(rows, free)
+        return words | {"step": charge.step, "included": free, "tiers": tiers}
+
+    return read
+
+
+def _tier_inputs(charge: Charge, key: str) -> list[dict[str, str]]:
+    """A line for each tier, and an empty one for a new tier."""
+    for name, column in zip(_TIER_FIELDS, st.columns(4, gap="xsmall"), strict=True):
+        column.caption(capital(field_label(name)))
+    rows = []
+    for index, texts in enumerate(
+        [*(_tier_texts(charge, tier) for tier in charge.tiers), dict.fromkeys(_TIER_FIELDS, "")], 1
+    ):
+        row = {}
+        for name, column in zip(_TIER_FIELDS, st.columns(4, gap="xsmall"), strict=True):
+            is_spare = index > len(charge.tiers)
+            hint = say("ui.new_tier" if is_spare else "ui.no_bound") if name == "up_to" else None
+            label = say("ui.tier_field", index=index, field=field_label(name))
+            row[name] = column.text_input(
+                label, texts[name], key=f"{key} {index} {name}", placeholder=hint, label_visibility="collapsed"
+            )
+        rows.append(row)
+    return rows
+
+
+def _tier_texts(charge: Charge, tier: Tier) -> dict[str, str]:
+    return {
+        "up_to": "" if tier.up_to is None else number(tier.up_to + charge.included),
+        "unit_price": f"{number(tier.unit_price * 100)}%" if counts_money(charge) else number(tier.unit_price),
+        "flat_fee": number(tier.flat_fee) if tier.flat_fee else "",
+        "package_size": number(tier.package_size) if tier.package_size else "",
+    }
+
+
+def tiers_typed(rows: list[dict[str, str]], included: Decimal) -> list[Json]:
+    """In order of their bounds, which now count billable units. An emptied line is no tier."""
+    tiers = [tier for row in rows if (tier := _amounts(row))]
+    for tier in tiers:
+        if not tier.keys() & {"unit_price", "flat_fee"}:
+            raise InvalidEdit(say("ui.tier_needs_price"))
+        if "up_to" in tier:
+            if tier["up_to"] < included:
+                raise InvalidEdit(say("ui.tier_in_allowance", bound=number(tier["up_to"]), included=number(included)))
+            tier["up_to"] -= included
+    return sorted(tiers, key=lambda tier: tier.get("up_to", Decimal("Infinity")))
+
+
+def _limit_inputs(plan: Plan, key: str) -> Callable[[dict[str, str]], list[Json]]:
+    """Each limit, and the whole invoice's where the plan has none."""
+    whole = Limit(covers=plan.metrics, with_fixed_fee=True)
+    has_whole = any(scope_of(limit, plan) == say("describe.whole_invoice") for limit in plan.limits)
+    typed = []
+    for index, limit in enumerate(plan.limits if has_whole or not plan.charges else [*plan.limits, whole]):
+        boxes, texts = _Boxes(f"{key} limit {index}"), {}
+        for name, column in zip(("minimum", "maximum"), st.columns(2, gap="xsmall"), strict=True):
+            label = say("ui.limit", amount=capital(field_label(name)), scope=scope_of(limit, plan))
+            texts[name] = boxes.text(column, name, getattr(limit, name), label)
+        typed.append((limit, texts))
+
+    def read(renamed: dict[str, str]) -> list[Json]:
+        return [
+            {"covers": [renamed[metric] for metric in limit.covers], "with_fixed_fee": limit.with_fixed_fee, **bounds}
+            for limit, texts in typed
+            if (bounds := _amounts(texts))
+        ]
+
+    return read

@@ -1,0 +1,108 @@
+"""The review: the proposal on the left, its source on the right, and the decision always in sight."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from aira_chat.messages import number, say
+from aira_chat.schemas.proposal import Proposal, Write
+from aira_chat.ui.chat.conversation import Conversation
+from aira_chat.ui.chat.transcript import show_downloads, show_transcript
+from aira_chat.ui.review.bulk import choose_row, is_bulk, show_rows
+from aira_chat.ui.review.findings import show_findings
+from aira_chat.ui.review.payloads import show_payloads
+from aira_chat.ui.review.state import Review
+from aira_chat.ui.review.writes import show_other_writes, show_write
+from aira_chat.ui.source.viewer import show_sources
+from aira_chat.ui.text import show
+
+_PANE = 500  # pixels, until the style sheet fits the panes to the window
+_MOST_WRITES_SHOWN = 12
+
+
+def show_review(conversation: Conversation, proposal: Proposal, actions: DeltaGenerator) -> bool:
+    """Tells whether the operator has changes that are not saved."""
+    review, bulk = Review(conversation, proposal), is_bulk(proposal)
+    left, right = st.columns([5, 3] if bulk else [11, 10], gap="medium")
+    with left, st.container(key="review", height=_PANE, border=False, gap="small"):
+        _what_was_said(conversation, proposal)
+        show_findings(review)
+        table_changed = bulk and show_rows(review)
+        row = choose_row(review) if bulk else None
+        writes = {index: write for index, write in enumerate(proposal.writes) if not bulk or write.row == row}
+        for index, write in list(writes.items())[:_MOST_WRITES_SHOWN]:
+            show_write(review, index, write, locked=table_changed)
+        if len(writes) > _MOST_WRITES_SHOWN:
+            show_other_writes(list(writes.values())[_MOST_WRITES_SHOWN:])
+    with right:
+        _side(review, list(writes.values())[:_MOST_WRITES_SHOWN])
+    unsaved = table_changed or review.editing is not None
+    if not conversation.busy:
+        with actions:
+            _decision(review, unsaved)
+    return unsaved
+
+
+def _what_was_said(conversation: Conversation, proposal: Proposal) -> None:
+    entry = next((entry for entry in reversed(conversation.entries) if entry["proposal"] == proposal.id), None)
+    if entry:
+        for note in entry["notes"]:
+            show(note, "note warning")
+        show_downloads(conversation, entry, "review download")
+
+
+def _side(review: Review, writes: list[Write]) -> None:
+    conversation, proposal = review.conversation, review.proposal
+    last = conversation.entries[-1] if conversation.entries else None
+    digressed = last and not last["proposal"] and not last["asked"].get("editing")
+    sides = ["source", "chat", "payloads"] if proposal.files else ["chat", "payloads"]
+    st.session_state.setdefault(review.side_key, "chat" if digressed else sides[0])
+    names = {side: say(f"ui.side_{side}") for side in sides}
+    side = st.segmented_control(
+        say("ui.side"),
+        sides,
+        required=True,
+        format_func=names.__getitem__,
+        key=review.side_key,
+        label_visibility="collapsed",
+    )
+    with st.container(key=f"side-{side}", height=_PANE, border=False, gap="xsmall"):
+        if side == "source":
+            if review.focus:
+                st.button(
+                    say("ui.mark_all"),
+                    on_click=review.forget_focus,
+                    type="tertiary",
+                    size="small",
+                    icon=":material/ink_highlighter:",
+                )
+            marks = [mark for write in writes for mark in write.evidence.values()]
+            show_sources(conversation.visit, proposal.files, marks, review.focus)
+        elif side == "chat":
+            show_transcript(conversation)
+        else:
+            show_payloads(proposal, writes)
+
+
+def _decision(review: Review, unsaved: bool) -> None:
+    conversation, proposal = review.conversation, review.proposal
+    last = conversation.entries[-1] if conversation.entries else None
+    if last and last["asked"].get("editing") and not last["proposal"]:
+        show("\n".join(last["notes"]), "note error")
+    with st.container(horizontal=True, vertical_alignment="center", key="decision"):
+        count = len(proposal.writes)
+        summary = say(
+            "ui.one_write" if count == 1 else "ui.many_writes", count=number(count), platform=proposal.platform
+        )
+        show(say("ui.save_first") if unsaved else summary, "note warning" if unsaved else "muted")
+        st.button(
+            say("ui.reject"), review.key("reject"), on_click=conversation.reject, args=(proposal.id,), disabled=unsaved
+        )
+        st.button(
+            say("ui.approve"),
+            review.key("approve"),
+            on_click=conversation.approve,
+            args=(proposal.id,),
+            type="primary",
+            icon=":material/check:",
+            disabled=unsaved,
+        )

@@ -1,0 +1,54 @@
+"""A proposal under review, and what the operator has open in it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import cast
+
+import streamlit as st
+from pydantic import JsonValue
+
+from aira_chat.schemas.evidence import Evidence
+from aira_chat.schemas.proposal import Proposal
+from aira_chat.ui.chat.conversation import Conversation
+
+
+@dataclass(frozen=True)
+class Review:
+    conversation: Conversation
+    proposal: Proposal
+
+    def key(self, name: object) -> str:
+        """A widget's state belongs to one proposal, so that the next one starts clean."""
+        return f"{self.proposal.id} {name}"
+
+    @property
+    def side_key(self) -> str:
+        """Of the choice of what stands beside the review. Each turn makes it anew."""
+        return self.key(f"side {self.conversation.version} {self.conversation.visit.language}")
+
+    @property
+    def focus(self) -> Evidence | None:
+        return cast("Evidence | None", st.session_state.get(self.key("focus")))
+
+    def look_at(self, evidence: Evidence) -> None:
+        st.session_state[self.key("focus")] = evidence
+        st.session_state[self.side_key] = "source"
+
+    def forget_focus(self) -> None:
+        st.session_state.pop(self.key("focus"), None)
+
+    @property
+    def editing(self) -> int | None:
+        """The index of the write whose form is open."""
+        return cast("int | None", st.session_state.get(self.key("editing")))
+
+    def open_form(self, index: int | None) -> None:
+        st.session_state[self.key("editing")] = index
+
+    def save(self, rows: Mapping[int, Mapping[str, JsonValue]]) -> None:
+        """A form stays open until a new proposal replaces this one, so a refused value can be mended."""
+        if any(rows.values()):
+            self.conversation.edit(self.proposal.id, rows)
+        else:
+            self.open_form(None)
+        st.rerun()

@@ -1,0 +1,77 @@
+"""One write of a proposal: its fields, or the form that edits them."""
+
+import streamlit as st
+
+from aira_chat.describe import badge, checks_passed, invoice_changes, plan_lines
+from aira_chat.messages import say
+from aira_chat.schemas.proposal import Proposal, Write
+from aira_chat.schemas.records import Plan
+from aira_chat.supervisor.replies import action_of, title_of
+from aira_chat.ui.review.fields import plan_fields, record_fields, show_fields
+from aira_chat.ui.review.forms import show_form
+from aira_chat.ui.review.state import Review
+from aira_chat.ui.simulator import show_simulator
+from aira_chat.ui.text import plain, show
+
+
+def show_write(review: Review, index: int, write: Write, locked: bool) -> None:
+    after = write.after
+    with st.container(border=True, gap="xsmall", key=f"write-{index}"):
+        _heading(review, index, write, locked)
+        if review.editing == index:
+            show_form(review, write)
+        elif isinstance(after, Plan):
+            _plan(review, index, after, write)
+        else:
+            before = None if isinstance(write.before, Plan) else write.before
+            show_fields(review, record_fields(after, write.evidence, before), str(index))
+    is_new = write.plans and any(
+        other.after == write.plans[0] for other in review.proposal.writes if other.kind == "plan"
+    )
+    if write.plans and not is_new and (write.action == "create" or len(write.plans) > 1):
+        with st.container(border=True, gap="xsmall"):
+            st.subheader(say("ui.existing_plan"), anchor=False)
+            _plan(review, index, write.plans[0], write)
+
+
+def show_other_writes(writes: list[Write]) -> None:
+    st.dataframe({say("ui.other_writes"): [title_of(write) for write in writes]})
+
+
+def _heading(review: Review, index: int, write: Write, locked: bool) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.subheader(action_of(write), anchor=False, width="content")
+        if write.kind == "plan" or write.checks:
+            sure = "proved" in write.checks or "agreed" in write.checks
+            st.badge(
+                plain(badge(write.checks)), color="green" if sure else "orange", help=plain(checks_passed(write.checks))
+            )
+        st.space("stretch")
+        if not write.editable or write.row is None:
+            st.caption(say("ui.change_by_chat"), width="content")
+        elif review.editing != index:
+            st.button(
+                say(f"ui.edit_{write.kind}"),
+                review.key(f"edit {index}"),
+                on_click=review.open_form,
+                args=(index,),
+                icon=":material/edit:",
+                type="tertiary",
+                size="small",
+                disabled=locked or review.editing is not None or review.conversation.busy,
+            )
+
+
+def _plan(review: Review, index: int, plan: Plan, write: Write) -> None:
+    old, is_own = _replaced(plan, write, review.proposal), write.kind == "plan"
+    show(". ".join(line for line in plan_lines(plan) if not line.startswith(" ")) + ".")
+    show_fields(review, plan_fields(plan, write.evidence if is_own else {}, old), f"{index}-plan")
+    if old:
+        show("\n".join([say("chat.typical_invoices"), *invoice_changes(old, plan)]), "note info")
+    show_simulator(plan, f"{review.conversation.thread} {index}", old, write.source_points)
+
+
+def _replaced(plan: Plan, write: Write, proposal: Proposal) -> Plan | None:
+    """The plan that this one takes over from, in an amendment."""
+    pairs = (other.plans for other in proposal.writes if other.row == write.row and len(other.plans) == 2)
+    return next((old for new, old in pairs if new.name == plan.name), None)

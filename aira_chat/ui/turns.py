@@ -1,0 +1,61 @@
+"""Runs each turn beside the page. Streamlit stops a script at every click or reload, and a write must not stop."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Self
+
+from aira_chat.assistant import Reply
+from aira_chat.progress import Listener
+
+_MOST_AT_ONCE = 64
+
+
+@dataclass(frozen=True)
+class Running:
+    """`asked` has the shape that it will have in the transcript. `steps` grows as the turn goes."""
+
+    actor: str
+    asked: dict[str, object]
+    steps: list[str]
+    reply: Future[Reply]
+
+
+class Turns:
+    def __init__(self) -> None:
+        self._pool = ThreadPoolExecutor(_MOST_AT_ONCE, "turn")
+        self._lock = threading.Lock()
+        self._running: dict[str, Running] = {}
+
+    def start(
+        self,
+        thread: str,
+        actor: str,
+        asked: dict[str, object],
+        work: Callable[[Listener], Reply],
+        still_wanted: Callable[[], bool],
+    ) -> Running | None:
+        """None when the conversation is busy or has moved on, as on the second click of a double click."""
+        with self._lock:
+            if (thread in self._running and not self._running[thread].reply.done()) or not still_wanted():
+                return None
+            steps: list[str] = []
+            turn = self._running[thread] = Running(actor, asked, steps, self._pool.submit(work, steps.append))
+        turn.reply.add_done_callback(lambda _: self._forget(thread, turn))
+        return turn
+
+    def running(self, thread: str, actor: str) -> Running | None:
+        turn = self._running.get(thread)
+        return turn if turn and turn.actor == actor else None
+
+    def _forget(self, thread: str, turn: Running) -> None:
+        with self._lock:
+            if self._running.get(thread) is turn:
+                del self._running[thread]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pool.shutdown()
