@@ -9,9 +9,12 @@ import sys
 import tempfile
 import time
 from fractions import Fraction
+from itertools import product
 from pathlib import Path
+from unittest.mock import patch
 
 from aira_chat.documents.document import Document
+from aira_chat.pricing import compiler
 from aira_chat.readers.workbook import read_workbook
 from aira_chat.schemas.workbook import Cell, Sheet, Workbook
 
@@ -32,7 +35,7 @@ def calculator(idiom: str, metrics: int, tiers: int) -> Document:
         rows.append([f"Serviço {metric + 1}", Fraction(250), IDIOMS[idiom].format(f"B{metric + 2}", *ranges)])
         prices = [Fraction(2000 + metric - tier, 1000) for tier in range(tiers)]
         table += [[Fraction(100 * n), price, price - prices[n - 1] * bool(n)] for n, price in enumerate(prices)]
-    rows.append(["Total", "", f"=490+MAX(1000,SUM(C2:C{metrics + 1}))"])
+    rows.append(["Total", "", f"=490+MAX(100,SUM(C2:C{metrics + 1}))"])
     return Document("bench.xlsx", "", "xlsx", [], Workbook([_sheet("Plano", rows), _sheet("Faixas", table)]))
 
 
@@ -51,13 +54,15 @@ def seconds_to_prove(idiom: str, metrics: int, tiers: int) -> float:
 
 
 def scaling() -> bool:
+    """The numeric check has a fixed budget, which would hide how the proof grows: so it is timed without, too."""
     seconds_to_prove("LOOKUP", 1, 5)  # imports and caches
     growths = []
-    for idiom in IDIOMS:
-        for small, large in SIZES:
-            before, after = seconds_to_prove(idiom, *small), seconds_to_prove(idiom, *large)
+    for what, steps in ("compile and prove", 0), ("with the numeric check", compiler.CHECK_STEPS):
+        for idiom, (small, large) in product(IDIOMS, SIZES):
+            with patch.object(compiler, "CHECK_STEPS", steps):
+                before, after = seconds_to_prove(idiom, *small), seconds_to_prove(idiom, *large)
             growths.append(after / before)
-            print(f"{idiom:10} {small} {before:.2f} s, {large} {after:.2f} s: {after / before:.1f} times")
+            print(f"{what}, {idiom}: {small} {before:.2f} s, {large} {after:.2f} s: {after / before:.1f} times")
     return max(growths) <= MOST_GROWTH
 
 

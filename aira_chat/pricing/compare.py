@@ -81,7 +81,7 @@ def align(one: Plan, other: Plan) -> dict[str, str]:
         lambda _, name: _stems(name),
     ]
     tests: list[Callable[[str, str], bool]] = [
-        *(lambda a, b, key=key: key(one, a) == key(other, b) for key in keys),  # type: ignore[misc]
+        *(lambda a, b, key=key: key(one, a) == key(other, b) for key in keys),
         lambda a, b: bool(_stems(a) & _stems(b)) and (_stems(a) <= _stems(b) or _stems(b) <= _stems(a)),
         lambda a, b: len(one.metrics) == len(other.metrics) == 1 and not (_stems(a) and _stems(b)),
     ]

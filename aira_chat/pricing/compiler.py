@@ -8,6 +8,7 @@ from fractions import Fraction
 from pydantic import ValidationError
 
 from aira_chat.messages import money, number
+from aira_chat.pricing import budget
 from aira_chat.pricing.compare import describe_usage
 from aira_chat.pricing.falls import falls_of
 from aira_chat.pricing.forms import algebra, terms
@@ -25,7 +26,7 @@ from aira_chat.pricing.writing.plans import in_decimals, write_plan
 from aira_chat.schemas.records import Plan
 
 CENT = Fraction(1, 100)
-_CHECK_STEPS = 120_000  # the numeric check stops here, which only a sheet of hundreds of tiers reaches
+CHECK_STEPS = 80_000  # the numeric check stops here, which only a sheet of hundreds of tiers reaches
 _ANY_ROUNDING = Fraction(10**9)
 
 
@@ -115,14 +116,16 @@ def _compile(
 
 
 def _seamless(form: Form) -> Form:
-    """Closes drops of under half a cent between tiers, which a table of rounded amounts or of "2.500,01" bounds leaves."""
-    for curve in algebra.parts_of(form):
+    """Closes drops of under half a cent between tiers, as left by rounded deductions or by bounds such as 2.500,01."""
+    parts = algebra.parts_of(form)
+    for curve in parts if all(isinstance(part.variable, Metric) for part in parts) else ():
         shifts, shift = [], ZERO
         for (_, end, before), after in zip(curve, curve.leaves[1:], strict=False):
             shifts.append((end, shift))
-            drop = terms.at(before, end) - terms.at(after, end)
-            shift += drop if 0 < drop <= CENT / 2 - shift and not terms.as_term(after).stairs else ZERO
-        if shift and isinstance(curve.variable, Metric) and curve.variable.step < 1:
+            here, next_step = (terms.at(before - after, n) for n in (end, end + 1))
+            if 0 < here <= CENT / 2 - shift and next_step > 0 and terms.period(before, after) == 1:
+                shift += here
+        if shift:
             form = algebra.settled(form, Curve.of(curve.variable, [*shifts, (END, shift)], slack=shift))
     return form
 
@@ -138,7 +141,8 @@ def _checked(
 ) -> list[tuple[Point, Fraction]]:
     """The second check, which uses no normal form: the source is calculated and the plan is rated at each point."""
     random.Random(0).shuffle(points)  # so that stopping early leaves no region out
-    calculator, stop = Evaluator(book), book.steps + _CHECK_STEPS
+    points.sort(key=lambda point: sum(map(bool, point.values())) > 1)  # one metric at a time is the cheapest
+    calculator, stop = Evaluator(book), budget.spent() + min(CHECK_STEPS, budget.left() / 3)
     checked = []
     for point in (point for point in points if not mender.touched(point)):
         calculator.enter({usage.cell: usage.offset + point[usage.metric] for usage in usages})
@@ -146,8 +150,8 @@ def _checked(
         if not isinstance(source, Fraction) or abs(source - invoice.exact) > slack:
             raise Refusal("formula.disagrees", total, usage=describe_usage(point))
         checked.append((point, source))
-        book.spend(len(invoice.tiers))
-        if book.steps > stop:
+        budget.spend(len(invoice.tiers))
+        if budget.spent() > stop:
             break
     return checked
 

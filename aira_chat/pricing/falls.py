@@ -26,7 +26,7 @@ class Fall:
 
 
 def falls_of(curve: Curve) -> Iterator[Fall]:
-    """With each side of a breakpoint as `a + p*q`, a volume discount lowers `p`, not to zero, and does not lower `a`."""
+    """With each side as `a + p*q`, a volume discount lowers `p`, but not to zero, and does not lower `a`."""
     for (_, n, before), (_, _, after) in pairwise(curve):
         if (drop := terms.at(before, n) - terms.at(after, n + 1)) > 0:
             # The low edge of a package's band runs through its full packages.
@@ -63,6 +63,6 @@ def _finding(plan: Plan, metric: Metric, fall: Fall) -> Finding:
         metric=metric.name,
         low=number(usages[0]),
         high=number(usages[1]),
-        before=money(shown[0], plan.currency),  # type: ignore[arg-type]
-        after=money(shown[1], plan.currency),  # type: ignore[arg-type]
+        before=money(shown[0], plan.currency),
+        after=money(shown[1], plan.currency),
     )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import zip_longest
 
+from aira_chat.pricing.budget import spend
 from aira_chat.pricing.forms import algebra, terms
 from aira_chat.pricing.forms.algebra import Form
 from aira_chat.pricing.forms.curves import END, Curve, Metric, Subtotal
@@ -46,6 +47,7 @@ def probes(metrics: list[Metric], *forms: Form) -> Iterator[Point]:
 
 def _line(metric: Metric, axis: list[Fraction], others: Point, forms: tuple[Form, ...]) -> Iterator[Point]:
     for usage in axis:
+        spend(len(others) / 20)
         yield others | {metric.name: usage}
     for curve in (curve for form in forms for curve in _subtotal_curves(form)):
         if metric.name in curve.variable.order[1]:
@@ -66,6 +68,7 @@ def _crossing(subtotal: Curve, threshold: int, metric: Metric, others: Point) ->
     """Where raising this metric takes the subtotal across the threshold, by bisection."""
 
     def above(n: int) -> bool:
+        spend(len(others))
         return bool(algebra.value_at(subtotal, others | {metric.name: n * metric.step}) > threshold)
 
     low, high, at_first = 0, 1, above(0)

@@ -40,7 +40,7 @@ def read_formula(document: Document, hints: Mapping[str, str]) -> PlanDraft | No
 
 
 class _Reading:
-    """The formulas are laid out on a sheet of their own. Those that name no cell, and bare names, go on its last row."""
+    """The formulas are laid out on a sheet. Those that name no cell, and bare names, go on its last row."""
 
     def __init__(self, text: str, cited: dict[Pasted, Evidence], hints: Mapping[str, str]) -> None:
         self.cited, self.hints = cited, hints

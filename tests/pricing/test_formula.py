@@ -147,7 +147,8 @@ def test_random_formulas_agree_with_their_numeric_evaluation():
     assert compiled > 150
 
 
-PIECES = """( ) , ; { } " ' ! : $ % ^ & - + * / < > = [ ] # @ . A1 B:B 1 0.5 1E9 x SUM( IF( INDEX( LET( OFFSET( ROUND( TRUE"""
+PIECES = """( ) , ; { } " ' ! : $ % ^ & - + * / < > = [ ] # @ .
+    A1 B:B 1 0.5 1E9 x SUM( IF( INDEX( LET( OFFSET( ROUND( TRUE"""
 
 
 @settings(max_examples=300, derandomize=True, deadline=None)

@@ -17,7 +17,7 @@ from aira_chat.documents.workbook import load_workbook
 FIXTURES = Path(__file__).parents[2] / "fixtures" / "sheets"
 
 
-def idioms():
+def idioms() -> dict[str, tuple[list[str], str]]:
     """Each workbook's outcome and text, by its name."""
     _, *blocks = re.split(r"^## (\S+) -> (.*)\n", (FIXTURES / "idioms.txt").read_text("utf-8"), flags=re.M)
     return {name: (outcome.split(), text) for name, outcome, text in zip(*[iter(blocks)] * 3, strict=True)}
@@ -42,7 +42,7 @@ def _define(book, sheet, kind, name, rest=""):
         sheet[name].number_format = rest
 
 
-def workbook_bytes(text):
+def workbook_bytes(text: str) -> bytes:
     book = openpyxl.Workbook()
     sheet, row = book.active, 0
     sheet.title = "Preço"

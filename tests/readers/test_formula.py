@@ -97,6 +97,8 @@ def test_refusals_say_why(text, reason):
         read(text)
 
 
-def test_a_formula_past_the_depth_limit_is_refused():
+def test_a_formula_past_a_limit_is_refused_and_not_cut_short():
+    with pytest.raises(Unreadable, match=r"8\.192 caracteres"):
+        read("=" + "A2+" * 6000 + "1")
     with pytest.raises(Unreadable, match="100 níveis"):
         read("=" + "ABS(" * 200 + "A2" + ")" * 200)

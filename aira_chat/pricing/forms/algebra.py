@@ -34,7 +34,7 @@ def varies(value: Form) -> bool:
 
 
 def slack_of(value: Form) -> Fraction:
-    return value.slack if varies(value) else ZERO  # type: ignore[no-any-return]
+    return value.slack if varies(value) else ZERO
 
 
 def with_slack(value: Form, slack: Fraction) -> Form:
@@ -78,7 +78,7 @@ def add(one: Form, other: Form) -> Form:
             return _add_leaves(one, other)
         one, other = other, one
     if not varies(one):
-        if not is_linear(one):
+        if not isinstance(one, Fraction):
             return one
         if isinstance(other, Sum):
             return replace(other, constant=other.constant + one)

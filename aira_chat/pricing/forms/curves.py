@@ -7,6 +7,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, TypeGuard
 
+from aira_chat.pricing.budget import spend
 from aira_chat.pricing.forms import terms
 from aira_chat.pricing.forms.terms import ZERO, Linear, Term
 
@@ -64,6 +65,7 @@ class Curve:
         ends: list[int] = []
         leaves: list[Leaf] = []
         for end, leaf in pieces:
+            spend(1 + len(leaf.stairs) if type(leaf) is Term else 0.5)
             if leaves and type(leaf) is type(leaves[-1]) and leaf == leaves[-1]:  # TRUE is not 1
                 ends[-1] = end
             else:
@@ -107,6 +109,7 @@ class Curve:
         """The fewest pieces, each reaching as far as it holds: `< 100` and `<= 100` agree where the price does."""
         kept: list[tuple[int, int, Leaf]] = []
         for start, end, leaf in self:
+            spend(2)
             while kept and is_linear(leaf) and is_linear(kept[-1][2]):
                 first, last, before = kept[-1]
                 agreed = terms.zero_until(leaf - before, start, end)

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
+from aira_chat.pricing.budget import spend
+
 ZERO, ONE = Fraction(0), Fraction(1)
 MOST_JUMPS = 2_000  # how many package boundaries may be listed one by one
 
@@ -109,6 +111,7 @@ def treads(start: int, end: int, *values: Linear) -> Iterator[tuple[int, int]]:
     if sum(min(stair.at(end) - stair.at(start), end - start) for stair in stairs) > MOST_JUMPS:
         raise NoForm("pattern")
     while start <= end:
+        spend(3 * len(stairs))
         last = min([end, *(((s.at(start) + 1) * s.run - s.shift - 1) // s.rise for s in stairs)])
         yield start, last
         start = last + 1

@@ -7,6 +7,7 @@ from datetime import date, datetime, time
 from fractions import Fraction
 
 from aira_chat import limits
+from aira_chat.pricing.budget import spend
 from aira_chat.pricing.formula.syntax import BadSyntax, Constant, Name, Node, Reference, TooDeep, parse
 from aira_chat.pricing.formula.values import BAD_REFERENCE, Address, Error, Range, Scalar
 from aira_chat.schemas.workbook import DAY_ZERO, Cell, NamedTable, Workbook, holds, reference_of
@@ -22,15 +23,10 @@ class Refusal(Exception):
         self.key, self.cell, self.values = key, cell, values
 
 
-class OutOfSteps(Exception):
-    """Past `limits.FORMULA_STEPS`, counted over everything that is done with one workbook."""
-
-
 class Book:
     def __init__(self, workbook: Workbook, trees: dict[str, Node] | None = None) -> None:
         """`trees` holds formulas that are parsed already, by their text."""
         self.sheets = [replace(sheet) for sheet in workbook.sheets]
-        self.steps = 0
         self._trees = trees or {}
         self._numbers = {sheet.name.casefold(): number for number, sheet in enumerate(self.sheets)}
         self._extents = [tuple(map(max, zip((1, 1), *sheet.cells, strict=True))) for sheet in self.sheets]
@@ -38,11 +34,6 @@ class Book:
         scopes = [(None, workbook.names), *((number, sheet.names) for number, sheet in enumerate(self.sheets))]
         self.names = {(scope, name): text for scope, names in scopes for name, text in names.items()}
         self._definitions = {(scope, name.casefold()): text for (scope, name), text in self.names.items()}
-
-    def spend(self, steps: int) -> None:
-        self.steps += steps
-        if self.steps > limits.FORMULA_STEPS:
-            raise OutOfSteps
 
     def cell(self, at: Address) -> Cell:
         return self.sheets[at.sheet].cells.get(at[1:], _BLANK)
@@ -77,7 +68,7 @@ class Book:
 
     def tree(self, formula: str, at: Address) -> Node:
         if formula not in self._trees:
-            self.spend(len(formula) // _CHARACTERS_A_STEP)
+            spend(len(formula) // _CHARACTERS_A_STEP)
             try:
                 self._trees[formula] = parse(formula)
             except BadSyntax as error:
@@ -95,7 +86,7 @@ class Book:
 
     def rows(self, cells: Range) -> list[list[Address]]:
         top, left, bottom, right = self.used(cells).area
-        self.spend((bottom - top + 1) * (right - left + 1) // 2)
+        spend((bottom - top + 1) * (right - left + 1) // 2)
         return [[Address(cells.sheet, r, c) for c in range(left, right + 1)] for r in range(top, bottom + 1)]
 
     def range(self, node: Reference, at: Address) -> Range | Error:

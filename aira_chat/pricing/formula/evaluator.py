@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import partial
 
 from aira_chat import limits
-from aira_chat.pricing.forms import algebra
+from aira_chat.pricing.budget import spend
 from aira_chat.pricing.forms.curves import Curve
 from aira_chat.pricing.forms.terms import ONE, ZERO, NoForm
 from aira_chat.pricing.formula.book import Book, Refusal
@@ -133,7 +133,7 @@ class Evaluator:
         return value
 
     def _name(self, node: Name) -> Value:
-        self.book.spend(1)
+        spend(1)
         if node.text.casefold() in self.variables:
             return self.variables[node.text.casefold()]
         if (meaning := self.book.meaning(node, self.at)) is None:
@@ -141,17 +141,19 @@ class Evaluator:
         return self.evaluate(meaning)
 
     def _function(self, node: Call) -> Value:
+        spend(0.5)
         if (function := FUNCTIONS.get(node.name)) is None:
             raise Refusal("formula.unknown_function", self.at, name=node.name)
         if not function.takes(len(node.arguments)):
             raise Refusal("formula.arguments", self.at, name=node.name)
         if function.kind == "lazy":
-            return self._paid(function.work(self, *node.arguments))
+            return function.work(self, *node.arguments)
         return self.call(node.name, [self.evaluate(argument) for argument in node.arguments])
 
     def call(self, name: str, arguments: Sequence[Value]) -> Value:
         """A function or an operator, on arguments that are worked out already."""
         function = FUNCTIONS[name]
+        spend(1)
         spread = [i for i in range(len(arguments)) if function.spreads(i)]
         for i, argument in enumerate(arguments):
             if i not in spread and _holds_ranges(argument):
@@ -171,19 +173,15 @@ class Evaluator:
         values = [self.read(argument) for argument in arguments]
         shapes = [value.shape for value in values if type(value) is Array]
         if not shapes:
-            return self._paid(work(*values))
+            return work(*values)
         height, width = map(max, zip(*shapes, strict=True))
-        self.book.spend(height * width)
+        spend(height * width)
 
         def element(row: int, column: int) -> Scalar:
             value = self.read(work(*(v.stretched(row, column) if type(v) is Array else v for v in values)))
-            return value.rows[0][0] if type(value) is Array else self._paid(value)
+            return value.rows[0][0] if type(value) is Array else value
 
         return Array([[element(row, column) for column in range(width)] for row in range(height)])
-
-    def _paid(self, value: Value) -> Value:
-        self.book.spend(1 + sum(len(part.ends) for part in algebra.parts_of(value)))
-        return value
 
     def read(self, value: Value) -> Scalar | Array:
         """The contents of a reference; a lone value for a single cell."""
@@ -211,7 +209,7 @@ class Evaluator:
         if value not in self._arrays:
             self._arrays[value] = Array([[self.cell(at, value) for at in row] for row in self.book.rows(value)])
         self._readers[value].add(self.at)
-        self.book.spend(len(self._arrays[value].rows) // 4)
+        spend(len(self._arrays[value].rows) // 4)
         return self._arrays[value]
 
     def _intersection(self, cells: Range) -> Scalar:

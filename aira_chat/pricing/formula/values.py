@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from aira_chat.pricing.budget import spend
 from aira_chat.pricing.forms import algebra
 from aira_chat.pricing.forms.algebra import varies
 from aira_chat.pricing.forms.curves import Curve, is_linear
@@ -127,6 +128,7 @@ def fixed(values: Sequence[Scalar], result: Callable[..., Value]) -> Value:
 
 
 def together(values: Sequence[Scalar], result: Callable[[Sequence[Scalar]], Value]) -> Value:
+    spend(len(values) / 10)
     curves = [algebra.as_curve(value) for value in values if varies(value)]
     if not curves:
         return result(values)
@@ -207,6 +209,7 @@ def kind_of(value: Scalar) -> int:
 def compared(relation: str, one: Scalar, other: Scalar) -> Scalar:
     if type(one) is Fraction and type(other) is Fraction:
         return RELATIONS[relation](one, other)
+    spend(1)
     return cases(one, lambda left: cases(other, lambda right: _compared(relation, left, right)))
 
 

@@ -33,7 +33,7 @@ def _charge(metric: Metric, mode: Mode, tiers: list[Tier], included: Exact = ZER
 
 
 def is_decimal(value: Fraction, places: int = 9) -> bool:
-    return 10**places % value.denominator == 0
+    return not 10**places % value.denominator
 
 
 def _aligned(stair: Stair, n: Fraction | int) -> Fraction:
@@ -60,7 +60,8 @@ def graduated(curve: Curve, metric: Metric) -> Charge | None:
             full = _aligned(stair, bound)
             full += Fraction(stair.run, stair.rise) * (at(leaf, math.floor(full)) < level)
             if full > bound:
-                close(min(full, end), value := at(leaf, math.floor(min(full, end))), ZERO, value - level)
+                opening = min(full, Fraction(end))  # what is left of a package that began before this tier
+                close(opening, value := at(leaf, math.floor(opening)), ZERO, value - level)
             if full < end:
                 close(end, at(leaf, end), height, at(leaf, math.floor(full)) - level, step * stair.run / stair.rise)
             continue
@@ -98,7 +99,7 @@ def volume(curve: Curve, metric: Metric, free: int = 0) -> Charge | None:
 
 def _single(curve: Curve, metric: Metric) -> Iterator[Charge]:
     free = curve.ends[0] if curve.ends[1:] and isinstance(curve.leaves[0], Fraction) else 0
-    yield from filter(None, [graduated(curve, metric), volume(curve, metric), free and volume(curve, metric, free)])  # type: ignore[misc]
+    yield from filter(None, [graduated(curve, metric), volume(curve, metric), free and volume(curve, metric, free)])
 
 
 def _less(curve: Curve, charges: list[Charge], metric: Metric) -> Curve:
@@ -107,7 +108,7 @@ def _less(curve: Curve, charges: list[Charge], metric: Metric) -> Curve:
 
 
 def _packages(curve: Curve, metric: Metric, mode: Mode) -> list[Charge]:
-    """A charge for each run of one package. Past the run, a graduated one keeps its amount and a volume one drops it."""
+    """A charge for each run of one package. Past the run, graduated keeps its amount and volume drops it."""
     runs: dict[tuple[Stair, Fraction], list[list[int]]] = {}
     for start, end, leaf in curve:
         for package in as_term(leaf).stairs:

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 from fractions import Fraction
 
+from aira_chat.pricing.budget import spend
 from aira_chat.pricing.formula.book import Refusal
 from aira_chat.pricing.formula.evaluator import Evaluator
 from aira_chat.pricing.formula.syntax import Call, Chain, Constant, walk
 from aira_chat.pricing.formula.values import Address, Range, to_text
 from aira_chat.readers.sheets.graph import Graph
 from aira_chat.readers.sheets.labels import Labels
-from aira_chat.readers.sheets.words import currency_in, period_in, tags
+from aira_chat.readers.sheets.words import currency_in, period_in, speaks_of, tags
 from aira_chat.schemas.amounts import find_amounts
 from aira_chat.schemas.workbook import position_of
 
@@ -46,7 +47,10 @@ def setup_fees(graph: Graph, labels: Labels) -> list[tuple[Address, Fraction | N
     """Each amount labelled as a setup fee. None stands for one that is written in words or depends on other cells."""
     found: dict[Address, Fraction | None] = {}
     for at, cell in graph.book.cells():
-        if not isinstance(cell.value, str) or "setup" not in tags(labels.text(at)) or "total" in tags(labels.text(at)):
+        if not (isinstance(cell.value, str) and speaks_of("setup", cell.value)):
+            continue
+        spend(20)
+        if tags(labels.text(at)) & {"setup", "total"} != {"setup"}:
             continue
         beside = [at._replace(column=at.column + step) for step in range(1, 6)]
         amounts = [each for each in beside if labels.row_name(each) == at and _holds_number(graph, each)]

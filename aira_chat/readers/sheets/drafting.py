@@ -9,16 +9,18 @@ from typing import get_args
 from aira_chat import limits
 from aira_chat.errors import Unreadable, Unsupported
 from aira_chat.messages import number, say
+from aira_chat.pricing.budget import OutOfSteps, limited
 from aira_chat.pricing.compiler import Compiled, HasGaps, Usage, compile_cell
 from aira_chat.pricing.falls import falling_totals
 from aira_chat.pricing.findings import describe, describe_gap
 from aira_chat.pricing.forms.terms import ONE
-from aira_chat.pricing.formula.book import Book, OutOfSteps, Refusal
+from aira_chat.pricing.formula.book import Book, Refusal
 from aira_chat.pricing.formula.values import Address
 from aira_chat.pricing.gaps import Fill, Gap
 from aira_chat.schemas.drafts import PlanDraft, SourcePoint
 from aira_chat.schemas.edits import Edit, Option, Question
 from aira_chat.schemas.evidence import Evidence, Finding
+from aira_chat.schemas.records import Plan
 
 _MOST_POINTS = 40
 
@@ -36,13 +38,14 @@ def option(label: str, hint: str, value: str, *, detail: str = "", words: Iterab
 
 @contextmanager
 def refusing(source: str, place: Callable[[Address], str]) -> Iterator[None]:
-    """Turns the compiler's refusals into sentences that say where the fault is."""
+    """Bounds the work, and turns the compiler's refusals into sentences that say where the fault is."""
     try:
-        yield
+        with limited(limits.FORMULA_STEPS):
+            yield
     except Refusal as refusal:
         values = {key: describe(value) if key == "gives" else value for key, value in refusal.values.items()}
         where = place(refusal.cell) if refusal.cell else source
-        failure = Unreadable if refusal.key == "formula.too_deep" else Unsupported
+        failure = Unreadable if refusal.key in ("formula.too_deep", "formula.too_long") else Unsupported
         raise failure(say("formula.refusal", place=where, reason=say(refusal.key, **values))) from None
     except OutOfSteps:
         raise Unreadable(say("formula.too_much_work", place=source, limit=number(limits.FORMULA_STEPS))) from None
@@ -95,13 +98,13 @@ def gap_question(gaps: list[Gap], evidence: Evidence, place: str) -> Question:
 def proved_draft(compiled: Compiled, hints: Mapping[str, str], total: Evidence, **stated: object) -> PlanDraft:
     """`stated` holds what the source says of the name, the currency, the interval and the setup fee."""
     stated = {field: value for field, value in stated.items() if value is not None}
-    terms = compiled.plan.model_dump(mode="json") | stated
-    plan = type(compiled.plan).model_validate(terms)
+    plan = Plan.model_validate(compiled.plan.model_dump(mode="json") | stated)
     draft = PlanDraft.of(plan)
     for field in {"name", "currency", "interval", "setup_fee"} - set(stated):
         setattr(draft, field, None)
     draft.hints, draft.formula_plan, draft.checks = dict(hints), plan, ["proved"]
-    paths = ["total", "fixed_fee", *(f"{kind}.{i}" for kind in ("charges", "limits") for i in range(len(terms[kind])))]
+    paths = ["total", "fixed_fee", *(f"charges.{index}" for index in range(len(plan.charges)))]
+    paths += (f"limits.{index}" for index in range(len(plan.limits)))
     draft.evidence = dict.fromkeys(paths, total)
     along_one = [(usage, amount) for usage, amount in compiled.points if sum(map(bool, usage.values())) <= 1]
     shown = sorted(along_one[:_MOST_POINTS], key=lambda point: list(point[0].values())[::-1])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from aira_chat import limits
+from aira_chat.pricing.budget import spend
 from aira_chat.pricing.formula.book import Book, Refusal
 from aira_chat.pricing.formula.functions import FUNCTIONS
 from aira_chat.pricing.formula.syntax import Call, Chain, Constant, Name, Node, Reference, children, walk
@@ -77,7 +78,7 @@ class Graph:
                     opened.add(cells)
                     waiting += (fresh := [member for member in self.members(cells) if member not in seen])
                     seen.update(fresh)
-        self.book.spend(len(seen) // 4)
+        spend(len(seen) // 4)
         return sorted(seen)
 
     def roles(self, formulas: Iterable[Address]) -> dict[Address, set[Role]]:
@@ -98,6 +99,7 @@ class Graph:
         return names | {operator for node in nodes if isinstance(node, Chain) for operator in node.operators}
 
     def _uses_of(self, at: Address) -> list[Use]:
+        spend(3)
         uses = list(self._uses(self.tree(at), at, "other", {}, 0))
         # Next to a range of bounds that one cell is tested against, ranges of the same shape are its prices.
         bounds = {use.cells.shape for use in uses if use.role == "table" and use.cells.shape != (1, 1)}
@@ -115,7 +117,7 @@ class Graph:
 
     def _uses(self, node: Node, at: Address, role: Role, variables: dict[str, Node], depth: int) -> Iterator[Use]:
         node = self._resolved(node, at, variables)
-        self.book.spend(depth > 0 and not isinstance(node, Constant | Reference))
+        spend(0.5)
         if isinstance(node, Reference) and isinstance(cells := self.book.range(node, at), Range):
             yield Use(cells, role)
         if depth > 2 * limits.FORMULA_DEPTH:  # a name that is defined by itself

@@ -5,13 +5,17 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
+from aira_chat.pricing.budget import spend
 from aira_chat.pricing.formula.book import Book, Refusal
 from aira_chat.pricing.formula.syntax import Reference
 from aira_chat.pricing.formula.values import Address
 from aira_chat.readers.sheets.words import PARAMETER, tags
 from aira_chat.schemas.workbook import holds
+from aira_chat.text import fold
 
 _FARTHEST_LEFT, _FARTHEST_UP = 30, 2_000
+_COUNTS = {"count", "used"}
+_PER = re.compile(r"%|(?:/ ?|por |per )(?!mes|month)")
 _UNIT = re.compile(r"\W*(?:R\$|US\$|x|un|unid)?\W*", re.IGNORECASE)
 
 
@@ -28,23 +32,13 @@ class Label:
     @cached_property
     def tags(self) -> frozenset[str]:
         row, header = tags(self.row), tags(self.header)
-        only_a_price = bool(row & PARAMETER) and len(self.row.split()) <= 2 and "generic" not in header
-        if self.in_record and header & {*PARAMETER, "count", "used"} and not only_a_price:
+        names_a_price = bool(row & PARAMETER) and len(self.row.split()) <= 2 and "generic" not in header
+        if self.in_record and header & (PARAMETER | _COUNTS) and not names_a_price:
             return header  # "Taxa de emissão" under "Quantidade" is a count
-        if self.row and not self.in_record:
-            header = (
-                header & {"currency", "price"} if header & {"count", "used"} or "generic" not in header else frozenset()
-            )
-            header |= tags(self.header) & {"count", "used"} if not row & {"worth", "currency"} else frozenset()
-        named = tags(self.defined) if self.defined else frozenset()
-        unit = tags(self.unit) & {"measure", "currency"} | (
-            {"price"}
-            if re.match(r"/|%|por |per ", self.unit)
-            and "month" not in tags(self.unit)
-            and "mes" not in self.unit.replace("ê", "e")
-            else set()
-        )
-        return (row if self.row else frozenset()) | (header if self.header else frozenset()) | named | unit
+        if self.row and not self.in_record:  # on a form, the header is of the whole column and says little
+            header &= {"currency", "price"} | (set() if row & {"worth", "currency"} else _COUNTS)
+        unit = tags(self.unit) & {"measure", "currency"} | ({"price"} if _PER.match(fold(self.unit)) else set())
+        return row | header | tags(self.defined) | unit
 
     @property
     def text(self) -> str:
@@ -58,6 +52,7 @@ class Labels:
         """`inputs` are the cells that formulas read on their own: text in one is a choice, not a header."""
         self.book, self.inputs = book, inputs
         self._known: dict[Address, Label] = {}
+        self._tops: dict[Address, tuple[str, int]] = {}
         self._defined = {at: name for (scope, name), text in book.names.items() if (at := self._named(scope, text))}
 
     def _named(self, scope: int | None, definition: str) -> Address | None:
@@ -71,6 +66,7 @@ class Labels:
 
     def __getitem__(self, at: Address) -> Label:
         if at not in self._known:
+            spend(5)
             row, header = self._row(at), self._header(at)
             beside = [at._replace(column=at.column + step) for step in (-2, -1, 1, 2)]
             unit = self.text(beside[2]) if not self._filled(beside[3]) else ""
@@ -107,17 +103,27 @@ class Labels:
         return self.text(name) if (name := self.row_name(at)) and name not in self.inputs else ""
 
     def _header(self, at: Address) -> str:
-        gaps = 0
-        for row in range(at.row - 1, max(0, at.row - _FARTHEST_UP), -1):
-            here = at._replace(row=row)
-            self.book.spend(row % 4 == 0)
-            if (text := self.text(here)) and here not in self.inputs and not self._is_entry(here):
-                return text if not gaps or not self.row_name(at) else ""
-            if not any(self._filled(here._replace(column=here.column + step)) for step in (-1, 0, 1)):
-                gaps += 1
-            if gaps > 1:
+        """The text atop the column. A cell with a name in its row takes none from beyond a blank row."""
+        header, gaps = self._column_top(at)
+        return header if not gaps or not self.row_name(at) else ""
+
+    def _column_top(self, at: Address) -> tuple[str, int]:
+        """Remembered for each cell passed, so that a long column is climbed once."""
+        passed, found, gaps = [], ("", 0), 0
+        while at.row > 1 and gaps < 2:
+            if at in self._tops:
+                found = self._tops[at]
                 break
-        return ""
+            passed.append((at, gaps))
+            at = at._replace(row=at.row - 1)
+            if (text := self.text(at)) and at not in self.inputs and not self._is_entry(at):
+                found = text, 0
+                break
+            gaps += not any(self._filled(at._replace(column=at.column + step)) for step in (-1, 0, 1))
+        spend(len(passed))
+        gaps += found[1]
+        self._tops |= {cell: (found[0], gaps) for cell, below in passed if not below}
+        return found[0] if gaps < 2 else "", gaps
 
     def _is_entry(self, at: Address) -> bool:
         """Text that is a value, not a header: "em diante" in a column of bounds, or the customer's name on a form."""

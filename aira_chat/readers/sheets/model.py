@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 
-from aira_chat.messages import listed, number, say
+from aira_chat.messages import listed, number
 from aira_chat.pricing.compare import compare
 from aira_chat.pricing.compiler import Compiled, HasGaps, Usage
 from aira_chat.pricing.formula.book import Book, Refusal
@@ -182,7 +182,7 @@ class ModelFinder:
                 at != total
                 and self.graph.reads.get(at)
                 and lean(self.labels[at].tags) >= 3
-                and not self.totals.rank(at) == 1
+                and self.totals.rank(at) != 1
             ):
                 merged, left = set(self.graph.behind([at])), self.graph.behind([total], stop=[at])
                 priced = any(self.labels[each].tags & PARAMETER - {"factor"} for each in merged)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from aira_chat import limits
+from aira_chat.messages import number
 from aira_chat.pricing.formula.book import Refusal
 from aira_chat.pricing.formula.functions import FUNCTIONS
 from aira_chat.pricing.formula.syntax import (
@@ -85,9 +86,11 @@ def formulas_in(text: str) -> list[Pasted]:
         position = match.end() + bool(match["call"])
         if match["call"] and fold(match["call"]).upper() not in FUNCTIONS:
             continue
-        rest = text[match.end() : match.end() + _LONGEST]
+        rest = text[match.end() : match.end() + 2 * _LONGEST]
         if parsed := _parsed(rest):
             tree, length = parsed
+            if length > _LONGEST:
+                raise Refusal("formula.too_long", limit=number(_LONGEST))
             start, position = match.end() - (not match["call"]), match.end() + length
             cell = match["cell"] and match["cell"].replace("$", "").upper()
             formula = Pasted(text[start:position], start, position, cell, tree)
@@ -133,7 +136,7 @@ def _read(text: str, brazilian: bool) -> tuple[Node, int]:
     if not (brazilian and (grouped := _THOUSANDS.findall(formula))):
         return tree, length
     # People type 1.500 for fifteen hundred, though no spreadsheet would take it.
-    if not re.search(r"\d,\d", formula) and not all(number.endswith("00") for number in grouped):
+    if not re.search(r"\d,\d", formula) and not all(digits.endswith("00") for digits in grouped):
         with suppress(BadSyntax):
             if parse_start(text, brazilian=False)[1] >= length or re.search(r"\d\.\d", _THOUSANDS.sub("", formula)):
                 return tree, length
@@ -149,7 +152,6 @@ def _is_formula(tree: Node, *, spaced: bool) -> bool:
     if any(isinstance(node, Call) and node.name in FUNCTIONS and node.name[0].isalpha() for node in nodes):
         return reads_cells or has_names
     return isinstance(tree, Chain | Call) and (
-        reads_cells
-        and not (spaced and has_names)
+        (reads_cells and not (spaced and has_names))
         or (has_names and not spaced and isinstance(tree, Chain) and "*" in str(tree))
     )

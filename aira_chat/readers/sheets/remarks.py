@@ -18,7 +18,8 @@ from aira_chat.schemas.edits import Option, Question
 from aira_chat.text import fold
 
 _CLAUSE = re.compile(r"(?:[^,.;:\n\0]|(?<=\d)[.,](?=\d)|(?<=[A-Za-z]\d): ?|(?<=[A-Za-z]\d\d): ?)+")
-_FILLER = r"(?:e|eh|sao|sendo|o|a|os|as|em|na|no|que|onde|com|tem|contem|representa|fica|esta|vale|de|celula|is|are|the|in|where|and|holds|cell|of)"
+_LITTLE_WORDS = "e eh sao sendo o a os as em na no que onde com tem contem representa fica esta vale de celula"
+_FILLER = f"(?:{_LITTLE_WORDS} is are the in where and holds cell of)".replace(" ", "|")
 _LEADING = re.compile(rf"(?:[\s=:()-]|{_FILLER}\b|(?:numero|quantidade|qtde?|total|number) (?:de|of)\b)*")
 _TRAILING = re.compile(rf"(?:[\s=:(-]|\b{_FILLER})$")
 _PLAN_OF = re.compile(r"\b(?:plano|plan|cobranca|volume|preco) (?:de|para|por|for) (?!precos?\b|cobranca)([a-z-]+)")

@@ -94,7 +94,7 @@ class UsageFinder:
         return None if unused else max(score, 0)
 
     def _despite_label(self, at: Address, roles: set[Role], value: Fraction) -> int | None:
-        """Usage can have a parameter's word in its label: "Minutos para fixo", or a "Purchase price" that a fee is on."""
+        """Usage can have a parameter's word in its label: "Minutos para fixo", or "Purchase price"."""
         found = self.labels[at].tags
         if "key" in roles and not found & {"clamp", "factor"}:
             return SURE
@@ -123,7 +123,7 @@ class UsageFinder:
         unsure = [candidate for candidate in self.candidates if candidate not in chosen]
         if sum(candidate.score >= 0 for candidate in unsure) > _MOST_TRIED:
             return [], []
-        unclear = []
+        unclear: list[Candidate] = []
         for candidate in unsure[:_MOST_TRIED]:
             verdict = self._verdict(candidate) if chosen or candidate.score >= 0 else "parameter"
             if verdict == "parameter":

@@ -35,7 +35,7 @@ def tags(label: str) -> frozenset[str]:
     found |= {tag for tag in ("measure", "pick", *_PERIODS) if patterns[tag].search(whole)}
     if currency_in(label):
         found.add("currency")
-    if "%" in label and not re.search(r"\d ?%", label) or re.search(r"\$ ?/ ?(?!m[eê]s|mo)|(?i:valor|vlr) ?/", label):
+    if ("%" in label and not re.search(r"\d ?%", label)) or re.search(r"\$ ?/ ?(?!m[eê]s|mo)|(?i:valor|vlr) ?/", label):
         found.add("price")
     if core in ("de", "para") or (
         re.match(r"(valor|vlr)\b", core) and found & {"measure", "part"} and "money" not in found
@@ -50,6 +50,11 @@ def tags(label: str) -> frozenset[str]:
     if not patterns["generic"].sub("", core).strip():
         found.add("generic")
     return frozenset(found)
+
+
+def speaks_of(tag: str, text: str) -> bool:
+    """A quick first look, for searching every cell of a large sheet."""
+    return bool(_patterns()[tag].search(fold(text[:_LONGEST]).replace("-", " ")))
 
 
 def lean(found: frozenset[str]) -> int:

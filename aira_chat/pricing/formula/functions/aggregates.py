@@ -5,6 +5,7 @@ from fractions import Fraction
 from functools import partial, reduce
 from itertools import pairwise
 
+from aira_chat.pricing.budget import spend
 from aira_chat.pricing.forms import algebra
 from aira_chat.pricing.forms.algebra import choose, in_pairs, larger, smaller, total, varies
 from aira_chat.pricing.forms.curves import is_linear
@@ -46,7 +47,7 @@ def _numbers(context: Context, arguments: Sequence[Value], otherwise: Scalar = N
             )
         else:
             found.append(to_number(argument))
-    context.book.spend(len(found) // 2)
+    spend(len(found) // 2)
     return [number for number in found if number is not None]
 
 
@@ -102,7 +103,7 @@ def _in_order(context: Context, arguments: Sequence[Value], pick: Callable[[list
             return error
         ordered: list[Scalar] = sorted(number for number in numbers if isinstance(number, Fraction))
         for number in filter(varies, numbers):
-            context.book.spend(20 * len(ordered))
+            spend(20 * len(ordered))
             capped = [*(smaller(item, number) for item in ordered), number]
             ordered = [capped[0], *map(larger, ordered, capped[1:])]
         return pick(ordered) if ordered else BAD_NUMBER
@@ -153,7 +154,7 @@ def _frequency(context: Context, data: Value, bins: Value) -> Value:
     numbers, bounds = _numbers(context, [data]), _numbers(context, [context.array(bins)])
     if not all(isinstance(bound, Fraction) for bound in bounds) or bounds != sorted(bounds):
         raise Refusal("formula.arguments", context.at, name="FREQUENCY")
-    context.book.spend(len(numbers) * len(bounds))
+    spend(len(numbers) * len(bounds))
     up_to = [ZERO, *(total(matches("<=", n, bound) for n in numbers) for bound in bounds), Fraction(len(numbers))]
     return Array([[algebra.subtract(more, fewer)] for fewer, more in pairwise(up_to)])
 
@@ -221,7 +222,7 @@ def _selected(context: Context, source: Value, conditions: Sequence[Value]) -> V
         source = source.part(0, 0, *conditions[0].shape)
     items = list(context.array(source))
     for cells, criterion in zip(conditions[::2], conditions[1::2], strict=True):
-        context.book.spend(len(items))
+        spend(len(items))
         tests = [cases(criterion, partial(_meets, item)) for item in context.array(cells)]
         items = [choose(test, lambda item=item: item, lambda: None) for test, item in zip(tests, items, strict=False)]  # type: ignore[misc]
     return Array([items])

@@ -4,6 +4,7 @@ import fnmatch
 from collections.abc import Sequence
 from fractions import Fraction
 
+from aira_chat.pricing.budget import spend
 from aira_chat.pricing.forms import algebra
 from aira_chat.pricing.forms.algebra import branch, choose, in_pairs, varies
 from aira_chat.pricing.forms.curves import Curve
@@ -80,7 +81,7 @@ def _position(context: Context, key: Scalar, line: Value, relation: str, order: 
         sought = ZERO if sought is None else algebra.as_curve(sought) if varies(sought) else sought
         items = [entry for _, entry in entries]
         if relation == "=":
-            context.book.spend(len(entries))
+            spend(len(entries))
             return _first(entries, relation, sought)
         if order is None and any(map(varies, items)):
             return _first(entries[::-1], relation, sought)  # the last that fits, as in LOOKUP(2, 1/tests)

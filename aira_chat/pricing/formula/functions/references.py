@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from fractions import Fraction
 
+from aira_chat.pricing.budget import spend
 from aira_chat.pricing.forms import algebra
 from aira_chat.pricing.forms.terms import ONE, ZERO
 from aira_chat.pricing.formula.book import Refusal
@@ -96,7 +97,7 @@ def _spilled(context: Context, start: Value) -> Value:
     if not (isinstance(start, Range) and (formula := context.book.cell(start.corner).formula)):
         return BAD_REFERENCE
     cells = context.book.sheets[start.sheet].cells
-    context.book.spend(len(cells) // 10)
+    spend(len(cells) // 10)
     row, column = start.corner[1:]
     own = [c.element for at, c in cells.items() if c.formula == formula and c.element == (at[0] - row, at[1] - column)]
     height, width = max(filter(None, own), default=(0, 0))
@@ -140,7 +141,7 @@ def transposed(context: Context, source: Value) -> Array:
 @function("VSTACK EMPILHARV", whole=EVERY)
 def _stacked(context: Context, first: Value, *others: Value) -> Value:
     rows = [row for source in (first, *others) for row in context.array(source).rows]
-    context.book.spend(len(rows) * len(rows[0]))
+    spend(len(rows) * len(rows[0]))
     return Array(rows) if len(set(map(len, rows))) == 1 else NOT_FOUND
 
 
@@ -170,7 +171,7 @@ def _filter(context: Context, source: Value, keep: Value, if_empty: Scalar = BAD
     lines = (transposed(context, source) if across else context.array(source)).rows
 
     def kept(*tests: Fraction) -> Value:
-        context.book.spend(len(tests) // 4)
+        spend(len(tests) // 4)
         found = [line for line, test in zip(lines, tests, strict=False) if test != ZERO]
         return if_empty if not found else transposed(context, Array(found)) if across else Array(found)
 
