@@ -125,7 +125,7 @@ def _other_amendments(scope: Scope, sources: Sequence[Evidence]) -> str:
     amendments = [entry for entry in entries if entry.amendment and any(map(entry.same_customer, quoted))]
     if not amendments or any(entry.amendment for entry in quoted):
         return ""
-    return say("knowledge.also_amended", files=_files(amendments))
+    return say("knowledge.also_amended", files=_files(sorted(amendments, key=lambda entry: entry.amendment)))
 
 
 def decline(scope: Scope, whole: Part) -> str:

@@ -124,7 +124,7 @@ def test_the_latest_amendment_comes_first_for_what_it_changes(library, question,
     answer = library.ask(question)
     assert files(answer) == expected
     assert answer["reply"].startswith("O aditivo mais recente") == (len(expected) == 2)
-    assert ("tem aditivo (z.txt e y.txt)" in answer["reply"]) == (len(expected) == 1 and "original" not in question)
+    assert ("tem aditivo (y.txt e z.txt)" in answer["reply"]) == (len(expected) == 1 and "original" not in question)
 
 
 def test_a_new_attachment_becomes_the_subject(library):
