@@ -73,6 +73,10 @@ _RENEWS = re.compile(
     r"|prorrog)\w*|(?:prazo|tempo|vigencia)[\s:]{1,3}indeterminad[oa]"
     r"|auto-?\s?renew\w*|automatic\w* renew\w*|renew\w* automatically|indefinite (?:term|period)|renova sozinho"
 )
+_EXTENDS = re.compile(
+    r"(?<!ser )\b(?:prorrog(?:ad[oa]|a|ar|acao)|renov(?:ad[oa]|a|ar|acao)|extend(?:ed)?|renew(?:ed)?)\b[^\d]{0,70}"
+    r"\b(?:por|em|for|by) (?:mais |another )?$"
+)
 _DENIED = re.compile(r"\b(?:nao|sem|vedada|not|no|without)\b(?: \w{1,12}){0,3} $")
 _PAYMENT = re.compile(r"venc|pag[aoue]|fatura|boleto|\bdue\b|payable|\bpaid\b|\bnet\b|ddl")
 _DUE_ON = re.compile(
@@ -138,7 +142,7 @@ def found_in(clause: Clause, today: date, is_amendment: bool) -> Iterator[Found]
         return
     dates = find_dates(clause.text, today, clause.source.language)
     yield from _dates(clause, dates, today, is_amendment)
-    yield from _counts(clause, dates)
+    yield from _counts(clause, dates, is_amendment or clause.is_typed)
     for renews in _RENEWS.finditer(clause.text):
         denied = _DENIED.search(clause.before(renews.start())) or re.search(r"\bnao\b", renews[0])
         denied = denied or re.match(r"[\s:|?]{1,3}(?:nao|no)\W*$", clause.text[renews.end() : renews.end() + 10])
@@ -201,7 +205,7 @@ def signature_dates(clause: Clause, today: date) -> Iterator[WrittenDate]:
             yield written
 
 
-def _counts(clause: Clause, dates: list[WrittenDate]) -> Iterator[Found]:
+def _counts(clause: Clause, dates: list[WrittenDate], may_extend: bool) -> Iterator[Found]:
     """The term in months, the due day and the days to pay."""
     text = re.sub(r"\b(?:um|one)(?= (?:ano|year|mes|month)\b)", lambda word: "1".rjust(len(word[0])), clause.text)
     if not (_PAYMENT.search(text) or re.search(r"\b(?:mes|meses|months?|anos?|years?|dia)\b", text)):
@@ -218,9 +222,9 @@ def _counts(clause: Clause, dates: list[WrittenDate]) -> Iterator[Found]:
         if re.match(r" (?:para|pra|pro|to) (?:o |the )?(?:dia )?\d", text[amount.end : amount.end + 20]):
             continue  # the old value of "do dia 10 para o dia 20"
         if months := _MONTHS.match(text, amount.end):
-            if _is_the_term(clause, before, text[months.end() : months.end() + 20]) and 0 < count <= (
-                1200 if months[1] else 100
-            ):
+            extends = may_extend and _EXTENDS.search(before) and not _RENEWS.search(text)
+            is_the_term = extends or _is_the_term(clause, before, text[months.end() : months.end() + 20])
+            if is_the_term and 0 < count <= (1200 if months[1] else 100):
                 yield Found("term_months", count if months[1] else 12 * count, amount.start, months.end())
         elif not _is_late(before) and (due := _due(clause, before, count, amount.start, amount.end, amount.ordinal)):
             yield due

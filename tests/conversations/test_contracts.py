@@ -203,3 +203,31 @@ def test_the_source_is_searchable_by_all_only_once_approved(chat):
     assert chat.elsewhere().say(question).sources == []
     chat.approve()
     assert "IPCA" in chat.elsewhere().say(question).sources[0].quote
+
+
+def test_an_extension_by_months_is_confirmed_as_a_date(signed):
+    question = signed.say("", amendment("A vigência fica prorrogada por mais 12 (doze) meses.")).question
+    assert [option.label for option in question.options] == [f"31/01/{YEAR + 3}"]
+    signed.register("1")
+    assert spans(signed) == [(f"{YEAR}-02-01", f"{YEAR + 3}-01-31")]
+
+
+def test_a_renewal_at_a_new_price_follows_the_contract_that_ends(signed):
+    clause = f"A partir de 01/02/{YEAR + 2}, o contrato fica renovado por 12 meses, com mensalidade de R$ 1.500,00."
+    signed.register("", amendment(clause))
+    assert spans(signed) == [(f"{YEAR}-02-01", f"{YEAR + 2}-01-31"), (f"{YEAR + 2}-02-01", f"{YEAR + 3}-01-31")]
+    assert signed.bills(signed.contracts[1].plan) == "1500.00"
+
+
+def test_a_grace_period_said_beside_a_registered_plan_is_kept(chat):
+    chat.register(CEDRO_TEXT)
+    chat.register(BASIC_TEXT)
+    chat.register(f"coloca a cedro alto no plano básico a partir de 01/03/{YEAR} com 2 meses de carência")
+    assert [(c.start_date.month, chat.bills(c.plan)) for c in chat.contracts] == [(3, "0.00"), (5, "400.00")]
+
+
+def test_a_change_to_another_customer_does_not_land_on_the_draft_in_hand(chat):
+    chat.register(CEDRO_TEXT)
+    chat.say(IPE_TEXT)
+    (write,) = chat.say("muda o e-mail da Cedro Alto para novo@cedroalto.example").proposal.writes
+    assert (write.action, write.after.tax_id) == ("update", CEDRO)

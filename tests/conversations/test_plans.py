@@ -96,7 +96,9 @@ def test_lists_plans_and_quotes_a_registered_one(chat):
 
 
 def test_an_edit_to_a_price_shown_is_not_discounted_again(chat):
-    reply = chat.say("cria o plano Amigo: R$ 1.000 por mês mais R$ 2 por pedido, com 20% de desconto em tudo")
+    reply = chat.say(
+        "cria o plano Amigo: R$ 1.000 por mês mais R$ 2 por pedido. Desconto permanente de 20% sobre a fatura."
+    )
     assert reply.proposal.writes[0].after.fixed_fee == 800
     chat.edit({0: {"plan.fixed_fee": "850"}})
     chat.approve()

@@ -41,6 +41,13 @@ def _named(match: Match) -> list[Token] | None:
     return [match.tokens[0], *_as_name(name), *rest] if name else None
 
 
+def _named_plainly(match: Match) -> list[Token] | None:
+    """In "o plano Progressivo:", the lone capital marks a name, whatever the word would mean elsewhere."""
+    word, name = match.tokens
+    is_a_name = word.text.islower() and name.text.isalpha() and name.text.istitle() and name.value is None
+    return [word, *_as_name([name])] if is_a_name else None
+
+
 def _named_in_english(match: Match) -> list[Token] | None:
     is_english = match.tokens[-1].text.lower() == "plan"
     return _as_name(match["Name"]) if is_english and all(map(_could_be_a_name, match["Name"])) else None
@@ -53,6 +60,7 @@ def _as_name(parts: list[Token]) -> list[Token]:
 
 _NAMES = rules(
     (f"plan colon? <Name: {_PART} (of? {_PART}){{0,3}}>? <Size: number>? <Next: .>?", _named),
+    ("plan [^name] (?= [colon comma dash semicolon with of] | $)", _named_plainly),
     (f"(^ | (?<=[the filler])) <Name: {_PART}{{1,2}}> plan (?! word)", _named_in_english),
 )
 

@@ -10,7 +10,7 @@ from aira_chat.pricing.scaling import scaled
 from aira_chat.readers.prices import unheld_clauses
 from aira_chat.schemas.dates import months_after
 from aira_chat.schemas.drafts import Phase, PlanDraft
-from aira_chat.schemas.edits import Question
+from aira_chat.schemas.edits import Changes, Question
 from aira_chat.schemas.evidence import Finding
 from aira_chat.schemas.proposal import Write
 from aira_chat.schemas.records import Contract, Plan
@@ -66,6 +66,7 @@ def _read_message(message: Document, work: Work, services: Services) -> None:
     task = work["task"]
     _read_customer(message, work, services)
     existing, terms = plan_named(work["mention"].plan, services.platform), term_changes(message, services)
+    message = _without(message, terms)
     if existing:
         found = [Row(plan=for_one_customer(existing, message, services))]
     else:
@@ -78,6 +79,15 @@ def _read_message(message: Document, work: Work, services: Services) -> None:
             row.plan_name = existing.name
         else:
             take_plan(row, found)
+
+
+def _without(message: Document, terms: Changes) -> Document:
+    """The message with its term blanked out once that is read, so that no price reader asks about it."""
+    text = message.pages[0].text
+    dates = [edit.evidence for edit in terms.edits if edit.path in ("start_date", "end_date") and edit.value]
+    for mark in dates if len(dates) == 2 else []:  # a lone date may be that of one price
+        text = text[: mark.start] + " " * len(mark.quote) + text[mark.end :]
+    return Document.typed(text)
 
 
 def judge_onboarding(row: Row, earlier: list[Write], work: Work, services: Services) -> Verdict:
