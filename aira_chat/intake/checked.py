@@ -97,7 +97,7 @@ class CheckedReader:
 
     def customer_changes(self, document: Document, draft: CustomerDraft, asked: Question | None) -> Changes:
         builtin, source = self.builtin.customer_changes(document, draft, asked), Source(document)
-        if self.mode == "auto" and changes.covers(builtin, source):
+        if self._needs_no_model(builtin, source, asked):
             return builtin
         panel = Panel(self.models, passages.about_parties(source))
         notes = _context(draft.model_dump(mode="json", include=set(customers.FIELDS)), asked)
@@ -106,12 +106,14 @@ class CheckedReader:
 
     def plan_changes(self, document: Document, draft: PlanDraft, asked: Question | None) -> Changes:
         builtin, source = self.builtin.plan_changes(document, draft, asked), Source(document)
-        excerpts = passages.about_changes(source)
-        if not excerpts or (self.mode == "auto" and changes.covers(builtin, source)):
+        if self._needs_no_model(builtin, source, asked) or not (excerpts := passages.about_changes(source)):
             return builtin
         panel = Panel(self.models, excerpts)
         read = panel.reading(plan_changes.changes_task(draft), _context(plan_changes.values_of(draft), asked))
         return changes.chosen(builtin, read, panel)
+
+    def _needs_no_model(self, builtin: Changes, source: Source, asked: Question | None) -> bool:
+        return changes.only_a_request(source, asked) or (self.mode == "auto" and changes.covers(builtin, source))
 
     def _examples(self, kind: Literal["customer", "plan"], panel: Panel) -> list[str]:
         found = self.precedents(kind, panel.excerpts[0].text) if self.precedents else []

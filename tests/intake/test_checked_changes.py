@@ -83,6 +83,12 @@ def test_no_call_when_the_built_in_reader_covers_the_message(respx_mock):
     assert (plan.fixed_fee, customer.number, model.requests) == (350, "52", [])
 
 
+def test_no_call_for_a_bare_request_beside_a_file(respx_mock):
+    model = FakeModel(respx_mock)
+    read = reader_with(model).plan_changes(Document.typed("Cadastra esse contrato, por favor"), PLAN, None)
+    assert (read.edits, model.requests) == ([], [])
+
+
 def test_a_fault_keeps_the_built_in_edit(respx_mock):
     reader = reader_with(FakeModel(respx_mock, refusal(500)))
     draft = PLAN.changed(reader.plan_changes(Document.typed("muda a mensalidade para R$ 350"), PLAN, None))

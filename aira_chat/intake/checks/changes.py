@@ -9,6 +9,19 @@ from aira_chat.readers.model.source import Source, Span
 from aira_chat.readers.prices import significant_spans
 from aira_chat.schemas.brazil import bare_cnpj, format_cnpj
 from aira_chat.schemas.edits import Changes, Option, Question
+from aira_chat.text import words
+
+
+_REQUEST_WORDS = words(
+    "oi olá bom dia boa tarde por favor pf pode cadastra cadastre cadastrar registra cria crie segue chegou em anexo "
+    "o a esse essa este esta desse deste do da novo aqui aí pra mim contrato aditivo cliente plano planilha proposta "
+    "hi please register create attached here is the this from new contract amendment customer plan spreadsheet"
+)
+
+
+def only_a_request(source: Source, asked: Question | None) -> bool:
+    """ "Cadastra esse contrato", typed beside a file, changes nothing in it and is worth no call."""
+    return asked is None and set(words(source.text)) <= set(_REQUEST_WORDS)
 
 
 def covers(changes: Changes, source: Source) -> bool:
