@@ -1,16 +1,12 @@
-"""How compiling and proving grows with the tiers, and how reading workbooks compares with LibreOffice converting them.
+"""How compiling and proving grows with the tiers.
 
 python -m bench.compiler
 """
 
-import shutil
-import subprocess
 import sys
-import tempfile
 import time
 from fractions import Fraction
 from itertools import product
-from pathlib import Path
 from unittest.mock import patch
 
 from aira_chat.documents.document import Document
@@ -24,7 +20,7 @@ IDIOMS = {
     "LOOKUP": "={0}*LOOKUP({0},{1},{2})",
 }
 SIZES = [((20, 5), (20, 50)), ((1, 100), (1, 1000))]  # metrics and tiers: each pair differs tenfold
-MOST_GROWTH, MOST_OF_LIBREOFFICE, WORKBOOKS = 12, 0.5, 50
+MOST_GROWTH = 12
 
 
 def calculator(idiom: str, metrics: int, tiers: int) -> Document:
@@ -66,38 +62,5 @@ def scaling() -> bool:
     return max(growths) <= MOST_GROWTH
 
 
-def _timed(*command: str) -> float:
-    start = time.perf_counter()
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    if done.returncode:
-        sys.exit(f"{command[0]} exited {done.returncode}: {done.stderr[-300:]}")
-    return time.perf_counter() - start
-
-
-def against_libreoffice() -> bool:
-    from tests.pricing.workbooks import idioms, workbook_bytes
-
-    if not (office := shutil.which("soffice")):
-        print("LibreOffice is not installed: comparison skipped")
-        return True
-    with tempfile.TemporaryDirectory() as folder:
-        plans = [(name, text) for name, (outcome, text) in idioms().items() if outcome[1:]][:WORKBOOKS]
-        files = [str(Path(folder, f"{name}.xlsx")) for name, _ in plans]
-        for file, (_, text) in zip(files, plans, strict=True):
-            Path(file).write_bytes(workbook_bytes(text))
-        convert = (
-            office,
-            f"-env:UserInstallation={Path(folder, 'profile').as_uri()}",
-            "--headless",
-            "--convert-to",
-            "csv",
-        )
-        _timed(*convert, "--outdir", folder, files[0])  # the first run sets the profile up
-        theirs = _timed(*convert, "--outdir", folder, *files)
-        ours = _timed(str(Path(sys.executable).with_name("aira-chat")), "read", "plan", "--json", *files)
-    print(f"{len(files)} workbooks: read and proved in {ours:.1f} s, converted in {theirs:.1f} s: {ours / theirs:.2f}")
-    return ours / theirs <= MOST_OF_LIBREOFFICE
-
-
 if __name__ == "__main__":
-    sys.exit(not all([scaling(), against_libreoffice()]))
+    sys.exit(not scaling())

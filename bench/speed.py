@@ -15,14 +15,12 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
-from itertools import cycle
 from pathlib import Path
 from typing import NamedTuple, TypedDict
 
 from bench import inputs
 
 COMMAND = str(Path(sys.executable).with_name("aira-chat"))
-FIXTURES = Path(__file__).parents[1] / "fixtures"
 BARE_PYPDF = "import sys, pypdf; [page.extract_text() for page in pypdf.PdfReader(sys.argv[1]).pages]"
 # Its own small process, since a child's peak counts what its parent held when it forked.
 PEAK = (
@@ -69,8 +67,10 @@ def pdf() -> Iterator[Result]:
 
 
 def workbook_files(count: int) -> list[Path]:
-    sources = cycle(sorted(FIXTURES.glob("sheets/*.xlsx")))
-    return [saved(f"book-{index}.xlsx", next(sources).read_bytes()) for index in range(count)]
+    from tests.pricing.workbooks import idioms, workbook_bytes
+
+    plans = [(name, text) for name, (outcome, text) in idioms().items() if outcome[1:]]
+    return [saved(f"{name}.xlsx", workbook_bytes(text)) for name, text in plans[:count]]
 
 
 def workbooks() -> Iterator[Result]:

@@ -35,7 +35,8 @@ def _certain(text: str, cues: Cues, situation: Situation) -> Kind | None:
     if not text.strip():
         return _for_files(cues, situation) if situation.has_files else "help"
     whole = Cues(text[:200])
-    if not situation.has_files and (whole("cancel") or (whole("refuse") and not situation.question)):
+    gives_up = whole("gives_up") and not (whole("customer_field", "contract_field", "create") or _holds_data(text))
+    if not situation.has_files and (whole("cancel") or gives_up or (whole("refuse") and not situation.question)):
         return "cancel"
     for kind in ("interview", "resume"):
         if len(text) < 60 and cues(kind):
@@ -47,9 +48,14 @@ def _certain(text: str, cues: Cues, situation: Situation) -> Kind | None:
     return None
 
 
+def _holds_data(text: str) -> bool:
+    return len(text) > 100 or bool(re.search(r"[\d@]|(?<=\w )[A-ZÀ-Ú]", text))
+
+
 def _object(cues: Cues) -> Goal | None:
     """What is to be registered: the first thing named, unless a customer and a plan are both."""
-    if cues("on_a_plan") and not cues("only") and (cues("customer") or possible_names(without_plan(cues.said))):
+    on_a_plan = cues("on_a_plan") and (cues("customer") or possible_names(without_plan(cues.said)))
+    if (on_a_plan or cues("together")) and not cues("only"):
         return "contract"
     places = [(place, goal) for goal in REGISTRABLE if (place := cues.place(goal)) is not None]
     if (only := cues.place("only")) is not None:

@@ -158,10 +158,12 @@ def _dates(clause: Clause, dates: list[WrittenDate], today: date, is_amendment: 
     if _OF_PRICES.search(clause.text) and not states_a_change and not re.search(r"vigen|inicio", clause.text):
         return
     of_the_term = clause.is_about_the_term or clause.is_typed
+    # Two dates and next to nothing else, as under the heading "Prazo".
+    stands_alone = len(dates) == 2 and dates[0].start < 12 and len(clause.text) - dates[1].end < 4
     ranged = {
         written: field
         for first, second in pairwise(dates)
-        if of_the_term and _BETWEEN.fullmatch(clause.text, first.end, second.start)
+        if (of_the_term or stands_alone) and _BETWEEN.fullmatch(clause.text, first.end, second.start)
         for written, field in ((first, "start_date"), (second, "end_date"))
     }
     for written in dates:
@@ -175,7 +177,7 @@ def _dates(clause: Clause, dates: list[WrittenDate], today: date, is_amendment: 
             or (of_the_term and _UNTIL.search(before) and not _is_of_something_else(before))
         ):
             last = written.value if written.has_day else months_after(written.value, 1) - timedelta(days=1)
-            yield from _readings("end_date", written, last, clause, weak=False)
+            yield from _readings("end_date", written, last, clause, weak=written in ranged and not of_the_term)
     if clause.is_typed and (soon := _SOON.search(clause.text)):
         days = {"hoje": 0, "today": 0, "amanha": 1, "tomorrow": 1}.get(soon[1])
         value = months_after(today.replace(day=1), 1) if days is None else today + timedelta(days=days)

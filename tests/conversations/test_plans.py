@@ -61,7 +61,7 @@ def test_a_name_is_unique_and_an_equal_plan_is_not_made_again(chat):
 
 
 def test_the_operator_says_which_cell_is_the_total(chat):
-    file = workbook(("Envios", 10), ("Opção A", "=B1*2"), ("Opção B", "=100+B1"))
+    file = workbook(("Envios", 10), ("Total da opção A", "=B1*2"), ("Total da opção B", "=100+B1"))
     assert chat.say("cadastra essa planilha como plano Escolhido", file).state == "question"
     chat.register("o total é B3")
     assert chat.bills("Escolhido", 50) == "150.00"
@@ -103,3 +103,11 @@ def test_an_edit_to_a_price_shown_is_not_discounted_again(chat):
     chat.edit({0: {"plan.fixed_fee": "850"}})
     chat.approve()
     assert chat.bills("Amigo", 100) == "1010.00"
+
+
+def test_the_plan_named_is_the_one_picked_from_the_sheets_list(chat):
+    total = "=VLOOKUP(B1,D1:F2,2,FALSE)+B2*VLOOKUP(B1,D1:F2,3,FALSE)"
+    file = workbook(("Plano", "Prata", None, "Prata", 100, 2), ("Envios", 10, None, "Ouro", 300, 1), ("Total", total))
+    chat.register("cadastra essa planilha como plano Ouro", file)
+    chat.register("cadastra essa planilha como plano Novo", file)
+    assert (chat.bills("Ouro", 10), chat.bills("Novo", 10)) == ("310.00", "120.00")

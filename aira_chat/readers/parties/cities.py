@@ -42,6 +42,8 @@ def _place(city: Mention, state: Mention | None = None) -> Mention:
 def _with_state(text: Text, at: re.Match[str]) -> Mention | None:
     group = "code" if at["code"] else "name"
     state = Mention("state", *at.span(group), state_code(at[group]) or "")
+    if group == "name" and _is_a_city(text, at):
+        return None
     start = at.start() - len(_BOUNDARY.split(text.free[max(0, at.start() - 60) : at.start()])[-1])
     for word in list(_WORD.finditer(text.free, start, at.start()))[-_LONGEST_CITY:]:
         if state.value in states_with(text.free[word.start() : at.start()]):
@@ -55,6 +57,16 @@ def _with_state(text: Text, at: re.Match[str]) -> Mention | None:
         place.inferred = True
         return place
     return None
+
+
+def _is_a_city(text: Text, name: re.Match[str]) -> bool:
+    """In "Santana, São Paulo/SP" the state's name is the city's, and what comes before it is a neighbourhood."""
+    following = _STATE.match(text.free, name.end())
+    return bool(
+        following
+        and state_code(following["code"] or following["name"]) in states_with(name["name"])
+        and "(" not in following[0]
+    )
 
 
 def _without_state(text: Text) -> Iterator[Mention]:

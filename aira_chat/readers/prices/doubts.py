@@ -21,7 +21,8 @@ def is_a_proviso(remark: Statement, metrics: Sequence[str], follows_a_price: boo
     if mentioned(remark, metrics):
         restricts = tags & {"not", "only", "qualifier", "if", "included", "unlimited", "pay.verb"}
         return bool(restricts) or (follows_a_price and not is_explained and "estimate" not in tags)
-    if is_explained or tags & {"included", "unlimited"}:
+    is_a_title = len(remark.sentence.words) == 1 and remark.sentence.words[0].names & {"pay.noun", "invoice"}
+    if is_explained or is_a_title or tags & {"included", "unlimited"}:
         return False
     if tags & {"period.quarter", "period.semester", "period.year"} and "contract" not in tags:
         return True

@@ -144,5 +144,7 @@ def _amended(plan: Plan, task: Task, services: Services) -> PlanDraft:
     if task.goal == "amendment":
         draft.setup_fee = Decimal(0)
     for document in services.all_sources(task):
-        draft = draft.changed(services.reader.plan_changes(document, draft, None))
+        # Beside an amendment, words with no number only introduce it: "mudaram a franquia, segue o aditivo".
+        if document.name or not task.files or find_amounts(document.pages[0].text):
+            draft = draft.changed(services.reader.plan_changes(document, draft, None))
     return draft
