@@ -19,8 +19,8 @@ def blocks(language):
     return [pytest.param(code, id=page.name) for page in PAGES for code in pattern.findall(page.read_text("utf-8"))]
 
 
-@pytest.mark.parametrize("code", blocks("sh"))
-def test_shell_examples_run(code):
+@pytest.mark.parametrize("code", [block for block in blocks("sh") if block.values[0].startswith("aira-chat ")])
+def test_commands_that_need_no_model_run(code):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     done = subprocess.run(["sh", "-ec", code], env=os.environ | {"PATH": path}, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

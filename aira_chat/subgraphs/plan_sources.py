@@ -65,8 +65,8 @@ def _together(first: PlanDraft, second: PlanDraft) -> PlanDraft | None:
 
 def hints_in(sources: list[Document]) -> dict[str, str]:
     typed = [document.pages[0].text for document in sources if document.name is None]
-    named = {"plan": name for text in typed if (name := read_plan_name(text))}
-    return named | PlanDraft().edited(edit for text in typed for edit in read_hints(text)).hints
+    named = [Edit(path="hints.plan", value=name) for name in map(read_plan_name, typed) if name]
+    return PlanDraft().edited([*named, *(edit for text in typed for edit in read_hints(text))]).hints
 
 
 def apply_message(row: Row, message: Document, services: Services) -> None:
