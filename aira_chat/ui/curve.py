@@ -85,4 +85,4 @@ def show_curve(plan: Plan, old: Plan | None, metric: str, usage: Usage, points: 
         ],
         "config": chart_config(),
     }
-    st.vega_lite_chart(spec=spec, height=220, width="stretch", alt=say("ui.curve_alt", metric=metric))
+    st.vega_lite_chart(spec=spec, height=240, width="stretch", alt=say("ui.curve_alt", metric=metric))

@@ -17,6 +17,8 @@ from aira_chat.ui.turns import Running
 from aira_chat.ui.visit import THREAD, Visit
 
 Entry = dict[str, Any]  # one turn of the transcript
+Files = Sequence[tuple[str, bytes]]
+
 _TURNS_AT_A_TIME = 12
 _LONGEST_ID = 200
 
@@ -57,15 +59,22 @@ class Conversation:
         st.session_state.pop(f"turn {self.thread}", None)
         st.session_state.pop("loaded", None)
 
-    def send(self, text: str, files: Sequence[tuple[str, bytes]] = (), *, typed: bool = False) -> bool:
-        """A button's message, and a typed yes, answer what was on the screen. Other typed words stand alone."""
+    def press(self, text: str, files: Files = ()) -> None:
+        """A button's message answers what was on the screen, and is dropped if that has changed."""
+        self._send(text, files, whatever_changed=False)
+
+    def send(self, text: str, files: Files) -> bool:
+        """Tells whether it was taken. A typed yes is like a button: it must not approve what was never shown."""
+        return self._send(text, files, whatever_changed=not is_plain_yes(text))
+
+    def _send(self, text: str, files: Files, whatever_changed: bool) -> bool:
         visit = self.visit
         return self._start(
             {"text": text, "files": [name for name, _ in files]},
             lambda tell: visit.assistant.send(
                 self.thread, text, files, actor=visit.actor, language=visit.language, on_progress=tell
             ),
-            whatever_changed=typed and not is_plain_yes(text),
+            whatever_changed,
         )
 
     def approve(self, proposal: str) -> None:

@@ -53,6 +53,6 @@ def _message_box(conversation: Conversation, unsaved: bool) -> None:
 def _submit(conversation: Conversation) -> None:
     message = st.session_state["message"]
     files = [(file.name, file.getvalue()) for file in message.files]
-    if not conversation.send(message.text, files, typed=True):
+    if not conversation.send(message.text, files):
         st.session_state["not sent"] = True
         st.session_state["message"] = message.text[: limits.MESSAGE_CHARACTERS]

@@ -76,7 +76,7 @@ def _question(conversation: Conversation, question: Question, age: int, is_open:
         for index, option in enumerate(question.options):
             label = f"**{plain(option.label)}**" + (f"  \n{plain(option.detail)}" if option.detail else "")
             key = f"option {conversation.version} {index}"
-            st.button(label, key, on_click=conversation.send, args=(option.label,), width="stretch", wrap=True)
+            st.button(label, key, on_click=conversation.press, args=(option.label,), width="stretch", wrap=True)
 
 
 def _source_button(conversation: Conversation, source: Evidence, key: str) -> None:

@@ -33,8 +33,8 @@ def show_welcome(conversation: Conversation) -> None:
     with st.container(key="sentences", gap="xsmall"):
         for name in _SENTENCES:
             sentence = say(f"ui.sentence_{name}")
-            st.button(plain(sentence), on_click=conversation.send, args=(sentence,), width="stretch", wrap=True)
+            st.button(plain(sentence), on_click=conversation.press, args=(sentence,), width="stretch", wrap=True)
 
 
 def _send_file(conversation: Conversation, name: str) -> None:
-    conversation.send("", [(name, (SAMPLES / name).read_bytes())])
+    conversation.press("", [(name, (SAMPLES / name).read_bytes())])

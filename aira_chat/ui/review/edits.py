@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any
@@ -25,15 +26,18 @@ CUSTOMER_FIELDS = (
 )  # fmt: skip
 
 
-def amount(text: str, label: str) -> Decimal | None:
+_JUST_A_NUMBER = re.compile(r"(?:[A-Z]{0,2}\$ ?)?[0-9][0-9.,]{0,40}(?P<percent> ?%)?")
+
+
+def amount(text: str, label: str, *, may_be_percent: bool = False) -> Decimal | None:
     """In the page's language. "2,5%" is the price 0,025, and an empty box is None."""
     if not text.strip():
         return None
-    try:
-        value = parse_amount(text, language())
-    except ValueError:
-        raise InvalidEdit(say("ui.bad_amount", value=text, field=label)) from None
-    return value / 100 if "%" in text else value
+    # The parser finds an amount among words, and would take the 1 of a mistyped "1O0".
+    if (typed := _JUST_A_NUMBER.fullmatch(text.strip())) and (may_be_percent or not typed["percent"]):
+        with suppress(ValueError):
+            return parse_amount(text, language()) / (100 if typed["percent"] else 1)
+    raise InvalidEdit(say("ui.bad_amount", value=text, field=label))
 
 
 def customer_texts(customer: CustomerDraft) -> dict[str, str]:

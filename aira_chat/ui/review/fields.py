@@ -18,7 +18,7 @@ from aira_chat.ui.text import capital, plain, shortened, show_table, tag
 Marks = Mapping[str, Evidence]
 
 _MOST_WITH_BUTTONS = 60
-_LONGEST_QUOTE = 160
+_LONGEST_QUOTE, _QUOTE_IN_VIEW = 160, 24
 _NEEDS_A_LOOK = ("ocr", "inferred", "assumed")
 
 
@@ -82,7 +82,7 @@ def _plan_fields(plan: Plan, marks: Marks) -> Iterator[Field]:
         return Field(capital(field_label(path)), value, _nearest(marks, path))
 
     yield field("name", plan.name)
-    yield field("interval", f"{capital(say(f'describe.{plan.interval}'))}, {plan.currency}")
+    yield field("interval", f"{say(f'ui.every_{plan.interval}')}, {plan.currency}")
     for name in ("fixed_fee", "setup_fee"):
         if amount := getattr(plan, name):
             yield field(name, money(amount, plan.currency))
@@ -134,21 +134,27 @@ def show_fields(review: Review, fields: Sequence[Field], key: str) -> None:
                 value = tag("span", *was, tag("ins", field.value) if was else field.value)
                 kind = "aira-field indented" if field.indented else "aira-field"
                 st.html(tag("div", tag("span", field.label), value, kind=kind))
-                _show_evidence(review, field.evidence, review.key(f"evidence {key} {index}"))
+                _show_evidence(review, field, review.key(f"evidence {key} {index}"))
     if rest := fields[_MOST_WITH_BUTTONS:]:
         show_table((field.label, f"{field.was} → {field.value}" if field.was else field.value) for field in rest)
 
 
-def _show_evidence(review: Review, evidence: Evidence | None, key: str) -> None:
-    if not evidence:
+def _from_value(quote: str, value: str) -> str:
+    """Only a quote's start is in view, so a long one starts at the value."""
+    start = quote.find(value) if len(quote) > _QUOTE_IN_VIEW else 0
+    return shortened(f"…{quote[start:]}" if start > 0 else quote, _LONGEST_QUOTE)
+
+
+def _show_evidence(review: Review, field: Field, key: str) -> None:
+    if not (evidence := field.evidence):
         return
     origin = say(f"ui.origin_{evidence.origin}")
     place = (evidence.cell or "").rpartition("!")[2] or (evidence.page and say("ui.page_short", page=evidence.page))
     badge = str(place) if place and evidence.origin == "read" else f"{origin}, {place}" if place else origin
     colour = "orange" if evidence.origin in _NEEDS_A_LOOK else "blue" if evidence.origin == "typed" else "gray"
-    quote = "" if evidence.cell and evidence.page else shortened(evidence.quote, _LONGEST_QUOTE)  # a list's whole row
+    quote = "" if evidence.cell and evidence.page else _from_value(evidence.quote, field.value)  # a list's whole row
     label = f":{colour}-badge[{plain(badge)}] {plain(quote)}"
-    with st.container(width=200, key=f"focused-{key}" if evidence == review.focus else None):
+    with st.container(width=170, key=f"focused-{key}" if evidence == review.focus else None):
         if evidence.file_id and review.proposal.files:
             st.button(label, key, on_click=review.look_at, args=(evidence,), type="tertiary", size="small", wrap=False)
         else:

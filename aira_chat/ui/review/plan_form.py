@@ -10,7 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from aira_chat.describe import scope_of
 from aira_chat.errors import InvalidEdit
-from aira_chat.messages import number, say
+from aira_chat.messages import money, number, say
 from aira_chat.pricing.metric_words import counts_money
 from aira_chat.schemas.drafts import field_label
 from aira_chat.schemas.fields import Aggregation, Interval, Mode
@@ -46,12 +46,12 @@ def plan_inputs(plan: Plan, key: str) -> Callable[[], Edits]:
     name, interval = st.columns([2, 1], gap="xsmall")
     words = {
         "name": boxes.text(name, "name", plan.name),
-        "interval": boxes.choice(interval, "interval", plan.interval, get_args(Interval), "describe."),
+        "interval": boxes.choice(interval, "interval", plan.interval, get_args(Interval), "ui.every_"),
     }
     fixed, setup, currency = st.columns(3, gap="xsmall")
     fees = {
-        "fixed_fee": boxes.text(fixed, "fixed_fee", plan.fixed_fee),
-        "setup_fee": boxes.text(setup, "setup_fee", plan.setup_fee),
+        "fixed_fee": boxes.text(fixed, "fixed_fee", _price(plan.fixed_fee)),
+        "setup_fee": boxes.text(setup, "setup_fee", _price(plan.setup_fee)),
     }
     words["currency"] = boxes.text(currency, "currency", plan.currency).strip()
     charges = [_charge_inputs(charge, _Boxes(f"{key} {index}")) for index, charge in enumerate(plan.charges)]
@@ -65,9 +65,16 @@ def plan_inputs(plan: Plan, key: str) -> Callable[[], Edits]:
     return edits
 
 
+def _price(value: Decimal) -> str:
+    """With its cents, and with no currency sign."""
+    return money(value).removeprefix("R$").strip()
+
+
 def _amounts(texts: dict[str, str]) -> Json:
     """An empty box is left out, and takes the record's default."""
-    values = {name: amount(text, field_label(name)) for name, text in texts.items()}
+    values = {
+        name: amount(text, field_label(name), may_be_percent=name == "unit_price") for name, text in texts.items()
+    }
     return {name: value for name, value in values.items() if value is not None}
 
 
@@ -118,8 +125,8 @@ def _tier_inputs(charge: Charge, key: str) -> list[dict[str, str]]:
 def _tier_texts(charge: Charge, tier: Tier) -> dict[str, str]:
     return {
         "up_to": "" if tier.up_to is None else number(tier.up_to + charge.included),
-        "unit_price": f"{number(tier.unit_price * 100)}%" if counts_money(charge) else number(tier.unit_price),
-        "flat_fee": number(tier.flat_fee) if tier.flat_fee else "",
+        "unit_price": f"{number(tier.unit_price * 100)}%" if counts_money(charge) else _price(tier.unit_price),
+        "flat_fee": _price(tier.flat_fee) if tier.flat_fee else "",
         "package_size": number(tier.package_size) if tier.package_size else "",
     }
 

@@ -1,17 +1,21 @@
 """One write of a proposal: its fields, or the form that edits them."""
 
+from contextlib import suppress
+from typing import cast
+
 import streamlit as st
 
 from aira_chat.describe import badge, checks_passed, invoice_changes, plan_lines
+from aira_chat.errors import PlatformError
 from aira_chat.messages import say
 from aira_chat.schemas.proposal import Proposal, Write
-from aira_chat.schemas.records import Plan
+from aira_chat.schemas.records import Contract, Customer, Plan
 from aira_chat.supervisor.replies import action_of, title_of
-from aira_chat.ui.review.fields import plan_fields, record_fields, show_fields
+from aira_chat.ui.review.fields import Field, plan_fields, record_fields, show_fields
 from aira_chat.ui.review.forms import show_form
 from aira_chat.ui.review.state import Review
 from aira_chat.ui.simulator import show_simulator
-from aira_chat.ui.text import plain, show
+from aira_chat.ui.text import capital, plain, show
 
 
 def show_write(review: Review, index: int, write: Write, locked: bool) -> None:
@@ -24,7 +28,8 @@ def show_write(review: Review, index: int, write: Write, locked: bool) -> None:
             _plan(review, index, after, write)
         else:
             before = None if isinstance(write.before, Plan) else write.before
-            show_fields(review, record_fields(after, write.evidence, before), str(index))
+            whose = [Field(say("ui.customer"), name)] if (name := _customer_name(review, after)) else []
+            show_fields(review, whose + record_fields(after, write.evidence, before), str(index))
     is_new = write.plans and any(
         other.after == write.plans[0] for other in review.proposal.writes if other.kind == "plan"
     )
@@ -32,6 +37,21 @@ def show_write(review: Review, index: int, write: Write, locked: bool) -> None:
         with st.container(border=True, gap="xsmall"):
             st.subheader(say("ui.existing_plan"), anchor=False)
             _plan(review, index, write.plans[0], write)
+
+
+def _customer_name(review: Review, record: Customer | Contract) -> str | None:
+    """A contract holds only a CNPJ, which nobody knows by sight."""
+    if isinstance(record, Customer):
+        return None
+    key = review.key(f"name of {record.tax_id}")
+    if key not in st.session_state:
+        new = (write.after for write in review.proposal.writes if isinstance(write.after, Customer))
+        name = next((customer.legal_name for customer in new if customer.tax_id == record.tax_id), None)
+        with suppress(PlatformError):
+            if not name and (stored := review.conversation.visit.office.platform.find_customer(record.tax_id)):
+                name = stored.record.legal_name
+        st.session_state[key] = name
+    return cast("str | None", st.session_state[key])
 
 
 def show_other_writes(writes: list[Write]) -> None:
@@ -64,7 +84,7 @@ def _heading(review: Review, index: int, write: Write, locked: bool) -> None:
 
 def _plan(review: Review, index: int, plan: Plan, write: Write) -> None:
     old, is_own = _replaced(plan, write, review.proposal), write.kind == "plan"
-    show(". ".join(line for line in plan_lines(plan) if not line.startswith(" ")) + ".")
+    show(" ".join(f"{capital(line)}." for line in plan_lines(plan) if not line.startswith(" ")))
     show_fields(review, plan_fields(plan, write.evidence if is_own else {}, old), f"{index}-plan")
     if old:
         show("\n".join([say("chat.typical_invoices"), *invoice_changes(old, plan)]), "note info")

@@ -80,7 +80,7 @@ def _record(visit: Visit, stored: Stored[Held]) -> None:
         whose = f"CNPJ {format_cnpj(record.tax_id)}\n" if isinstance(record, Contract) else ""
         show(whose + describe(record))
         show(f"id {stored.id}", "muted")
-        for remark in filter(None, (stored.remark, stored.from_ledger and say("ui.from_ledger"))):
+        for remark in filter(None, (stored.remark, say("ui.from_ledger") if stored.from_ledger else None)):
             show(remark, "note warning")
         if isinstance(record, Plan):
             show_simulator(record, stored.id)

@@ -1,0 +1,122 @@
+"""The real command serving the app, and an operator at a browser window."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx
+from playwright.sync_api import expect
+
+PATIENCE = 25  # seconds; only a failing test waits this long
+expect.set_options(timeout=PATIENCE * 1000)
+
+
+@dataclass
+class Server:
+    url: str
+    home: Path
+    log: Path
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def serving(folder, port=None, **variables):
+    port = port or free_port()
+    server = Server(f"http://127.0.0.1:{port}", folder / "home", folder / "server.log")
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(("AIRA_", "OPENAI_"))}
+    command = [sys.executable, "-c", "from aira_chat.cli import main; main()", "--port", str(port)]
+    with server.log.open("w") as log:
+        environment = inherited | {"AIRA_HOME": str(server.home), "NO_PROXY": "127.0.0.1", **variables}
+        process = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
+    try:
+        deadline = time.monotonic() + PATIENCE
+        while not _answers(server.url):
+            assert process.poll() is None and time.monotonic() < deadline, server.log.read_text()
+            time.sleep(0.2)
+        yield server
+    finally:
+        process.kill()
+        process.wait()
+
+
+def _answers(url):
+    with suppress(httpx.TransportError):
+        return httpx.get(f"{url}/_stcore/health", trust_env=False).is_success
+    return False
+
+
+class Window:
+    """On closing, it checks that the page asked nothing of any other machine."""
+
+    def __init__(self, profile, url):
+        self.page, self.url, self.elsewhere = profile.new_page(), url, []
+        self.page.set_default_timeout(PATIENCE * 1000)
+        self.page.on("request", self._note)
+
+    def __enter__(self):
+        self.page.goto(self.url)
+        return self
+
+    def __exit__(self, *_):
+        self.page.close()
+        assert self.elsewhere == []
+
+    def _note(self, request):
+        if not request.url.startswith(("http://127.0.0.1:", "data:", "blob:")):
+            self.elsewhere.append(request.url)
+
+    def go(self, path):
+        self.page.goto(f"{self.url}/{path}")
+
+    def settle(self):
+        self.page.wait_for_selector("[data-test-script-state=notRunning]")
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name).first
+
+    def click(self, name):
+        self.settle()
+        self.button(name).click()
+
+    def follow(self, name):
+        self.settle()
+        self.page.get_by_role("link", name=name).first.click()
+
+    def fill(self, label, text):
+        self.page.get_by_role("textbox", name=label).first.fill(text)
+
+    def say(self, text="", *files):
+        """Each file is a name and its bytes."""
+        box = self.page.get_by_test_id("stChatInputTextArea")
+        expect(box).to_be_editable()
+        self.settle()
+        if files:
+            uploads = [{"name": name, "mimeType": "application/octet-stream", "buffer": data} for name, data in files]
+            self.page.get_by_test_id("stChatInput").locator("input[type=file]").set_input_files(uploads)
+        box.fill(text)
+        self.page.get_by_test_id("stChatInputSubmitButton").click()
+
+    def sees(self, text, within="[data-testid=stMain], [data-testid=stAppScrollToBottomContainer]"):
+        expect(self.page.locator(within).first).to_contain_text(text, use_inner_text=True)
+
+    def field(self, label):
+        """The review's line for a field: its value and its evidence."""
+        lines = self.page.locator("[class*=st-key-fields-] > div")
+        return lines.filter(has=self.page.get_by_text(label, exact=True)).first
+
+    def approve(self):
+        self.click("Aprovar e gravar")
+        self.sees("Ver nos cadastros")
+
+    @property
+    def thread(self):
+        return httpx.URL(self.page.url).params["c"]
