@@ -11,7 +11,6 @@ from aira_chat.schemas.brazil import bare_cnpj, format_cnpj
 from aira_chat.schemas.edits import Changes, Option, Question
 from aira_chat.text import words
 
-
 _REQUEST_WORDS = words(
     "oi olá bom dia boa tarde por favor pf pode cadastra cadastre cadastrar registra cria crie segue chegou em anexo "
     "o a esse essa este esta desse deste do da novo aqui aí pra mim contrato aditivo cliente plano planilha proposta "

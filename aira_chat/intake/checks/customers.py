@@ -44,7 +44,8 @@ def settle_customer(
         draft = draft.edited([Edit(path="tax_id", value=party.tax_id, evidence=party.evidence["tax_id"])])
     draft.checks = ["judged"] if findings else ["agreed"] if draft.tax_id and backers else []
     draft.checks += ["grounded"] if backers else []
-    findings += [finding for finding in checks(draft) if finding not in draft.findings]
+    unread = [finding for finding in builtin.findings if finding.code == "documents.unread_page"]
+    findings += [finding for finding in (*unread, *checks(draft)) if finding not in draft.findings]
     return _with(draft, findings + panel.warnings())
 
 

@@ -33,6 +33,7 @@ def merged(builtin: Flat | None, read: Sequence[Flat], names: Sequence[str], opt
     """
     readings = [builtin, *read] if builtin else list(read)
     result = type(readings[0])(findings=builtin.findings if builtin else [])
+    result.questions = [question for question in builtin.questions if question.path not in names] if builtin else []
     for name in names:
         givers = [draft for draft in readings if _given(getattr(draft, name))]
         if chosen := _chosen(name, givers, builtin, name in optional):
