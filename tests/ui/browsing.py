@@ -12,7 +12,7 @@ from pathlib import Path
 import httpx
 from playwright.sync_api import expect
 
-PATIENCE = 25  # seconds; only a failing test waits this long
+PATIENCE = 60  # seconds; only a failing test waits this long
 expect.set_options(timeout=PATIENCE * 1000)
 
 

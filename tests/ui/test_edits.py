@@ -112,6 +112,8 @@ def test_a_row_that_was_left_out_is_mended_in_the_table():
         proposal = assistant.send("t", "", [SAMPLES / "clientes.csv"]).proposal
         lines = lines_of(proposal)
         assert [(line.row, line.ticked) for line in lines[:2]] == [(5, False), (0, True)]
+        with pytest.raises(InvalidEdit, match="corrija a linha"):
+            row_edits(lines, {0: {"ticked": True}})
         edits = row_edits(lines, {0: {"emails": "nf@sapucaia.example"}, 1: {"ticked": False}, 2: {"ticked": True}})
         assert edits == {5: {"customer.emails": ["nf@sapucaia.example"]}, 0: {"left_out": True}}
         assert [write.row for write in assistant.edit("t", proposal.id, edits).proposal.writes] == [1, 2, 3, 4, 5]

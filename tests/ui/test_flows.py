@@ -95,6 +95,7 @@ def test_a_workbook_is_proved_until_a_tier_is_edited(app, office):
 
 def test_editing_the_customer_and_the_terms_of_a_discounted_contract(app, office):
     app.say("", contract("A mensalidade é de R$ 1.000,00, com desconto permanente de 20%."))
+    app.click("A fatura inteira")
     expect(app.field("Valor fixo")).to_contain_text("R$ 800,00")
     for part, label, text, shown in (
         ("cliente", "Número", "250", "250"),
@@ -118,7 +119,7 @@ def test_a_list_is_written_without_its_unticked_row(app, office):
     app.settle()
     app.page.get_by_test_id("data-grid-canvas").scroll_into_view_if_needed()
     box = app.page.get_by_test_id("data-grid-canvas").bounding_box()
-    app.page.mouse.click(box["x"] + 29, box["y"] + 110, delay=80)  # the tick of the third line
+    app.page.mouse.click(box["x"] + 38, box["y"] + 110, delay=80)  # the tick of the third line
     expect(app.button("Aprovar e gravar")).to_be_disabled()
     app.click("Salvar")
     app.sees("4 de 6 linhas serão gravadas")

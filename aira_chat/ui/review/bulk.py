@@ -28,6 +28,7 @@ class Line:
     name: str
     status: str
     customer: CustomerDraft | None
+    has_problem: bool = False
 
 
 def is_bulk(proposal: Proposal) -> bool:
@@ -48,9 +49,8 @@ def lines_of(proposal: Proposal) -> list[Line]:
             lines[write.row] = Line(write.row, True, name, action, customer)
     for out in proposal.left_out:
         customer = out.customer if out.customer.legal_name or out.customer.tax_id else None
-        lines[out.row] = Line(out.row, False, out.name, out.reason, customer)
-    problems = {out.row for out in proposal.left_out if not out.unticked}
-    return sorted(lines.values(), key=lambda line: (line.row not in problems, line.row))
+        lines[out.row] = Line(out.row, False, out.name, out.reason, customer, not out.unticked)
+    return sorted(lines.values(), key=lambda line: (not line.has_problem, line.row))
 
 
 def row_edits(lines: list[Line], cells: Mapping[int, Mapping[str, Any]]) -> RowEdits:
@@ -66,6 +66,8 @@ def row_edits(lines: list[Line], cells: Mapping[int, Mapping[str, Any]]) -> RowE
         except InvalidEdit as error:
             raise InvalidEdit(f"{line.name}: {error}") from None
         if changed.get("ticked", line.ticked) != line.ticked:
+            if line.has_problem and not values:
+                raise InvalidEdit(f"{line.name}: {say('ui.mend_first', reason=line.status)}")
             values["left_out"] = line.ticked
         if values:
             edits[line.row] = values
@@ -93,7 +95,7 @@ def show_rows(review: Review) -> bool:
     ticked, has_customers = sum(line.ticked for line in lines), "tax_id" in columns
     st.subheader(say("ui.rows_ticked", ticked=number(ticked), count=number(len(lines))), anchor=False)
     config: dict[str, Any] = {name: st.column_config.TextColumn(capital(field_label(name))) for name in CUSTOMER_FIELDS}
-    config["ticked"] = st.column_config.CheckboxColumn(say("ui.tick"), pinned=True, width=58)
+    config["ticked"] = st.column_config.CheckboxColumn(say("ui.tick"), pinned=True, width=76)
     config["legal_name"] = st.column_config.TextColumn(say("ui.name"), pinned=True, disabled=not has_customers)
     config["status"] = st.column_config.TextColumn(
         say("ui.status"), disabled=True, width=150 if has_customers else None

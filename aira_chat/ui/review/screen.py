@@ -1,5 +1,7 @@
 """The review: the proposal on the left, its source on the right, and the decision always in sight."""
 
+import time
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -17,6 +19,7 @@ from aira_chat.ui.text import show
 
 _PANE = 500  # pixels, until the style sheet fits the panes to the window
 _MOST_WRITES_SHOWN = 12
+_TABLE_DELAY = 0.7  # seconds; the browser sends a table's changes a moment after they are made
 
 
 def show_review(conversation: Conversation, proposal: Proposal, actions: DeltaGenerator) -> bool:
@@ -24,9 +27,13 @@ def show_review(conversation: Conversation, proposal: Proposal, actions: DeltaGe
     review, bulk = Review(conversation, proposal), is_bulk(proposal)
     left, right = st.columns([5, 3] if bulk else [11, 10], gap="medium")
     with left, st.container(key="review", height=_PANE, border=False, gap="small"):
-        _what_was_said(conversation, proposal)
+        said = next((entry for entry in reversed(conversation.entries) if entry["proposal"] == proposal.id), None)
+        for note in said["notes"] if said else []:
+            show(note, "note warning")
         show_findings(review)
         table_changed = bulk and show_rows(review)
+        if said:
+            show_downloads(conversation, said, "review download")
         row = choose_row(review) if bulk else None
         writes = {index: write for index, write in enumerate(proposal.writes) if not bulk or write.row == row}
         for index, write in list(writes.items())[:_MOST_WRITES_SHOWN]:
@@ -40,14 +47,6 @@ def show_review(conversation: Conversation, proposal: Proposal, actions: DeltaGe
         with actions:
             _decision(review, unsaved)
     return unsaved
-
-
-def _what_was_said(conversation: Conversation, proposal: Proposal) -> None:
-    entry = next((entry for entry in reversed(conversation.entries) if entry["proposal"] == proposal.id), None)
-    if entry:
-        for note in entry["notes"]:
-            show(note, "note warning")
-        show_downloads(conversation, entry, "review download")
 
 
 def _side(review: Review, writes: list[Write]) -> None:
@@ -97,12 +96,12 @@ def _decision(review: Review, unsaved: bool) -> None:
         st.button(
             say("ui.reject"), review.key("reject"), on_click=conversation.reject, args=(proposal.id,), disabled=unsaved
         )
-        st.button(
-            say("ui.approve"),
-            review.key("approve"),
-            on_click=conversation.approve,
-            args=(proposal.id,),
-            type="primary",
-            icon=":material/check:",
-            disabled=unsaved,
-        )
+        key = review.key(f"approve {conversation.version}")
+        approved = st.button(say("ui.approve"), key, type="primary", icon=":material/check:", disabled=unsaved)
+    # Not a callback: the click may come with a change to the table, which only this run has seen.
+    if approved and not unsaved:
+        if is_bulk(proposal):
+            time.sleep(_TABLE_DELAY)
+            st.empty()  # Streamlit stops the run here if a late change has come from the table
+        conversation.approve(proposal.id)
+        st.rerun()

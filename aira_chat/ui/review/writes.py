@@ -34,7 +34,7 @@ def show_write(review: Review, index: int, write: Write, locked: bool) -> None:
         other.after == write.plans[0] for other in review.proposal.writes if other.kind == "plan"
     )
     if write.plans and not is_new and (write.action == "create" or len(write.plans) > 1):
-        with st.container(border=True, gap="xsmall"):
+        with st.container(border=True, gap="xsmall", key=f"write-{index}-plan"):
             st.subheader(say("ui.existing_plan"), anchor=False)
             _plan(review, index, write.plans[0], write)
 

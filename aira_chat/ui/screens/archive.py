@@ -79,10 +79,10 @@ def _precedents(visit: Visit) -> None:
     ]
     if (index := show_listing("precedents", head, rows)) is None:
         return
-    st.code(kept[index].example, None, wrap_lines=True)
     if st.button(say("ui.remove"), "remove precedent", icon=":material/delete:"):
         confirm(
             say("ui.remove"),
             say("ui.remove_precedent", name=rows[index][0]),
             partial(precedents.remove, kept[index].id),
         )
+    st.code(kept[index].example, None, wrap_lines=True)

@@ -99,10 +99,17 @@ def _conversations(board: Dashboard, since: datetime, days: int) -> None:
     st.vega_lite_chart(spec=spec, height=180, width="stretch", alt=say("ui.conversations"))
 
 
+def _step_name(step: str) -> str:
+    try:
+        return say(f"ui.step_{step}")
+    except KeyError:
+        return step
+
+
 def _step_rows(board: Dashboard) -> list[list[str]]:
     return [
         [
-            step,
+            _step_name(step),
             number(took.count),
             _rounded(took.median, 2, " s"),
             _rounded(took.p95, 2, " s"),
