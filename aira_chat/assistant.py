@@ -217,5 +217,5 @@ class Assistant:
 def _without_rows(saved: dict[str, Any]) -> Conversation:
     """A reply needs no draft, and a list's may be many thousands."""
     return Conversation.model_validate(
-        saved | {"parked": None, "task": saved.get("task") and saved["task"] | {"rows": []}}
+        saved | {"parked": [], "task": saved.get("task") and saved["task"] | {"rows": []}}
     )

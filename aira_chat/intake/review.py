@@ -19,7 +19,7 @@ from aira_chat.schemas.fields import Mode
 _MODES: tuple[Mode, Mode] = ("graduated", "volume")
 _MODE_WORDS = {
     "graduated": "progressivo progressiva graduado escalonado cascata marginal cumulativo graduated progressive",
-    "volume": "volume todas todos all",
+    "volume": "volume atingida",
 }
 _CENT = Decimal("0.01")
 

@@ -11,8 +11,8 @@ from aira_chat.readers.workbook import read_hints
 from aira_chat.schemas.dates import find_dates
 from aira_chat.schemas.drafts import PlanDraft
 from aira_chat.schemas.edits import Changes, Edit, Question
-from aira_chat.subgraphs.contract.change_sources import dates_of_change, percent_of_change
-from aira_chat.subgraphs.contract.term import term_changes
+from aira_chat.subgraphs.contract.repricing import adjustment_in
+from aira_chat.subgraphs.contract.term import dates_of_change, term_changes
 from aira_chat.subgraphs.mentions import name_words, plan_named, possible_names
 from aira_chat.subgraphs.plan_sources import for_one_customer
 from aira_chat.subgraphs.services import Services
@@ -37,15 +37,8 @@ def awaits_source(task: Task) -> bool:
 def changes_in(message: Document, task: Task, intent: Intent, services: Services) -> list[RowChange]:
     text = message.pages[0].text
     rows = _rows_named(text, task) if len(task.rows) > 1 else []
-    cues = Cues(text[:200])
-    if (
-        rows
-        and len(text.split()) <= 8
-        and not cues("customer_field", "contract_field")
-        and cues("leave_out", "keep_only")
-    ):
-        dropped = rows if cues("leave_out") else [index for index in range(len(task.rows)) if index not in rows]
-        return [RowChange(row=index, changes=Changes(edits=[Edit(path="left_out", value=True)])) for index in dropped]
+    if rows and (ticks := _ticks(text, rows, task)):
+        return ticks
     if len(task.rows) > 1 and len(rows) != 1 and not task.asked:
         return []
     index = rows[0] if len(rows) == 1 else task.asked_row
@@ -56,6 +49,21 @@ def changes_in(message: Document, task: Task, intent: Intent, services: Services
     if task.asked and task.asked.options and not any(character.isdigit() for character in text):
         doubted = {}  # a missed option is asked again, not turned into a doubt about the plan
     return [RowChange(row=index, part=part, changes=changes) for part, changes in (understood or doubted).items()]
+
+
+def _ticks(text: str, rows: list[int], task: Task) -> list[RowChange]:
+    """ "Tira a Fulana", "não tira a Fulana", "só a Fulana"."""
+    cues = Cues(text[:200])
+    if len(text.split()) > 8 or cues("customer_field", "contract_field") or not cues("leave_out", "keep_only"):
+        return []
+    if cues("leave_out"):
+        left_out = dict.fromkeys(rows, not cues("denies"))
+    else:
+        left_out = {index: index not in rows for index in range(len(task.rows))}
+    return [
+        RowChange(row=index, changes=Changes(edits=[Edit(path="left_out", value=out)]))
+        for index, out in left_out.items()
+    ]
 
 
 def _rows_named(text: str, task: Task) -> list[int]:
@@ -78,7 +86,7 @@ def _by_part(message: Document, task: Task, row: Row, intent: Intent, services: 
         return found
     if row.plan:
         found["plan"] = _plan(message, row.plan, as_seen_by("plan", task.asked), services)
-    elif row.plan_name:
+    elif row.plan_name and task.goal == "contract":
         stored = services.platform.find_plan(row.plan_name)
         own = stored and for_one_customer(stored.record, message, services)
         if own and (own.evidence or not any(changes.edits for changes in found.values())):
@@ -100,22 +108,27 @@ def _terms(message: Document, task: Task, services: Services) -> Changes:
 
 
 def _row_changes(message: Document, task: Task, row: Row, intent: Intent, services: Services) -> Changes:
-    goal = "adjustment" if row.percent is not None else task.goal
-    if (percent := percent_of_change(goal, message)) is not None:
-        return Changes(edits=[Edit(path="percent", value=str(percent))])
+    is_adjusting = task.goal == "adjustment" or row.percent is not None
+    if task.goal in ("adjustment", "amendment") and (adjustment := adjustment_in(message, row, is_adjusting)).edits:
+        return adjustment
     if task.goal in ("contract", "amendment", "correction") and (other := plan_named(intent.plan, services.platform)):
-        return Changes(edits=[Edit(path="plan_name", value=other.name)])
+        return Changes(edits=[Edit(path="plan_name", value=other.name)] if other.name != row.plan_name else [])
     return Changes()
 
 
 def _plan(message: Document, draft: PlanDraft, asked: Question | None, services: Services) -> Changes:
     text = message.pages[0].text
     if formula := read_formula(message, {}):
-        renamed = formula.model_copy(update={"name": read_plan_name(text) or draft.name, "hints": draft.hints})
+        kept = {
+            name: getattr(formula, name) or getattr(draft, name)
+            for name in ("currency", "interval", "setup_fee", "phases")
+        }
+        renamed = formula.model_copy(update={"name": read_plan_name(text) or draft.name, "hints": draft.hints, **kept})
         return Changes(edits=[Edit(path="", value=renamed.model_dump(mode="json"))])
     if (draft.formula_plan or (asked and (asked.path or "").startswith("hints"))) and (hints := read_hints(text)):
         return Changes(edits=hints)
     changes = services.reader.plan_changes(message, draft, asked)
-    if asked and asked.path == "name" and not changes.edits:
+    could_be_a_name = len(text.split()) <= 4 and (text[:1].isupper() or len(text.split()) == 1) and possible_names(text)
+    if asked and asked.path == "name" and not changes.edits and could_be_a_name:
         return Changes(edits=[Edit(path="name", value=read_plan_name(text) or text.strip(" .\"“”'"))])
     return changes

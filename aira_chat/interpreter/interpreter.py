@@ -8,11 +8,11 @@ from aira_chat.intake.builtin import BuiltinReader
 from aira_chat.interpreter.corrections import awaits_source, changes_in
 from aira_chat.interpreter.cues import Cues, request_in
 from aira_chat.interpreter.intent import Intent, Kind, Router, Situation
-from aira_chat.interpreter.rules import RuleRouter
+from aira_chat.interpreter.new_request import new_request
 from aira_chat.interpreter.short_answers import picked_option
-from aira_chat.subgraphs.mentions import customers_named, possible_names
+from aira_chat.subgraphs.mentions import possible_names
 from aira_chat.subgraphs.services import Services
-from aira_chat.subgraphs.task import CONTRACT_CHANGES, REGISTRABLE, Task
+from aira_chat.subgraphs.task import REGISTRABLE, Task
 
 _TITLE_CHARACTERS = 200
 
@@ -26,7 +26,7 @@ class Interpreter:
         text = message.pages[0].text
         asked = task.asked if task else None
         options = asked.options if asked else []
-        if not files and (option := picked_option(text, options)) is not None:
+        if not files and (option := picked_option(text, asked)) is not None:
             if task and task.goal == "unclear":
                 return Intent(kind=REGISTRABLE[option])
             return Intent(kind="continue", option=option)
@@ -38,7 +38,7 @@ class Interpreter:
         if task and intent.kind == task.goal and not files and _adds_to(task, text):
             intent.kind = "continue"
         if task and intent.kind == "continue" and not files:
-            intent = self._about_another(text, task) or intent
+            intent = new_request(text, task, self.services.platform) or intent
         if intent.kind == "documents":
             intent.kind = self._triage(message, files)
         if task and task.goal != "unclear" and intent.kind == "unclear" and not files:
@@ -51,15 +51,6 @@ class Interpreter:
             else:
                 intent.changes = changes_in(message, task, intent, self.services)
         return intent
-
-    def _about_another(self, text: str, task: Task) -> Intent | None:
-        """A change that names another registered customer must not land on the draft in hand."""
-        fresh = RuleRouter().route(text, Situation())
-        if fresh.kind not in ("update", *CONTRACT_CHANGES) or awaits_source(task):
-            return None
-        found, sure = customers_named(fresh.customer, self.services.platform)
-        in_hand = {row.customer.tax_id for row in task.rows}
-        return fresh if sure and found[0].record.tax_id not in in_hand else None
 
     def _triage(self, message: Document, files: list[Document]) -> Kind:
         """With no word on what to register, the documents' shape decides: parties, prices, or both."""

@@ -19,14 +19,16 @@ class RuleRouter:
         request = request_in(text)
         cues = Cues(request)
         if kind := _certain(text, cues, situation):
-            return Intent(kind=kind, sure=True, customer=_customer_words(kind, request), plan=request)
+            return Intent(kind=kind, sure=True, customer=_customer_words(kind, request, text), plan=request)
         kind = _lookup(cues, situation) or _change(cues, Cues(text[:400]), situation) or _remaining(cues, situation)
-        return Intent(kind=kind, customer=_customer_words(kind, request), plan=request)
+        return Intent(kind=kind, customer=_customer_words(kind, request, text), plan=request)
 
 
-def _customer_words(kind: Kind, request: str) -> str:
+def _customer_words(kind: Kind, request: str, text: str) -> str:
     """In an update, what follows "para" is the new value, whose words are no customer's name."""
     named = without_plan(request)
+    if kind in ("update", *CONTRACT_CHANGES) and not possible_names(named):
+        named = without_plan(text[:400])  # "encerra o contrato: Fulana, em junho"
     before_value = _NEW_VALUE.split(named)[0]
     return before_value if kind == "update" else named
 
@@ -95,9 +97,9 @@ def _lookup(cues: Cues, situation: Situation) -> Kind | None:
 
 def _change(cues: Cues, whole: Cues, situation: Situation) -> Kind | None:
     """A change to a registered record. In mid-task, the same words correct the draft instead."""
-    if situation.goal in CONTRACT_CHANGES and not situation.has_files and not cues("someones_contract"):
-        return None
-    if situation.goal not in (None, "unclear") and not (cues("someones_contract") or cues("amendment")):
+    if situation.goal not in (None, "unclear") and not (
+        cues("someones_contract") or (cues("amendment") and situation.has_files)
+    ):
         return None
     if cues("amendment"):
         return "amendment"

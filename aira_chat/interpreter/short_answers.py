@@ -2,7 +2,7 @@
 
 import re
 
-from aira_chat.schemas.edits import Option
+from aira_chat.schemas.edits import Question
 from aira_chat.subgraphs.vocabulary import is_ordinary
 from aira_chat.text import fold, words
 
@@ -16,7 +16,7 @@ _ORDINALS = [
     names.split() for names in ("primeiro primeira first", "segundo segunda second", "terceiro terceira third")
 ]
 _NUMBERED = re.compile(r"(?:(?:a|o|the|opcao|option) ){0,2}(\d\d?|[a-z]+)(?: (?:opcao|option|one))?")
-_DENIALS = {"nao", "not", "nem", "nunca"}
+_DENIALS = {"nao", "not", "nem", "nunca", "menos", "sem", "mas"}
 _DID_NOT_ARRIVE = re.compile(
     r"\bnao (?:chegou|esta la|foi (?:criad|gravad|cadastrad)|existe)|\b(?:not|didn t) (?:arrive|there)"
 )
@@ -28,9 +28,11 @@ def is_plain_yes(text: str) -> bool:
     return len(text) < 100 and not re.search(r"[^\w\s.,!]", text) and bool(_PLAIN_YES.fullmatch(" ".join(words(text))))
 
 
-def picked_option(text: str, options: list[Option]) -> int | None:
+def picked_option(text: str, asked: Question | None) -> int | None:
     """By its label, its number, or words that belong to it alone."""
-    said = words(text[:300])
+    if not asked:
+        return None
+    said, options = words(text[:300]), asked.options
     labels = [words(option.label) for option in options]
     if said in labels:
         return labels.index(said)
@@ -42,21 +44,24 @@ def picked_option(text: str, options: list[Option]) -> int | None:
         for index in range(len(options)):
             if numbered[1] in (str(index + 1), *(_ORDINALS[index] if index < len(_ORDINALS) else ())):
                 return index
-    return _by_words(said, options)
+    return _by_words(said, asked)
 
 
-def _by_words(said: list[str], options: list[Option]) -> int | None:
+def _by_words(said: list[str], asked: Question) -> int | None:
+    """Only when the message says nothing else: a denial or a further change is for a reader to see."""
     joined = f" {' '.join(said)} "
-    keys = [{" ".join(words(word)) for word in option.words} for option in options]
+    keys = [{" ".join(words(word)) for word in option.words} for option in asked.options]
     own = [key - set().union(*(other for other in keys if other is not key)) for key in keys]
     hits = [index for index, key in enumerate(own) if any(f" {word} " in joined for word in key)]
     if len(hits) != 1:
-        whole = [i for i, key in enumerate(keys) if (named := {w for w in said if not is_ordinary(w)}) and named <= key]
-        return whole[0] if len(whole) == 1 else None
-    known = set(" ".join(keys[hits[0]]).split())
-    # A denial or a further number says more than the option does, so a reader must see the message.
-    says_more = any(word not in known and (word in _DENIALS or word.isdigit()) for word in said)
-    return None if says_more else hits[0]
+        named = {word for word in said if not is_ordinary(word)}
+        hits = [index for index, key in enumerate(keys) if named and named <= key]
+    if len(hits) != 1:
+        return None
+    known = {*" ".join(keys[hits[0]]).split(), *words(asked.options[hits[0]].label)}
+    echoed = {word for word in words(asked.text) if not word.isdigit()}
+    harmless = (word in known or (word not in _DENIALS and (word in echoed or is_ordinary(word))) for word in said)
+    return hits[0] if all(harmless) else None
 
 
 def says_it_did_not_arrive(text: str) -> bool:

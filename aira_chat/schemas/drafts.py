@@ -56,7 +56,7 @@ class Draft(Schema):
                 edit.write_into(data)
             except (LookupError, ValueError, TypeError):
                 raise _refused(edit.path, edit.value, say("common.no_such_field")) from None
-            if edit.path:
+            if edit.path and not edit.path.startswith("questions."):  # closing a question is no value
                 kept = {path: at for path, at in data.get("evidence", {}).items() if not overlaps(path, edit.path)}
                 data["evidence"] = kept | {edit.path: edit.evidence.model_dump(mode="json")}
                 asked = data.get("questions", [])

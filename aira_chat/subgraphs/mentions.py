@@ -19,6 +19,10 @@ _PLAN_NAME = re.compile(
     r"\b(?:[Pp]lano?|(?:assinou|contratou|aderiu) a?o(?: plano)?) +(?!(?:para|pela|pelo|dela|dele)\b)"
     r"(?:[A-Z]\w*|[^\W\d_]{4,})(?: [A-Z]\w*){0,4}|\b[A-Z]\w* plan\b"
 )
+_MANY = re.compile(
+    r"\b(?:tod[oa]s (?:os|as) (?:contratos|clientes|empresas)|(?:all|every) (?:the )?(?:contract|customer))"
+)
+_CAPITALISED = re.compile(r"\s[A-ZÀ-Ú][a-zà-ú]")
 _MOST_NAMES = 4
 _MOST_OPTIONS = 6
 
@@ -52,16 +56,16 @@ def customers_named(text: str, platform: Platform) -> tuple[list[Stored[Customer
         if is_cnpj(written):
             found = platform.find_customer(bare_cnpj(written))
             return ([found], True) if found else ([], False)
+    named: dict[str, Stored[CustomerDraft]] = {}
     alike: dict[str, Stored[CustomerDraft]] = {}
     for name in possible_names(text):
         found_by_word = (platform.search_customers(word) for word in dict.fromkeys([" ".join(name), *name[:3]]))
-        candidates = {stored.id: stored for page in found_by_word for stored in page}
-        known = {id: _every_name(stored.record) for id, stored in candidates.items()}
-        if whole := [candidates[id] for id in candidates if set(name) <= known[id]]:
-            exact = [stored for stored in whole if name_words(stored.record.legal_name or "") == name]
-            return (exact, True) if len(exact) == 1 else (whole, len(whole) == 1)
-        alike |= {id: candidates[id] for id in candidates if set(name) & known[id]}
-    return list(alike.values()), False
+        candidates = [stored for page in found_by_word for stored in page]
+        whole = {stored.id: stored for stored in candidates if set(name) <= _every_name(stored.record)}
+        exact = {id: stored for id, stored in whole.items() if name_words(stored.record.legal_name or "") == name}
+        named |= exact or whole
+        alike |= {stored.id: stored for stored in candidates if set(name) & _every_name(stored.record)}
+    return list((named or alike).values()), len(named) == 1 and not _MANY.search(fold(text))
 
 
 def _every_name(customer: CustomerDraft) -> set[str]:
@@ -73,8 +77,11 @@ def find_mentioned(mention: Mention, platform: Platform) -> CustomerDraft:
     found, sure = customers_named(mention.customer, platform)
     if sure:
         return found[0].record
-    names_nobody = not (found or possible_names(mention.customer) or _CNPJ.search(mention.customer))
-    names_nobody |= bool(_SAME_CUSTOMER.search(fold(mention.customer)))
+    said = mention.customer
+    has_a_name = _CAPITALISED.search(said) if _SAME_CUSTOMER.search(fold(said)) else True
+    names_nobody = not (
+        found or _CNPJ.search(said) or _MANY.search(fold(said)) or (has_a_name and possible_names(said))
+    )
     if names_nobody and mention.recent and (recent := platform.find_customer(mention.recent)):
         return recent.record
     options = [
@@ -86,17 +93,19 @@ def find_mentioned(mention: Mention, platform: Platform) -> CustomerDraft:
         for stored in found[:_MOST_OPTIONS]
     ]
     key = "chat.which_of_customers" if options else "chat.which_customer" if names_nobody else "chat.unknown_customer"
+    if _MANY.search(fold(said)):
+        key, options = "chat.one_at_a_time", []
     return CustomerDraft(questions=[Question.of(key, path="tax_id", options=options)])
 
 
 def plan_named(text: str, platform: Platform) -> Plan | None:
-    """The plan with the longest name that follows the word "plano", precedes "plan", or is the whole text."""
-    said = f" {' '.join(words(text))} "
+    """The plan with the longest name that follows "plano" or "o", precedes "plan", or is the whole text."""
     named = []
     for stored in platform.plans().items:
-        name = " ".join(word for word in words(stored.record.name) if word not in ("plano", "plan"))
-        forms = (f" plano {name} ", f" plan {name} ", f" {name} plan ", f" no {name} ", f" o {name} ")
-        if name and (said == f" {name} " or any(form in said for form in forms)):
+        name = r"\W{1,3}".join(word for word in words(stored.record.name) if word not in ("plano", "plan"))
+        forms = rf"\b(?:plano?|n?o)\W{{1,3}}{name}\b|\b{name} plan\b|^\W*{name}\W*$"
+        # "Plano Ouro Plus" does not name the plan "Ouro".
+        if name and any(not _CAPITALISED.match(text, found.end()) for found in re.finditer(forms, fold(text))):
             named.append(stored.record)
     return max(named, key=lambda plan: len(plan.name), default=None)
 

@@ -27,8 +27,9 @@ class Row(Draft):
     """One customer, one plan, or one customer's contract.
 
     `customer_id`, `plan_name` and `contract_id` point at records that the platform has; `contract` is that
-    contract as it was first found. `rates` says, where the operator was asked, whether a metric's
-    prices are percentages. `source` is the file that the plan was read from, with the hints `read_with`.
+    contract as it was first found. A change to it comes from `files`, and its plan is `drafted_from` a registered
+    one. An adjustment has a `percent` and what it `adjusts`; `rates` says, where the operator was asked, whether a
+    metric's prices are percentages. `source` is the file that a new plan was read from, with the hints `read_with`.
     """
 
     customer: CustomerDraft = CustomerDraft()
@@ -39,7 +40,10 @@ class Row(Draft):
     contract_id: str | None = None
     contract: Contract | None = None
     percent: Decimal | None = None
+    adjusts: Literal["all", "fee", "usage"] | None = "all"
     rates: dict[str, bool] = {}
+    files: list[FileRef] = []
+    drafted_from: str | None = None
     source: FileRef | None = None
     read_with: dict[str, str] = {}
     left_out: bool = False
@@ -97,7 +101,7 @@ class Task(Schema):
 
     @property
     def has_content(self) -> bool:
-        return any(draft.evidence for row in self.rows for draft in row.drafts)
+        return any(row.customer.tax_id or any(draft.evidence for draft in row.drafts) for row in self.rows)
 
     def row(self, index: int) -> Row:
         if not 0 <= index < len(self.rows):

@@ -16,13 +16,15 @@ from aira_chat.schemas.edits import Changes, Option, Question
 from aira_chat.schemas.evidence import Finding
 from aira_chat.schemas.proposal import FileRef, Proposal
 from aira_chat.subgraphs.risks import by_cost
-from aira_chat.subgraphs.task import REGISTRABLE, Row, RowChange, Task
+from aira_chat.subgraphs.task import CONTRACT_CHANGES, REGISTRABLE, Row, RowChange, Task
 from aira_chat.subgraphs.verdict import Mention, Subgraph, Verdict, Work
 from aira_chat.supervisor.measures import measure
 from aira_chat.supervisor.parts import Parts
 from aira_chat.supervisor.replies import left_out_file, left_out_lines
 from aira_chat.supervisor.state import Conversation, Turn, config_of
 from aira_chat.supervisor.writing import withdraw
+
+_MOST_PARKED = 5
 
 
 def draft(conversation: Conversation, turn: Turn, parts: Parts, subgraph: Subgraph) -> None:
@@ -48,19 +50,27 @@ def draft(conversation: Conversation, turn: Turn, parts: Parts, subgraph: Subgra
         task, verdict = work["task"], work["verdict"]
     if verdict.refusals and intent.changes and conversation.proposal:
         raise InvalidEdit("\n\n".join([*verdict.refusals, say("chat.edit_undone")]))
-    if (is_new or intent.kind == "resume") and conversation.task and conversation.task.has_content:
-        if conversation.task.files != task.files or not task.files:
-            turn.said.append(say("chat.parked"))
-        conversation.parked = conversation.task
-    elif intent.kind == "resume":
-        conversation.parked = None
+    if intent.changes and task.rows and all(row.left_out for row in task.rows):
+        raise InvalidEdit(say("chat.none_ticked"))
+    if is_new or intent.kind == "resume":
+        _park(conversation, task, turn)
     if is_new or not verdict.settled:  # saving a new proposal supersedes the old one by itself
         withdraw(conversation, turn, parts, "superseded")
     _conclude(task, verdict, conversation, turn, parts)
 
 
+def _park(conversation: Conversation, task: Task, turn: Turn) -> None:
+    """Sets aside what was in hand. A resumed task leaves the queue, and what it displaces goes to the back."""
+    displaced = [conversation.task] if conversation.task and conversation.task.has_content else []
+    if displaced and not (task.files and displaced[0].files == task.files):
+        turn.said.append(say("chat.parked"))
+    waiting = [other for other in conversation.parked if other is not task]
+    resumed = len(waiting) < len(conversation.parked)
+    conversation.parked = (waiting + displaced if resumed else displaced + waiting)[:_MOST_PARKED]
+
+
 def _task_for(intent: Intent, conversation: Conversation, turn: Turn) -> tuple[Task, bool]:
-    current = conversation.parked if intent.kind == "resume" else conversation.task
+    current = conversation.parked[0] if intent.kind == "resume" else conversation.task
     takes_interview = current and current.goal in ("plan", "contract", "amendment", "correction")
     if current and (intent.kind in ("continue", "resume") or (intent.kind == "interview" and takes_interview)):
         return current, False
@@ -113,6 +123,12 @@ def _edit(task: Task, intent: Intent, turn: Turn) -> bool:
         ):
             row.plan = as_built(row.plan)
     corrected = [path for change in intent.changes for path in task.apply(change)]
+    if (
+        turn.text
+        and task.goal in CONTRACT_CHANGES
+        and any(change.part == "plan" or not change.part for change in intent.changes)
+    ):
+        task.texts.append(turn.text)  # read again if the change turns out to be about another contract or plan
     if corrected:
         task.corrected += corrected
         measure("correction", fields=[path.rpartition(".")[2] for path in corrected])

@@ -100,7 +100,7 @@ def _follow(intent: Intent, conversation: Conversation, turn: Turn, parts: Parts
     if intent.kind == "interview":
         return node_for(task.goal if task and task.goal in ("contract", "amendment", "correction") else "plan")
     if intent.kind == "resume" and conversation.parked:
-        return node_for(conversation.parked.goal)
+        return node_for(conversation.parked[0].goal)
     if intent.kind == "continue" and task:
         return node_for(task.goal)
     if intent.kind == "cancel" and task:

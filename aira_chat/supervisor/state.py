@@ -16,7 +16,7 @@ class Conversation(Schema):
     """What lasts from turn to turn.
 
     `proposal` is the id of the one that waits, and `unsettled` its writes that need the operator's word.
-    `parked` is the task that a new request set aside. `recent` and `recent_plan` are what was last spoken of.
+    `parked` are tasks that new requests set aside. `recent` and `recent_plan` are what was last spoken of.
     """
 
     version: Literal[1] = 1
@@ -24,7 +24,7 @@ class Conversation(Schema):
     turns: int = 0
     revision: int = 0
     task: Task | None = None
-    parked: Task | None = None
+    parked: list[Task] = []
     proposal: str | None = None
     unsettled: list[int] = []
     recent: str | None = None

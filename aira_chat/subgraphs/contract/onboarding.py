@@ -15,7 +15,7 @@ from aira_chat.schemas.evidence import Finding
 from aira_chat.schemas.proposal import Write
 from aira_chat.schemas.records import Contract, Plan
 from aira_chat.subgraphs import risks
-from aira_chat.subgraphs.contract.term import DAY, end_and_renewal, states_an_end, term_changes
+from aira_chat.subgraphs.contract.term import DAY, end_and_renewal, states_an_end, term_changes, with_terms_of
 from aira_chat.subgraphs.customer import differences, new_customer, read_customers
 from aira_chat.subgraphs.mentions import find_mentioned, plan_named, short_name, which_plan
 from aira_chat.subgraphs.plan import on_known_meters, reusing_or_creating
@@ -39,7 +39,7 @@ def read_onboarding(work: Work, services: Services) -> None:
             _read_message(document, work, services)
         elif len(rows := read_customers(task, document, services)) == 1:
             take_plan(rows[0], plan_rows(document, services, hints_in(work["sources"])))
-            rows[0].terms = rows[0].terms.changed(term_changes(document, services))
+            rows[0].terms = with_terms_of(rows[0].terms, document, services)
             rows[0].findings += unheld_clauses(document)
     task.rows = task.rows or [Row()]
     reread_with_new_hints(task, services)
@@ -204,6 +204,11 @@ def phases_of(whole: Contract, plan: Plan, phases: list[Phase]) -> list[tuple[Co
         )
         start = following
     stretches.append((whole.model_copy(update={"start_date": start}), plan))
+    if len(stretches) > 1 and plan.setup_fee:
+        stretches[-1] = (
+            stretches[-1][0],
+            plan.model_copy(update={"name": say("contract.no_setup_name", name=plan.name)}),
+        )
     return [stretches[0], *((contract, without_setup(later)) for contract, later in stretches[1:])]
 
 

@@ -1,14 +1,20 @@
 """A contract's dates, from the term that the source states."""
 
+import re
 from datetime import date, timedelta
 
 from aira_chat.documents.document import Document
-from aira_chat.schemas.dates import months_after
-from aira_chat.schemas.drafts import ContractDraft, Draft
-from aira_chat.schemas.edits import Changes, Edit
+from aira_chat.messages import day
+from aira_chat.schemas.dates import find_dates, months_after
+from aira_chat.schemas.drafts import ContractDraft, Draft, field_label
+from aira_chat.schemas.edits import Changes, Edit, Option, Question
 from aira_chat.subgraphs.services import Services
+from aira_chat.subgraphs.task import Goal
+from aira_chat.text import fold
 
 DAY = timedelta(days=1)
+FROM_THEN = re.compile(r"a partir|a contar|\b(?:from|starting|as of)\b")
+_NAMES_THE_END = re.compile(r"\b(?:fim|final|termino|ate|end(?: of| date)|until|through)\b")
 _RIVALS = {"end_date": "term_months", "term_months": "end_date", "due_day": "due_days", "due_days": "due_day"}
 
 
@@ -20,6 +26,42 @@ def term_changes(document: Document, services: Services) -> Changes:
     outdated = [rival for name, rival in _RIVALS.items() if stated.get(name) is not None and rival not in stated]
     cleared = [Edit(path=name, value=None, evidence=read.evidence[_RIVALS[name]]) for name in outdated]
     return Changes(edits=cleared + edits, questions=read.questions, findings=read.findings)
+
+
+def dates_of_change(goal: Goal, document: Document, services: Services) -> Changes:
+    """A message that gives one bare date gives the date of the change."""
+    changes = term_changes(document, services)
+    text = document.pages[0].text if document.name is None else ""
+    found = find_dates(text, services.today())
+    dated = any(edit.path in ("start_date", "end_date") for edit in changes.edits)
+    if len(found) != 1 or found[0].ambiguous or (dated and goal != "ending"):
+        return changes
+    when, evidence = found[0].value, document.evidence(document.pages[0], found[0].start, found[0].end)
+    if goal != "ending":
+        path = "end_date" if _NAMES_THE_END.search(fold(text)) else "start_date"
+        return Changes(edits=[*changes.edits, Edit(path=path, value=str(when), evidence=evidence)])
+    if FROM_THEN.search(fold(text)):
+        when -= DAY
+    elif not found[0].has_day:
+        ends = (when - DAY, when := months_after(when, 1) - DAY)
+        if not _NAMES_THE_END.search(fold(text)):
+            options = [Option(label=day(end), edits=[Edit(path="end_date", value=str(end))]) for end in ends]
+            return Changes(questions=[Question.of("contract.when_ends", path="end_date", options=options)])
+    return Changes(edits=[Edit(path="end_date", value=str(when), evidence=evidence)])
+
+
+def with_terms_of(terms: ContractDraft, document: Document, services: Services) -> ContractDraft:
+    """The terms with a further file's. Where two files disagree, neither is later: the operator picks."""
+    changes = term_changes(document, services)
+    known = terms.model_dump(mode="json")
+    rivals = [edit for edit in changes.edits if edit.value and known[edit.path] and known[edit.path] != edit.value]
+    for rival in rivals:
+        both = (Edit(path=rival.path, value=known[rival.path], evidence=terms.evidence[rival.path]), rival)
+        options = [Option(label=f"{edit.evidence.quote} ({edit.evidence.place})", edits=[edit]) for edit in both]
+        changes.questions.append(
+            Question.of("contract.files_differ", path=rival.path, options=options, field=field_label(rival.path))
+        )
+    return terms.changed(changes)
 
 
 def states_an_end(terms: ContractDraft) -> bool:
