@@ -54,7 +54,7 @@ def _first_row(task: Task) -> list[Row]:
 
 
 def _goal_of(goal: Goal, message: Document) -> Goal:
-    """An amendment is the general case: of a percentage that is no adjustment, and of a price "corrected" from a date."""
+    """A percentage that is no adjustment, or a price "corrected" from a date, is an amendment."""
     text = message.pages[0].text
     amounts = {span.kind for span in significant_spans(text)} & {"money", "percent", "number"}
     if goal == "adjustment" and amounts & {"money", "percent"} and not adjustment_in(message, Row(), True).edits:
