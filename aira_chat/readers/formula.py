@@ -15,7 +15,7 @@ from aira_chat.pricing.formula.values import Address
 from aira_chat.readers.sheets.drafting import Doubt, compile_usage, gap_question, option, proved_draft, refusing
 from aira_chat.readers.sheets.pasted import Pasted, formulas_in
 from aira_chat.readers.sheets.remarks import Remarks, Variable
-from aira_chat.readers.sheets.words import PARAMETER, currency_in, lean, period_in, tags
+from aira_chat.readers.sheets.words import PARAMETER, SURE, currency_in, lean, period_in, tags
 from aira_chat.schemas.drafts import PlanDraft
 from aira_chat.schemas.edits import Question
 from aira_chat.schemas.evidence import Evidence
@@ -37,6 +37,12 @@ def read_formula(document: Document, hints: Mapping[str, str]) -> PlanDraft | No
             except Doubt as doubt:
                 return PlanDraft(hints=dict(hints), questions=[doubt.question], findings=doubt.findings)
     return None
+
+
+def _sounds_like_usage(variable: Variable) -> bool:
+    found = tags(variable.words)
+    is_price = variable.value is not None and variable.value.denominator > 1 and not found & {"measure", "money"}
+    return lean(found) >= SURE and not is_price and ("currency" not in found or "money" in found)
 
 
 class _Reading:
@@ -110,10 +116,11 @@ class _Reading:
         said = self.hints.get("usage", "").upper().split(",")
         unknown = [v for v in variables if v.value is None or v.name.upper() in said]
         used = [v for v in unknown if v.name.upper() in said or not tags(v.words) & PARAMETER or len(variables) == 1]
-        if not used and variables:
-            best = max(variables, key=lambda variable: lean(tags(variable.words)))
-            used = [best] if lean(tags(best.words)) >= 3 or len(variables) == 1 else []
-        vague = [v for v in used if not v.words and v.name.upper() not in said and len(used) > 1]
+        if not used:  # every cell came with an example: "A2 = 100 boletos"
+            used = [v for v in variables if _sounds_like_usage(v) or len(variables) == 1]
+        added = self.formulas[-1].added
+        vague = [v for v in used if not v.words or (v.name in added and not _sounds_like_usage(v))]
+        vague = [v for v in vague if v.name.upper() not in said and len(used) > 1]
         if missing := [v for v in unknown if v not in used] + vague:
             cells = listed(variable.name for variable in missing[:8])
             every = option(say("sheets.all_usage"), "usage", ",".join(variable.name for variable in used))

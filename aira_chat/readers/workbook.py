@@ -8,6 +8,7 @@ from aira_chat.pricing.compiler import HasGaps
 from aira_chat.pricing.findings import Inspector
 from aira_chat.pricing.formula.book import Book
 from aira_chat.pricing.formula.values import Address, Error, number_in, to_text
+from aira_chat.readers.sheets.candidates import sample
 from aira_chat.readers.sheets.context import cell_named, picks
 from aira_chat.readers.sheets.drafting import Doubt, gap_question, refusing
 from aira_chat.readers.sheets.exported import read_exported
@@ -65,6 +66,6 @@ def _take_hinted_values(finder: ModelFinder, total: Address) -> tuple[Address, F
                 book.type_in(at, entry)
     if (at := cell_named(finder.graph, finder.hints.get("setup", ""), sheets)) is None:
         return None
-    fee = finder.finder(total).sample(at) or Fraction(0)
+    fee = sample(book, at) or Fraction(0)
     book.type_in(at, Fraction(0))
     return at, fee

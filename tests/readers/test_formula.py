@@ -32,6 +32,11 @@ def read(text, **hints):
         ("B2: =TETO(A2;10)\nC2: =B2*3+10", {"Unidades": 11}, "70"),
         ("=SE(consultas>100;\n  50+(consultas-100)*0,4;\n  50)\n\nobrigado", {"Consultas": 110}, "54"),
         ("A2 é o faturamento: =SE(A2<100;A2*3%;A2*4%)", {"Faturamento": Decimal("99.99")}, "3"),
+        ("as vistorias em $B$1: =MED(350;$B$1*17,5;4200)", {"Vistorias": 22}, "385"),
+        ("=A2*2+B2*3, A2 = 100 boletos, B2 = 20 saques", {"Boletos": 1, "Saques": 1}, "5"),
+        ("=A2*B2 onde A2 são as consultas (hoje 300) e B2 vale 0,35", {"Consultas": 10}, "3.50"),
+        ("=[@[Notas emitidas]]*0,35+100", {"Notas emitidas": 10}, "103.50"),
+        ("=MÁXIMO(A2*2;5) // A2: pedidos", {"Pedidos": 10}, "20"),
         ("com mínimo de R$ 400: =MÁXIMO(400;A2*0,65), sem setup", {"Unidades": 10}, "400"),
     ],
 )
@@ -48,6 +53,11 @@ def test_the_papers_formula_gives_a_plan_that_falls():
     assert (draft.name, draft.evidence["total"].quote) == (None, "=SE(A2>100; A2*1,1; 1000)")
 
 
+@pytest.mark.parametrize(("text", "currency"), [("=A2*2 em euros", "EUR"), ("uso em $A$2: =$A$2*2", None)])
+def test_the_currency_is_in_the_words_and_not_in_a_reference(text, currency):
+    assert read(text).currency == currency
+
+
 def test_terms_beside_the_formula_are_used():
     draft = read("plano anual: =A2*120. Taxa de implantação de US$ 1.500,00")
     assert (draft.interval, draft.currency, draft.setup_fee, draft.questions) == ("year", "USD", 1500, [])
@@ -61,6 +71,11 @@ def test_terms_beside_the_formula_are_used():
         ("=A2*0,5 + R$ 50 de taxa", "remarks"),
         ("=A2*0,5 mais a mensalidade", "remarks"),
         ("=A2*0,5 com desconto", "remarks"),
+        ("valores em centavos: =A2*35", "remarks"),
+        ("cobrança semanal: =A2*35", "remarks"),
+        ("a alíquota é =SE(A2>1000;5%;3%)", "scale"),
+        ("o preço unitário é =SE(A2>1000;6;5)", "scale"),
+        ("=A2*0,35+B2, A2 são consultas e B2 é o suporte", "cell_values"),
         ("=A2*B1, B1 é o preço", "cell_values"),
         ("=B1+A2*0,35", "cell_values"),
         ("=SE(A2<=10;A2*1.125;20)", "ambiguous_number"),
@@ -90,7 +105,12 @@ def test_an_equation_in_prose_is_no_formula(text):
 
 @pytest.mark.parametrize(
     ("text", "reason"),
-    [("=A2^2", "curva"), ("=A2*B2, A2 são horas e B2 pessoas", "multiplica"), ("=PROCV(A2;D2:E5;2)*A2", "D2:E5")],
+    [
+        ("=A2^2", "curva"),
+        ("=A2*B2, A2 são horas e B2 pessoas", "multiplica"),
+        ("=PROCV(A2;D2:E5;2)*A2", "D2:E5"),
+        ("=SOMA(Uso[Notas])*2", "Notas"),
+    ],
 )
 def test_refusals_say_why(text, reason):
     with pytest.raises(Unsupported, match=reason):

@@ -81,6 +81,8 @@ def test_doubt_is_a_question_whose_options_are_hints(name):
         ("every-tenth-free", "B2: o valor segue um padrão de restos"),
         ("Horas|3\nTaxa|=B3*8%\nTotal|=B1*140+B2", "referência circular .B. → B. → B."),
         ("Garrafas|53\nTotal|=INT(B1/12)*96+MOD(B1,12)*9.5", "com 11 dá R. 104,50, e com 12 dá R. 96,00"),
+        ("Peso (kg)|1800|0.9|=B1*C1\nVolumes|130|14|=B2*C2\nFrete|||=MAX(D1:D2)", "D3: "),
+        ("Horas|3\nSubtotal|=B1*9\nTotal|=_xlfn.LAMBDA(x,x*2)(B2)", "B3: "),
         ("Horas|3\nTotal|=B1*10-50", "valor negativo"),
         ("Horas|3\nTotal|=B1*Tarifa", "“Tarifa” não está definido"),
     ],
@@ -122,6 +124,73 @@ def test_a_minimum_that_includes_the_fee_keeps_its_figure():
 )
 def test_formulas_that_price_nothing_give_no_draft(text):
     assert read_workbook(document_of(text), {}) == []
+
+
+@pytest.mark.parametrize(
+    ("rows", "usage", "expected"),
+    [
+        ("Exames|12.5|300|=B1*C1;Laudos|30.9|40|=B2*C2;Total|||=D1+D2", {"Exames": 2, "Laudos": 10}, 334),
+        ("Camisas|R$ 9,00|30|=B1*C1;Ternos|R$ 35,00|4|=B2*C2;Total|||=D1+D2", {"Camisas": 2, "Ternos": 1}, 53),
+        ("Salas|6|30|=B1*C1;Mesas|4|50|=B2*C2;Desconto||0.1;Total|||=(D1+D2)*(1-C3)", {"Salas": 1, "Mesas": 1}, 72),
+        ("Preços;Visitas|40;;Março;Visitas|12;Total|=B5*B2", {"Visitas": 2}, 80),
+        ("|Tabela de preços;SMS|300;Ligações|90;Total|=B2*0.1+B3*3", {"SMS": 10, "Ligações": 1}, 4),
+        ("Seats|40;Monthly|=B1*12+50;Annual|=B2*12", {"Seats": 1}, 62),
+        ("Atendimento|26;Honorários|300;Total|=B1*B2", {"Atendimento": 2}, 600),
+        ("Envios|10;Valor|=100+B1", {"Envios": 5}, 105),
+        (
+            "Apto||Anterior|Atual|Consumo|Valor;1||10|16|=D2-C2|=E2*6;2||8|9|=D3-C3|=E3*6;Total||||=E2+E3",
+            {"Consumo": 2},
+            12,
+        ),
+    ],
+)
+def test_tells_usage_from_prices_in_loose_layouts(rows, usage, expected):
+    draft = read(rows.replace(";", "\n"))
+    assert (draft.questions, build_plan(draft).metrics) == ([], list(usage))
+    assert total(draft, *usage.values()) == expected
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "Opção A|=B1*2;Opção B|=100+B1",
+        "Total da opção A|=B1*2;Total da opção B|=100+B1",
+        "Total no Pix|=B1*2;Total no cartão|=B1*3",
+        "Nosso preço|=B1*3;Total no concorrente|=B1*4",
+        "Custo total|=B1*6;Preço ao cliente|=B1*11",
+        "Total excedente|=MAX(0,B1-5)*2;Mensalidade|=200+MAX(0,B1-5)*2",
+        "Price|=B1*55;Deposit|=B2*0.3",
+        "Mensalidade|=B1*45;Valor total do contrato|=B2*36",
+        "Total|=B1*45;Total com multa por atraso|=B2*1.02",
+    ],
+)
+def test_asks_which_of_two_amounts_is_the_bill(rows):
+    (question,) = read("Envios|10\n" + rows.replace(";", "\n")).questions
+    assert [option.edits[0].value for option in question.options] == ["Preço!B2", "Preço!B3"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "choices"),
+    [
+        ("Banhos|12|45|=B1*C1;Tosas|5|70|=B2*C2;Total|||=D1+D2", ["B1,B2", "C1,C2"]),
+        ("Usuários|30;Assinaturas por biometria|120;Total|=B1*25+B2*1.2", ["B1,B2", "B1"]),
+        ("Km rodados|300;Diária|4;Total|=B1*0.8+B2*150", ["B1,B2", "B1"]),
+        ("Usuários|10;Suporte premium|1;Total|=B1*90+IF(B2=1,200,0)", ["B1,B2", "B1"]),
+        ("Efetivo|3;Salário|2200;Total|=B1*B2", ["B2", "B1"]),
+        ("Chamado|26;Horas técnicas (R$)|300;Total|=B1*B2", ["B1", "B2"]),
+    ],
+)
+def test_asks_which_cells_are_usage(rows, choices):
+    (question,) = read(rows.replace(";", "\n")).questions
+    assert [option.edits[0].value.replace("Preço!", "") for option in question.options] == choices
+
+
+@pytest.mark.parametrize(
+    "row", ["Comissão|=IF(B1>100,0.05,0.03)", "Weekly total|=B1*30", "Total (cents)|=B1*3", "Total (R$ mil)|=B1*3"]
+)
+def test_a_total_that_may_not_be_the_invoice_is_asked_about(row):
+    assert [question.code for question in read(f"Pedidos|9\n{row}").questions] == ["sheets.scale"]
+    assert answered(f"Pedidos|9\n{row}", 0).questions == []
 
 
 def test_the_operator_can_name_the_cells():
@@ -186,6 +255,7 @@ def test_rows_that_bill_differently_are_asked_about():
         ("Itens|5\nTotal|=IF(B1>100,B1*2,IF(B1>500,B1*1.5,B1*2))", "formula.dead_branch", "B2", Decimal("250.5")),
         ("Itens|5\nTotal|=B1*LOOKUP(B1,{0,100,100},{1,2,3})", "formula.dead_row", "B2", None),
         ("Itens|5\nTotal|=IF(B1>100,B1*2+1000,B1*2)", "formula.jumps", "B2", 1002),
+        ("Itens|5\nMensalidade|300\nTotal|=B1*2", "sheets.unused_price", "B2", 300),
         ("Itens|5\nPreço\nTotal|=B1*B2+B1", "sheets.blank_price", "B2", None),
     ],
 )

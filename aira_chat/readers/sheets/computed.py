@@ -8,7 +8,7 @@ from aira_chat.pricing.formula.syntax import Call, Chain, Constant, Node, walk
 from aira_chat.pricing.formula.values import Address
 from aira_chat.readers.sheets.graph import Graph
 from aira_chat.readers.sheets.labels import Labels
-from aira_chat.readers.sheets.words import PARAMETER, lean, tags
+from aira_chat.readers.sheets.words import PARAMETER, SURE, lean, tags
 
 _PLAIN = {"+", "-", "*", "/", "MAX", "ABS", "IF", "IFERROR", "OR", "AND", "ISBLANK", "DAYS", "DATEDIF", "MOD"}
 _PLAIN |= {"=", "<>", "<", ">", "<=", ">="}
@@ -55,7 +55,7 @@ def _are_readings(graph: Graph, labels: Labels, at: Address, later: Address, ear
     )
     if (labels[later].tags | labels[earlier].tags) & {"price", "bound", "factor"} or "part" in labels[later].tags:
         return False
-    return ("after" in new and "before" in old) or ("reading" in new & old and lean(labels[at].tags) >= 3)
+    return ("after" in new and "before" in old) or ("reading" in new & old and lean(labels[at].tags) >= SURE)
 
 
 def _is_plain(graph: Graph, labels: Labels, at: Address, readings: set[Address]) -> bool:
@@ -79,7 +79,7 @@ def _is_tally(graph: Graph, labels: Labels, at: Address) -> bool:
         return False
     if calls & _COUNTS or calls & {"SUMIF", "SUMIFS"}:
         criteria = [graph.book.cell(cells.corner) for cells in graph.reads[at] if cells.shape == (1, 1)]
-        return lean(labels[at].tags) >= 3 and not any(isinstance(cell.value, Fraction) for cell in criteria)
+        return lean(labels[at].tags) >= SURE and not any(isinstance(cell.value, Fraction) for cell in criteria)
     last = labels[members[-1]]
     a_log = not last.row or bool(labels.about_row(members[-1]) & {"when", "who"}) or "when" in tags(last.header)
     return a_log and not last.tags & PARAMETER - {"pick"}

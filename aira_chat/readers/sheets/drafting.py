@@ -95,6 +95,19 @@ def gap_question(gaps: list[Gap], evidence: Evidence, place: str) -> Question:
     return Question.of("sheets.gap", path="hints.gap", options=options, evidence=evidence, place=place, gaps=listing)
 
 
+def may_be_a_rate(draft: PlanDraft, said: Collection[str]) -> bool:
+    """Whether the formula gives a price that is yet to be multiplied by the usage. `said` tags the words about it."""
+    tiers = [tier for charge in draft.charges for tier in charge.tiers]
+    if not tiers or any(tier.unit_price for tier in tiers):
+        return False
+    return "unit" in said or all((tier.flat_fee or 0) + (draft.fixed_fee or 0) < 1 for tier in tiers)
+
+
+def scale_question(place: str, evidence: Evidence) -> Question:
+    options = [option(say("sheets.is_the_invoice"), "scale", "invoice")]
+    return Question.of("sheets.scale", path="hints.scale", options=options, evidence=evidence, place=place)
+
+
 def proved_draft(compiled: Compiled, hints: Mapping[str, str], total: Evidence, **stated: object) -> PlanDraft:
     """`stated` holds what the source says of the name, the currency, the interval and the setup fee."""
     stated = {field: value for field, value in stated.items() if value is not None}

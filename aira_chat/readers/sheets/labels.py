@@ -3,12 +3,13 @@
 import re
 from dataclasses import dataclass
 from datetime import date
+from fractions import Fraction
 from functools import cached_property
 
 from aira_chat.pricing.budget import spend
 from aira_chat.pricing.formula.book import Book, Refusal
 from aira_chat.pricing.formula.syntax import Reference
-from aira_chat.pricing.formula.values import Address
+from aira_chat.pricing.formula.values import Address, number_in
 from aira_chat.readers.sheets.words import PARAMETER, tags
 from aira_chat.schemas.workbook import holds
 from aira_chat.text import fold
@@ -78,8 +79,11 @@ class Labels:
         return self._known[at]
 
     def text(self, at: Address) -> str:
+        """The words typed in the cell. A number kept as text has none."""
         cell = self.book.cell(at)
-        return " ".join(cell.value.split()).rstrip(":=?> ") if isinstance(cell.value, str) and not cell.formula else ""
+        if cell.formula or not isinstance(cell.value, str) or isinstance(number_in(cell.value), Fraction):
+            return ""
+        return " ".join(cell.value.split()).rstrip(":=?> ")
 
     def _filled(self, at: Address) -> bool:
         return at[1:] in self.book.sheets[at.sheet].cells
@@ -117,13 +121,17 @@ class Labels:
             passed.append((at, gaps))
             at = at._replace(row=at.row - 1)
             if (text := self.text(at)) and at not in self.inputs and not self._is_entry(at):
-                found = text, 0
+                found = text, int(self._is_title(at))  # a title is set apart, as if by a blank row
                 break
             gaps += not any(self._filled(at._replace(column=at.column + step)) for step in (-1, 0, 1))
         spend(len(passed))
         gaps += found[1]
         self._tops |= {cell: (found[0], gaps) for cell, below in passed if not below}
         return found[0] if gaps < 2 else "", gaps
+
+    def _is_title(self, at: Address) -> bool:
+        alone = not any(self._filled(at._replace(column=at.column + step)) for step in (-2, -1, 1, 2))
+        return alone and "title" in tags(self.text(at))
 
     def _is_entry(self, at: Address) -> bool:
         """Text that is a value, not a header: "em diante" in a column of bounds, or the customer's name on a form."""
@@ -137,7 +145,7 @@ class Labels:
 
     def about_row(self, at: Address) -> frozenset[str]:
         """Whether the row is a `when`, a `who` or an `item`, by its first cell and the header above that."""
-        first = at
+        first = self.row_name(at) or at
         while first.column > 1 and self._filled(left := first._replace(column=first.column - 1)):
             first = left
         if isinstance(self.book.cell(first).value, date):

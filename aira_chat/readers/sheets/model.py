@@ -12,17 +12,20 @@ from aira_chat.pricing.formula.book import Book, Refusal
 from aira_chat.pricing.formula.evaluator import Evaluator
 from aira_chat.pricing.formula.values import Address
 from aira_chat.pricing.rating import to_cents
+from aira_chat.readers.sheets.candidates import Candidate, candidate_at
 from aira_chat.readers.sheets.context import cell_named
 from aira_chat.readers.sheets.drafting import Doubt, compile_usage, option
 from aira_chat.readers.sheets.graph import Graph
 from aira_chat.readers.sheets.labels import Labels
+from aira_chat.readers.sheets.metrics import usages_of
 from aira_chat.readers.sheets.totals import Totals
-from aira_chat.readers.sheets.usage import Candidate, UsageFinder
-from aira_chat.readers.sheets.words import PARAMETER, lean
+from aira_chat.readers.sheets.usage import UsageFinder
+from aira_chat.readers.sheets.words import PARAMETER, SURE, lean, tags
 from aira_chat.schemas.edits import Option, Question
 from aira_chat.schemas.evidence import Evidence, Finding
 
 _MOST_WEIGHED, _MOST_OFFERED = 40, 8
+_NOT_THE_BILL = {"cost", "money", "part", "factor"}  # "Custo total", "Total excedente", "Desconto total"
 
 
 @dataclass(frozen=True)
@@ -85,6 +88,9 @@ class ModelFinder:
             )
         ranks = self.totals.rank(one[0]), self.totals.rank(other[0])
         hidden = self.book.sheets[other[0].sheet].hidden and not self.book.sheets[one[0].sheet].hidden
+        qualifiers = tags(self.labels[one[0]].text) - tags(self.labels[other[0]].text)
+        if "variant" in qualifiers or (ranks[0] - ranks[1] == 1 and qualifiers & _NOT_THE_BILL):
+            return hidden
         return hidden or (ranks[0] > ranks[1] and self._usage_of(other[0]) <= self._usage_of(one[0]))
 
     def find(self, groups: list[list[Address]]) -> Model:
@@ -92,12 +98,11 @@ class ModelFinder:
         if self.hints.get("total"):
             return self.model(total, [])
         rivals = [group[0] for group in groups] + self.totals.doubtful_sums
-        usage = [candidate.cell for candidate in self.finder(total).choose()[0]]
+        readings = self.finder(total).readings()
+        usage = [candidate.cell for candidate in readings[0]] if len(readings) == 1 else []
         if copies and usage and all(self.moved(cell, total, copies[0]) == cell for cell in usage):
             rivals += copies  # one usage priced under several plans, side by side
-        if self.totals.rank(total) < 2:
-            earlier = (at for at in self.graph.direct(total) if self.graph.reads.get(at) and at not in usage)
-            rivals += [at for at in earlier if self.totals.rank(at) == 2]
+        rivals = list(dict.fromkeys(rivals + self.totals.restated(total, usage)))
         if len(rivals) > 1 and not self._all_alike(rivals):
             raise Doubt(self.which_total(sorted(rivals)))
         return self.model(total, copies)
@@ -148,18 +153,17 @@ class ModelFinder:
             cells = [cell_named(self.graph, text, sheets) for text in said.split(",")]
             if any(at == total or at not in behind for at in cells):
                 raise self._which_usage(total, offered, "sheets.no_such_usage", cell=said)
-            return [Candidate(at, 0) for at in dict.fromkeys(cells) if at]
-        chosen, doubtful = finder.choose()
-        if not chosen:
-            raise self._which_usage(
-                total, [[c.cell for c in each] for each in doubtful] or offered, "sheets.which_usage"
-            )
-        return chosen
+            return [candidate_at(self.labels, at) for at in dict.fromkeys(cells) if at]
+        readings = finder.readings()
+        if len(readings) != 1:
+            choices = [[candidate.cell for candidate in reading] for reading in readings]
+            raise self._which_usage(total, choices or offered, "sheets.which_usage")
+        return readings[0]
 
     def model(self, total: Address, copies: list[Address]) -> Model:
-        finder, chosen = self.finder(total), self._chosen(total)
-        usages = finder.usages(chosen)
-        whole = [u.cell for u in usages if (finder.sample(u.cell) or 0) % 1 == 0 and not finder.is_money(u.cell)]
+        chosen = self._chosen(total)
+        usages = usages_of(self.labels, chosen)
+        whole = [candidate.cell for candidate in chosen if candidate.is_whole and not candidate.is_money]
         behind = self.graph.behind([total], stop=[usage.cell for usage in usages])
         amounts = ((at, self.book.stored(at)) for at in behind if at in self.graph.inputs)
         stated = {value for at, value in amounts if isinstance(value, Fraction) and "clamp" in self.labels[at].tags}
@@ -181,7 +185,7 @@ class ModelFinder:
             if (
                 at != total
                 and self.graph.reads.get(at)
-                and lean(self.labels[at].tags) >= 3
+                and lean(self.labels[at].tags) >= SURE
                 and self.totals.rank(at) != 1
             ):
                 merged, left = set(self.graph.behind([at])), self.graph.behind([total], stop=[at])

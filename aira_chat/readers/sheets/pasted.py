@@ -17,6 +17,7 @@ from aira_chat.pricing.formula.syntax import (
     Node,
     Reference,
     TooDeep,
+    children,
     parse_start,
     walk,
 )
@@ -32,7 +33,8 @@ _START = re.compile(
 )
 _TYPOGRAPHY = str.maketrans("“”–−×÷\xa0", '""--*/ ')
 # Prose that follows a formula can look like more of it: " - válido até", or a bullet on the next line.
-_PROSE = re.compile(r"\s[-+]\s+(?![A-Za-z]{1,2}\$?\d)[^\W\d]++(?![(.\d])|\n\s*+[-*•]\s|\n\s*\n")
+_PROSE = re.compile(r"\s[-+]\s+(?![A-Za-z]{1,2}\$?\d)[^\W\d]++(?![(.\d])|\n\s*+[-*•]\s|\n\s*\n|//")
+_OWN_ROW = re.compile(r"(?<!\w)\w{0,40}\[@\[?([^\W\d][\w ]{0,60})\]\]?")
 _THOUSANDS = re.compile(r"(?<![\w.,$])[1-9]\d{0,2}(?:\.\d{3})++(?!\d)")
 
 
@@ -63,6 +65,12 @@ class Pasted:
         )
 
     @property
+    def added(self) -> list[str]:
+        """The cells that are simply added to the result, as a fee is."""
+        is_sum = isinstance(self.tree, Chain) and "+" in self.tree.operators
+        return [reference_of(part.area[:2]) for part in children(self.tree) if is_sum and isinstance(part, Reference)]
+
+    @property
     def ranges(self) -> list[str]:
         """The tables and other sheets that it reads, which a message cannot hold."""
         found = []
@@ -70,6 +78,8 @@ class Pasted:
             if isinstance(node, Reference) and (node.sheet or node.area[:2] != node.area[2:]):
                 corners = ":".join(dict.fromkeys(map(reference_of, (node.area[:2], node.area[2:]))))
                 found.append(f"{node.sheet}!{corners}" if node.sheet else corners)
+            elif isinstance(node, Name) and node.brackets is not None:
+                found.append(f"{node.text}[{node.brackets}]")
             elif isinstance(node, Call) and node.name in FUNCTIONS:
                 tables = [part for i, part in enumerate(node.arguments) if i in FUNCTIONS[node.name].tables]
                 found += [
@@ -79,7 +89,8 @@ class Pasted:
 
 
 def formulas_in(text: str) -> list[Pasted]:
-    text, found, position = text.translate(_TYPOGRAPHY), list[Pasted](), 0
+    text = _OWN_ROW.sub(_as_name, text.translate(_TYPOGRAPHY))
+    found, position = list[Pasted](), 0
     for _ in range(_MOST_STARTS):
         if not (match := _START.search(text, position)):
             break
@@ -96,6 +107,11 @@ def formulas_in(text: str) -> list[Pasted]:
             formula = Pasted(text[start:position], start, position, cell, tree)
             found.append(replace(formula, cell=None) if cell in formula.variables else formula)  # "uso em B2: =B2*3"
     return found
+
+
+def _as_name(column: re.Match[str]) -> str:
+    """A table's "[@Consultas]" as a plain name, in as many characters."""
+    return f"({column[1].replace(' ', '_')})".ljust(len(column[0]))
 
 
 def _parsed(text: str) -> tuple[Node, int] | None:

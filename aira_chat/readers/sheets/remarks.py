@@ -9,7 +9,7 @@ from fractions import Fraction
 from aira_chat.documents.document import Document
 from aira_chat.messages import say
 from aira_chat.pricing.formula.syntax import Constant, walk
-from aira_chat.readers.sheets.drafting import option
+from aira_chat.readers.sheets.drafting import may_be_a_rate, option, scale_question
 from aira_chat.readers.sheets.pasted import Pasted
 from aira_chat.readers.sheets.words import PARAMETER, tags
 from aira_chat.schemas.amounts import find_amounts
@@ -24,6 +24,7 @@ _LEADING = re.compile(rf"(?:[\s=:()-]|{_FILLER}\b|(?:numero|quantidade|qtde?|tot
 _TRAILING = re.compile(rf"(?:[\s=:(-]|\b{_FILLER})$")
 _PLAN_OF = re.compile(r"\b(?:plano|plan|cobranca|volume|preco) (?:de|para|por|for) (?!precos?\b|cobranca)([a-z-]+)")
 _ADDS = re.compile(r"\b(?:mais|menos|alem|acrescid\w+|somad\w+|plus|less|besides)\b(?! de | than )|\+")
+_ANCHORED = re.compile(r"(?<!\w)(?:\$[A-Za-z]{1,2}\$?|(?![Rr]\$|US)[A-Z]\$)\d+\b")  # "$B$1", and not "R$1"
 _LONGEST_CLAUSE = 300
 
 
@@ -42,12 +43,9 @@ class Remarks:
         for formula in formulas:
             start = max(text.rfind(formula.cell, max(0, formula.start - 12), formula.start), -1) if formula.cell else -1
             text = _blanked(text, start if start >= 0 else formula.start, formula.end)
-        self.text = self.unexplained = text
+        self.text = self.unexplained = _ANCHORED.sub(lambda match: match[0].replace("$", "").rjust(len(match[0])), text)
         described = {variable.name: variable for variable in self._described(names)}
-        self.variables = [
-            self._hinted(described.get(name) or Variable(name, "" if name[-1].isdigit() else name.replace("_", " ")))
-            for name in names
-        ]
+        self.variables = [self._hinted(described.get(name) or Variable(name, _own_words(name))) for name in names]
         self.setup_fee = self._take_setup_fee()
 
     def _hinted(self, variable: Variable) -> Variable:
@@ -77,7 +75,7 @@ class Remarks:
         words, value = self.text[start:end], _only_amount(self.text[start:end])
         if value is not None:
             (written,) = find_amounts(words)
-            words = words[: written.start] + words[written.end :]
+            words = re.sub(r"\([^()]*\0[^()]*\)|\0", "", f"{words[: written.start]}\0{words[written.end :]}")
         if value is not None or tags(words) & PARAMETER:
             self.unexplained = _blanked(self.unexplained, start, end)
         if value is not None and before and not _trimmed(words):  # "a franquia em B1 é 100"
@@ -86,7 +84,7 @@ class Remarks:
                 self.text[opening : opening + len(before)],
                 _blanked(self.unexplained, opening, start),
             )
-        return Variable(name, _trimmed(words) or ("" if name[-1].isdigit() else name), value)
+        return Variable(name, _trimmed(words) or _own_words(name), value)
 
     def _take_setup_fee(self) -> Fraction | None:
         clauses = [clause for clause in _CLAUSE.finditer(self.unexplained) if "setup" in tags(clause[0])]
@@ -112,8 +110,13 @@ class Remarks:
         starts = [span.start for span in significant_spans(text)]
         starts += [match.start() for match in _ADDS.finditer(fold(text))]
         starts.sort()
-        clauses = (c for c in _CLAUSE.finditer(text) if bisect_left(starts, c.start()) < bisect_left(starts, c.end()))
-        open_clauses = [clause[0].strip() for clause in clauses if not self._describes_formula(clause)]
+        open_clauses = []
+        for clause in _CLAUSE.finditer(text):
+            is_significant = bisect_left(starts, clause.start()) < bisect_left(starts, clause.end())
+            if "caveat" in tags(clause[0]) or (is_significant and not self._describes_formula(clause)):
+                open_clauses.append(clause[0].strip())
+        if may_be_a_rate(draft, tags(self.unexplained)) and "scale" not in self.hints:
+            return [scale_question(say("formula.pasted"), draft.evidence["total"])]
         if not open_clauses or self.hints.get("remarks"):
             return []
         quote = ", ".join(open_clauses)[:_LONGEST_CLAUSE]
@@ -139,6 +142,11 @@ class Remarks:
             if changes.edits and not changes.questions
             else []
         )
+
+
+def _own_words(name: str) -> str:
+    """A name such as "qtd_pedidos" describes itself, and a cell does not."""
+    return "" if name[-1:].isdigit() else name.replace("_", " ")
 
 
 def _blanked(text: str, start: int, end: int) -> str:

@@ -13,14 +13,14 @@ from aira_chat.pricing.formula.evaluator import Evaluator
 from aira_chat.pricing.formula.values import Address, to_text
 from aira_chat.pricing.rating import rate
 from aira_chat.readers.sheets import context
-from aira_chat.readers.sheets.drafting import Doubt, option, proved_draft
+from aira_chat.readers.sheets.drafting import Doubt, may_be_a_rate, option, proved_draft, scale_question
 from aira_chat.readers.sheets.model import Model, ModelFinder
 from aira_chat.readers.sheets.words import tags
 from aira_chat.schemas.drafts import PlanDraft
 from aira_chat.schemas.edits import Edit, Option, Question
 from aira_chat.schemas.evidence import Finding
 
-_MOST_ROWS, _MOST_SHOWN, _MOST_LABELS = 60, 3, 200
+_MOST_ROWS, _MOST_SHOWN, _MOST_LABELS, _ROWS_ABOVE = 60, 3, 200, 10
 
 
 class Report:
@@ -65,11 +65,14 @@ class Report:
             *self.inspector.findings(model.compiled, formulas),
             *self._rows(),
             *self._blank_prices(),
+            *self._forgotten_fees(),
             *(self._pick(at, others) for at, others in picks[:_MOST_SHOWN]),
         ]
-        draft.questions = (
-            [self._setup_question(*fees[0])] if fees and not plain_fee and "setup" not in finder.hints else []
-        )
+        said = tags(self.labels[model.total].text)
+        if ("caveat" in said or may_be_a_rate(draft, said)) and "scale" not in finder.hints:
+            draft.questions.append(scale_question(finder.described(model.total), finder.cite(model.total)))
+        if fees and not plain_fee and "setup" not in finder.hints:
+            draft.questions.append(self._setup_question(*fees[0]))
         return draft
 
     def _name(self, picked: list[Address]) -> tuple[str, Address] | None:
@@ -136,6 +139,17 @@ class Report:
         blank = [at for at in self.cells if at not in usage and at[1:] not in self.book.sheets[at.sheet].cells]
         priced = [at for at in blank if "price" in tags(self.labels[at].row) and not self.labels[at].in_record]
         return [self.inspector.warning("sheets.blank_price", at) for at in priced[:_MOST_SHOWN]]
+
+    def _forgotten_fees(self) -> list[Finding]:
+        """Prices typed just above the total that no formula reads."""
+        graph, total = self.finder.graph, self.model.total
+        read, found = set(graph.behind(graph.reads)), []
+        for row in range(max(1, total.row - _ROWS_ABOVE), total.row):
+            at = total._replace(row=row)
+            fee, says = self.book.cell(at).value, tags(self.labels[at].row)
+            if at not in read and isinstance(fee, Fraction) and fee and "price" in says and "setup" not in says:
+                found.append(self.inspector.warning("sheets.unused_price", at, fee))
+        return found[:_MOST_SHOWN]
 
     def _rows(self) -> list[Finding]:
         """Every row of a dragged formula must bill as the plan does. One that was typed over is the sheet's mistake."""

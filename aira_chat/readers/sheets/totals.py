@@ -3,11 +3,13 @@
 from collections import Counter, defaultdict
 from fractions import Fraction
 
+from aira_chat.pricing.formula.book import Refusal
+from aira_chat.pricing.formula.evaluator import Evaluator
 from aira_chat.pricing.formula.syntax import Call, Chain, Constant, Node, walk
-from aira_chat.pricing.formula.values import RELATIONS, Address, Range
+from aira_chat.pricing.formula.values import RELATIONS, Address
 from aira_chat.readers.sheets.graph import Graph
 from aira_chat.readers.sheets.labels import Labels
-from aira_chat.readers.sheets.words import PARAMETER, lean, tags
+from aira_chat.readers.sheets.words import PARAMETER, SURE, lean, tags
 
 _SUMMARIES = {"SUM", "+", "AVERAGE", "SUBTOTAL", "MAX", "MIN", "COUNT", "COUNTA"}
 _MOST_LOOKED_AT = 10
@@ -22,6 +24,7 @@ class Totals:
     def groups(self) -> list[list[Address]]:
         """The candidates, each with the other copies of its formula."""
         graph = self.graph
+        self._refuse_broken_totals()
         readers = Counter(cells for read in graph.reads.values() for cells in read)
         ranges_over = Counter(member for cells in readers for member in graph.members(cells))
         waiting = [at for at in graph.reads if not ranges_over[at]]
@@ -48,6 +51,12 @@ class Totals:
             copies[at.sheet, graph.shape(at)].append(at)
         return list(copies.values())
 
+    def _refuse_broken_totals(self) -> None:
+        """A total that cannot be parsed reads nothing, and its subtotal would be taken in its place."""
+        for at, read in self.graph.reads.items():
+            if not read and self.graph.tree(at) == Constant(None) and self.rank(at) == 2:
+                self.book.tree(self.book.cell(at).formula or "=0", at)
+
     def _loops(self, at: Address) -> bool:
         return at in self.graph.behind(self.graph.direct(at))
 
@@ -55,7 +64,7 @@ class Totals:
         """2 for a label that says total, 1 for one that says price or fee, and 0 for any other."""
         label = self.labels[at]
         found = tags(label.text) | (tags(label.row) & {"total"})
-        is_amount = bool(found & {"amount", "currency"})
+        is_amount = bool(found & {"amount", "currency"}) or found >= {"month", "generic"}
         if not is_amount and found & {"count", "measure"}:  # "Total de horas"
             return 0
         return 2 if "total" in found else int(is_amount and "unit" not in found)
@@ -69,18 +78,58 @@ class Totals:
         if "unit" in found and "total" not in found:
             return True
         if not formulas:
-            return bool(calls) and calls <= {*_SUMMARIES, "-"} - {"MAX", "MIN"}
+            return bool(calls) and calls <= {*_SUMMARIES, "-"} - {"MAX", "MIN"} and not self._adds_a_fee(at)
         if calls <= _SUMMARIES and self._repeats(at, formulas):
             return True
         return any(self.rank(each) for each in formulas[:_MOST_LOOKED_AT]) and self._derives(
             at, direct[:_MOST_LOOKED_AT]
         )
 
+    def _adds_a_fee(self, at: Address) -> bool:
+        """A sum of typed cells is a tally, unless it is a quantity plus an amount: "=100+B1"."""
+        tree = self.graph.tree(at)
+        if not (isinstance(tree, Chain) and set(tree.operators) == {"+"}):
+            return False
+        if not any(map(self._is_usage, self.graph.direct(at))):
+            return False
+        if any("price" in self.labels[each].tags for each in self.graph.direct(at)):
+            self.doubtful_sums.append(at)  # or else a list of fees
+        return any(isinstance(part, Constant) and part.value not in (0, 1) for part in tree.operands)
+
+    def restated(self, total: Address, usage: list[Address]) -> list[Address]:
+        """Amounts that the total reads and that may be the bill themselves: the total may be a deposit on one."""
+        graph = self.graph
+        earlier = [at for at in graph.direct(total) if graph.reads.get(at) and at not in usage and self.rank(at)]
+        if outranking := [at for at in earlier if self.rank(at) == 2 > self.rank(total)]:
+            return outranking
+        is_variant = any("variant" in tags(self.labels[at].text) for at in (total, *graph.direct(total)))
+        return [
+            at
+            for at in earlier[:_MOST_LOOKED_AT]
+            if not self.labels[at].tags & {"money", "part"}  # what a commission is a share of
+            and (is_variant or self._rescales(total, at))
+            and set(usage).isdisjoint(graph.behind([total], stop=[at]))
+        ]
+
+    def _rescales(self, total: Address, amount: Address) -> bool:
+        """Whether the total is a multiple or a share of the amount, further from it than a tax or a discount goes."""
+        if not self.graph.calls(total) <= {"*", "/", "ROUND"}:
+            return False
+        calculator = Evaluator(self.book)
+        calculator.enter({amount: Fraction(100)})
+        try:
+            result = calculator.result(total)
+        except Refusal:
+            return False
+        return isinstance(result, Fraction) and not 50 < result < 200
+
     def _derives(self, at: Address, direct: list[Address]) -> bool:
         """Whether a formula that reads an amount only restates it: as an average, for a year, or with the setup fee."""
         found, calls = tags(self.labels[at].text), self.graph.calls(at) - {"ROUND"}
         near = frozenset().union(*(self.labels[each].tags for each in direct))
-        on_usage = {use.role for use in self.graph.uses[at] if self._is_usage(use.cells)}
+        on_usage = {
+            use.role for use in self.graph.uses[at] if use.cells.shape == (1, 1) and self._is_usage(use.cells.corner)
+        }
         if "aside" in found or "divisor" in on_usage:
             return True
         if "setup" in near and calls <= {"+", "SUM", "*"} and any(self.rank(each) == 2 for each in direct):
@@ -90,13 +139,8 @@ class Totals:
         yearly = "year" in found and Constant(Fraction(12)) in walk(self.graph.tree(at))
         return (yearly or "months" in near) and calls <= {"*", "+"}
 
-    def _is_usage(self, cells: Range) -> bool:
-        at = cells.corner
-        return (
-            cells.shape == (1, 1)
-            and lean(self.labels[at].tags) >= 3
-            and not (self.graph.reads.get(at) and self.rank(at))
-        )
+    def _is_usage(self, at: Address) -> bool:
+        return lean(self.labels[at].tags) >= SURE and not (self.graph.reads.get(at) and self.rank(at))
 
     def _repeats(self, total: Address, parts: list[Address]) -> bool:
         """Whether a sum adds up the same calculation for several months or customers, not the lines of one invoice."""
@@ -113,7 +157,10 @@ class Totals:
         own = [at for at in behind[1] - behind[0] if not graph.reads.get(at)]
         if "item" in about or not own or any(self.labels[at].tags & PARAMETER for at in own):
             return False
-        if not any(self._is_usage(Range(at.sheet, (*at[1:], *at[1:]))) for at in own):
+        names_things = all(lean(tags(self.labels[at].row)) >= SURE for at in (one, other))
+        if names_things and len(own) == 2 and not self.labels[other].header:  # "Banhos | 12 | 45"
+            return False
+        if not any(map(self._is_usage, behind[1] - behind[0])):
             return False
         if not (self.labels[other].row if down else self.labels[other].header):
             return True

@@ -8,9 +8,15 @@ from pathlib import Path
 from aira_chat.text import fold, words
 
 PARAMETER = frozenset({"price", "factor", "bound", "pick", "setup"})
+SURE = 3  # the lean of a label that is surely usage
 _LONGEST = 200
 _PERIODS = ("year", "semester", "quarter", "month")
-_CURRENCIES = {"BRL": r"r\$|\bbrl\b|\breais\b", "EUR": r"€|\beur\b", "GBP": r"£|\bgbp\b", "USD": r"\$|\busd\b"}
+_CURRENCIES = {
+    "BRL": r"r\$|\bbrl\b|\breais\b",
+    "EUR": r"€|\beur\b|\b(?:em|in) euros?\b",
+    "GBP": r"£|\bgbp\b",
+    "USD": r"\$|\busd\b|\b(?:em|in) doll?ar",
+}
 
 
 @cache
@@ -32,7 +38,7 @@ def tags(label: str) -> frozenset[str]:
     core = patterns["noise"].sub("", " ".join(words(re.sub(r"/\s*(m[eê]s|month|mo|ano|year)\b", "", main, flags=re.I))))
     core = " ".join(core.split()) or " ".join(words(label))
     found = {tag for tag, pattern in patterns.items() if pattern.search(core)} - {"noise", "generic"}
-    found |= {tag for tag in ("measure", "pick", *_PERIODS) if patterns[tag].search(whole)}
+    found |= {tag for tag in ("measure", "pick", "caveat", *_PERIODS) if patterns[tag].search(whole)}
     if currency_in(label):
         found.add("currency")
     if ("%" in label and not re.search(r"\d ?%", label)) or re.search(r"\$ ?/ ?(?!m[eê]s|mo)|(?i:valor|vlr) ?/", label):
@@ -58,14 +64,13 @@ def speaks_of(tag: str, text: str) -> bool:
 
 
 def lean(found: frozenset[str]) -> int:
-    """How much a label sounds like usage: 3 or more is sure, and below -3 it surely is not."""
+    """How much a label sounds like usage, from -6 to 4."""
     if found & PARAMETER:
         return -6
     if "one" in found and "plural" not in found:  # "Km rodado" may be a distance or its price
         return 2 - 2 * ("part" in found)
-    return (4 if found & {"count", "used", "money"} else 3 if found & {"measure", "plural"} else 0) - 2 * (
-        "part" in found
-    )
+    strength = SURE + 1 if found & {"count", "used", "money"} else SURE if found & {"measure", "plural"} else 0
+    return strength - 2 * ("part" in found)
 
 
 def currency_in(text: str) -> str | None:
