@@ -17,7 +17,8 @@ Value = date | int | bool | str
 
 _SENTENCE_END = re.compile(r"(?<=[.;!?])\s+(?=[A-ZÀ-Ú])|;")
 _TERM = re.compile(
-    r"vigen|vigor|prazo|duracao|inicio|inicia|comec|termino|periodo contratual|effective|\bterm\b|start|commenc|begin"
+    r"vige[nr]|vigor|prazo|duracao|inicio|inicia|comec|termino|periodo contratual"
+    r"|effective|\bterm\b|start|commenc|begin"
 )
 # Other things have terms and dates too.
 _OTHER_TERM = re.compile(
@@ -58,26 +59,32 @@ _SIGNED = re.compile(
     r"|^date)[\s:]{1,3}$"
 )
 
-_UNIT = r"[\s)-]{0,3}(?:\([a-z ]{2,40}\)\s?)?"
+_UNIT = r"[\s)-]{0,3}(?:\((?:[a-z ]{2,40}|\d{1,3})\)\s?)?"
 _MONTHS = re.compile(rf"{_UNIT}(?:(mes|meses|months?)|anos?|years?)\b")
 _DAYS = re.compile(rf"{_UNIT}(?:dias?|days?|ddl)\b(?P<working> uteis)?|{_UNIT}(?P<business>business|working) days")
 _LASTS = re.compile(
-    r"(?:vigencia|vigor\w{0,4}|duracao|(?<!no )prazo(?: contratual| inicial| determinado| minimo| do contrato)?"
+    r"(?:vigencia|vig[eo]r\w{0,4}|valid[oa](?= por)|continues?(?= for)|in (?:effect|force)(?= for)"
+    r"|duracao|(?<!no )prazo(?: contratual| inicial| determinado| minimo| do contrato)?"
     r"|contrato|\bterm)"
     r"(?: (?:d[eo]|deste|do presente|presente|contrato|instrumento|inicial|minima|e|sera|por|pelo|periodo|prazo|of"
-    r"|is|shall be)\b){0,6}[\s:|]{1,3}\(?$"
+    r"|for|is|shall be)\b){0,6}[\s:|]{1,3}\(?$"
 )
 _RENEWAL = re.compile(r"renov|prorrog|sucessiv|renew")
 _RENEWS = re.compile(
-    r"(?:renov|prorrog)[\w-]{0,12}(?: \w{1,12}){0,3}?[ ,]{1,2}(?:automatic|tacit)\w*|automaticamente (?:renov"
+    r"(?:renov|prorrog)[\w-]{0,12}(?: \w{1,12}){0,3}?[ ,:\t]{1,2}(?:automatic|tacit)\w*|automaticamente (?:renov"
     r"|prorrog)\w*|(?:prazo|tempo|vigencia)[\s:]{1,3}indeterminad[oa]"
     r"|auto-?\s?renew\w*|automatic\w* renew\w*|renew\w* automatically|indefinite (?:term|period)|renova sozinho"
+    r"|(?:(?:sendo|sera) (?:renov|prorrog)ado|renovando-se|renova-se)"
+    r" por (?:iguais e |periodos (?:iguais e )?)?sucessivos"
+    r"|(?:renews|(?:shall|will) renew) for successive"
 )
 _EXTENDS = re.compile(
     r"(?<!ser )\b(?:prorrog(?:ad[oa]|a|ar|acao)|renov(?:ad[oa]|a|ar|acao)|extend(?:ed)?|renew(?:ed)?)\b[^\d]{0,70}"
     r"\b(?:por|em|for|by) (?:mais |another )?$"
 )
 _DENIED = re.compile(r"\b(?:nao|sem|vedada|not|no|without)\b(?: \w{1,12}){0,3} $")
+_DENIED_AFTER = re.compile(r"[\s:|?]{1,3}(?:(?:nao|no)\W*$|nao (?:se aplica|ha\b|ocorre)|does not apply)")
+_BY_AGREEMENT = re.compile(r"mediante|desde que|se houver|comum acordo")
 _PAYMENT = re.compile(r"venc|pag[aoue]|fatura|boleto|\bdue\b|payable|\bpaid\b|\bnet\b|ddl")
 _DUE_ON = re.compile(
     r"(?:\bdia|dia d[eo] (?:vencimento|pagamento)|vencimento|venc\.|vencto|due day|on the|by the)(?: e| para| pra"
@@ -90,6 +97,7 @@ _DUE_IN = re.compile(
 _NOT_DUE = re.compile(
     r"(?:emiti|emissao|envia|fechament|fecha\b|apura|medi[cd]|issued|a partir|inicio|comec)(?!.*(?:venc|pag|due))"
 )
+_OF_THE_SETUP = re.compile(r"(?:implantacao|adesao|setup|implementation fee)(?!.*(?:mensal|fatura|month|invoice))")
 _INDEX = re.compile(r"\b(?:ipca(?:-e|-15)?|igp[ -]?(?:m|di)|inpc|ipc[ /-]fipe|icti|incc|cpi)\b")
 
 
@@ -145,8 +153,9 @@ def found_in(clause: Clause, today: date, is_amendment: bool) -> Iterator[Found]
     yield from _counts(clause, dates, is_amendment or clause.is_typed)
     for renews in _RENEWS.finditer(clause.text):
         denied = _DENIED.search(clause.before(renews.start())) or re.search(r"\bnao\b", renews[0])
-        denied = denied or re.match(r"[\s:|?]{1,3}(?:nao|no)\W*$", clause.text[renews.end() : renews.end() + 10])
-        yield Found("auto_renews", not denied, *renews.span())
+        denied = denied or _DENIED_AFTER.match(clause.text[renews.end() : renews.end() + 20])
+        if not _BY_AGREEMENT.search(clause.text, renews.end()) or "sucessiv" not in renews[0]:
+            yield Found("auto_renews", not denied, *renews.span())
     adjusts = clause.is_typed or re.search(r"reajust|corrig|correcao|atualiz|indice|adjust|index", clause.text)
     if adjusts and not _LATE.search(clause.text) and (index := _INDEX.search(clause.text)):
         name = re.sub(r"^(IGP|IPC(?=.FIPE))\W?", r"\1-", index[0].upper())
@@ -252,9 +261,8 @@ def _is_late(before: str) -> bool:
 
 
 def _due(clause: Clause, before: str, count: int, start: int, end: int, is_ordinal: bool) -> Found | None:
-    if not (_PAYMENT.search(clause.text) or (clause.is_typed and before.endswith("todo dia "))) or _NOT_DUE.search(
-        before[-50:]
-    ):
+    is_of_paying = _PAYMENT.search(clause.text) or (clause.is_typed and before.endswith("todo dia "))
+    if not is_of_paying or _NOT_DUE.search(before[-50:]):
         return None
     days = _DAYS.match(clause.text, end)
     if (days and is_ordinal) or (not days and _DUE_ON.search(before)):
@@ -264,6 +272,8 @@ def _due(clause: Clause, before: str, count: int, start: int, end: int, is_ordin
             if 1 <= count <= 31
             else None
         )
+    if _OF_THE_SETUP.search(before) and not clause.is_typed:
+        return None
     if count <= 365 and (before.endswith("net ") or (days and (_DUE_IN.search(before) or days[0].endswith("ddl")))):
         if re.match(r" (?:antes|de antecedencia|de atraso|before|prior)", clause.text[days.end() if days else end :]):
             return None

@@ -3,38 +3,20 @@
 from collections.abc import Sequence
 from itertools import takewhile
 
-from aira_chat.readers.prices.tokens import Token, split_at, tags_of
+from aira_chat.readers.prices.tokens import Token, split_at, tags_of, tagset
 
 SEPARATORS = {"comma", "semicolon", "and", "plus", "with"}
-_TERMS = {
-    "number",
-    "ordinal",
-    "duration",
-    "date",
-    "opening",
-    "time",
-    "period.other",
-    "not",
-    "upto",
-    "above",
-    "next",
-    "during",
-}
-_TERMS |= {"first", "per", "if", "pay", "invoice", "alarm.doubt", "or"}
+_TERMS = tagset("""
+    number ordinal duration date opening time period.other not upto above next during first per if or pay invoice
+    alarm.doubt alarm.subject
+""")
 _TAKES_MONEY = {"penalty", "termination", "liability", "expenses", "total"}
-# These bear on the price whatever else the sentence is about.
-_NEVER_ASIDE = {
-    "rollover",
-    "unused",
-    "overage.plain",
-    "discount",
-    "grace",
-    "included.noun",
-    "setup",
-    "mode",
-    "currency",
-}
-_NEVER_ASIDE |= {"quantity", "range", "free", "pack"}
+# These bear on the price whatever else the sentence is about,
+_NEVER_ASIDE = tagset("""
+    rollover unused overage.plain discount grace included.noun setup mode currency quantity range free pack
+""")
+# but for what a subject commonly speaks of: "o excedente será reajustado", "rescindir sem ônus".
+_USUAL_IN = {"aside.adjustment": {"overage.plain"}, "aside.termination": {"free"}}
 _PRICES = {"money", "percent"}
 
 
@@ -91,9 +73,10 @@ def _without_the_rest(tokens: list[Token]) -> list[Token]:
     """With no price in it, a sentence on a fine or on notice is about that alone, but for what always counts."""
     if not any(token.tag == "aside" and token.note != "terms" for token in tokens):
         return tokens
+    counts = _NEVER_ASIDE.difference(*(_USUAL_IN.get(name, ()) for name in tags_of(tokens)))
     return [
         token
         for clause, tags in ((clause, tags_of(clause)) for clause in split_at(tokens, SEPARATORS))
         for token in clause
-        if token.tag == "aside" or tags & _NEVER_ASIDE or ({"pay", "period"} <= tags and "aside" not in tags)
+        if token.tag == "aside" or tags & counts or ({"pay", "period"} <= tags and "aside" not in tags)
     ]

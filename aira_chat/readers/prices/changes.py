@@ -15,6 +15,7 @@ from aira_chat.readers.prices.notes import no_effect
 from aira_chat.readers.prices.passages import all_sentences, pricing_sentences, statements_of
 from aira_chat.readers.prices.scopes import add_discount, add_limit, add_phase, mentioned, metrics_of
 from aira_chat.readers.prices.sentences import Sentence
+from aira_chat.readers.prices.settling import closing_edits, quote_asked_about
 from aira_chat.readers.prices.short_answers import answer_with_amount, read_settings
 from aira_chat.readers.prices.statements import PRICED, Statement
 from aira_chat.readers.prices.tokens import Token, split_at, tags_of
@@ -32,6 +33,7 @@ def read_plan_changes(document: Document, draft: PlanDraft, asked: Question | No
     """Empty for a text that says nothing of prices. Raises `Unsupported` for a rule that no plan can state."""
     editor = Editor(draft.model_copy(deep=True), asked.path or "" if asked else "", is_typed=document.name is None)
     if editor.is_typed:
+        editor.quote = quote_asked_about(asked)
         if answer_with_amount(editor, document):
             return editor.changes()
         document = _after_settings(editor, document)
@@ -44,6 +46,7 @@ def read_plan_changes(document: Document, draft: PlanDraft, asked: Question | No
         _change_unit(editor, field, statements)
     _change_name(editor, document)
     _ask_about_the_rest(editor, document, rest)
+    editor.edits[:0] = closing_edits(editor, draft, document, asked)  # first, while the question still has its index
     return editor.changes()
 
 
@@ -77,7 +80,8 @@ def _change(editor: Editor, statement: Statement) -> None:
         _remove(editor, statement)
     elif statement.kind == "discount":
         draft.discounts = []
-        add_discount(draft, statement, editor.notes)
+        is_all_it_says = not statement.sentence.tags & {"money", "with", "plus"} and "já" not in statement.quote.lower()
+        add_discount(draft, statement, editor.notes, is_an_order=editor.is_typed and is_all_it_says)
         editor.put_whole("discounts", statement)
     elif statement.kind == "phase":
         draft.phases = []
@@ -209,7 +213,8 @@ def _is_settled(editor: Editor, token: Token, sentence: Sentence) -> bool:
         return False
     clause = next((part for part in split_at(sentence.tokens, {"comma", "semicolon"}) if token in part), [])
     is_edited = any(edit.path.endswith(_FIELD_OF.get(token.tag, "?")) for edit in editor.edits)
-    return "kept" in tags_of(clause) or (is_edited and not sentence.tags & {"money", "percent", "not"})
+    is_listed = token.tag in _FIELD_OF and sentence.tokens[-1].tag == "kept" and "money" not in sentence.tags
+    return is_listed or "kept" in tags_of(clause) or (is_edited and not sentence.tags & {"money", "percent", "not"})
 
 
 def _speaks_of_prices(doubt: Statement, metrics: list[str]) -> bool:

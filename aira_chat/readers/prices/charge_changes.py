@@ -5,12 +5,13 @@ from dataclasses import replace
 from decimal import Decimal
 
 from aira_chat.messages import number, say
-from aira_chat.readers.prices.charges import included_by, is_plain_allowance, read_charge
+from aira_chat.readers.prices.charges import included_by, is_a_bare_bound, is_plain_allowance, read_charge
 from aira_chat.readers.prices.editor import Editor, bills_money
 from aira_chat.readers.prices.metrics import Metric, cues_by_metric, gather
 from aira_chat.readers.prices.notes import Notes, no_effect, option
 from aira_chat.readers.prices.nouns import same_thing, stems
 from aira_chat.readers.prices.scopes import mentioned, metrics_of
+from aira_chat.readers.prices.settling import is_named_in
 from aira_chat.readers.prices.statements import Statement
 from aira_chat.schemas.drafts import ChargeDraft
 
@@ -64,7 +65,8 @@ def _add_charge(editor: Editor, metric: Metric, cues: list[Statement]) -> None:
     charges, first = editor.draft.charges, metric.statements[0]
     path, sentence = f"charges.{len(charges)}", first.sentence
     is_added = sentence.tags & {"change.add", "plus", "pay.charge"} or "também" in sentence.evidence.quote.lower()
-    if is_added or not charges or editor.edits:
+    is_awaited = editor.asked == path or is_named_in(editor.quote, metric.noun)
+    if is_added or is_awaited or not charges or editor.edits:
         editor.put(path, read_charge(metric, cues, path, editor.notes).model_dump(mode="json"), first.evidence)
         # A minimum or a cap on the whole invoice stays one on the whole invoice.
         for index, limit in enumerate(editor.draft.limits):
@@ -90,7 +92,8 @@ def _change_charge(editor: Editor, index: int, metric: Metric, cues: list[Statem
     path, rates = f"charges.{index}", metric.all("rate")
     for allowance in metric.all("allowance"):
         is_relative = allowance.sentence.tags & {"change.add", "plus"} and "money" not in allowance.sentence.tags
-        if is_plain_allowance(allowance) and not is_relative and "overage" not in allowance.tags:
+        is_unclear = is_relative or "overage" in allowance.tags or is_a_bare_bound(allowance)
+        if is_plain_allowance(allowance) and not is_unclear:
             editor.put_amount(f"{path}.included", included_by(allowance), allowance)
         else:
             editor.notes.leftover(allowance)

@@ -7,7 +7,7 @@ from itertools import pairwise
 from aira_chat.messages import listed, number, say
 from aira_chat.readers.prices.metrics import Metric
 from aira_chat.readers.prices.notes import Notes, no_effect, option
-from aira_chat.readers.prices.nouns import is_measure, same_thing
+from aira_chat.readers.prices.nouns import is_measure, same_thing, stems
 from aira_chat.readers.prices.statements import Statement
 from aira_chat.readers.prices.tiers import TierReader
 from aira_chat.schemas.drafts import ChargeDraft, TierDraft
@@ -56,6 +56,8 @@ def name_of(metric: Metric) -> str:
         return say("prices.value_of", noun=metric.noun)
     if rate and rate.label and is_measure(metric.noun) and " " not in metric.noun and " " not in rate.label:
         return metric.noun if same_thing(rate.label, metric.noun) else f"{metric.noun} ({rate.label})"
+    if rate and rate.sentence.in_table and (span := rate.token("range")) and stems(span.noun) == stems(metric.noun):
+        return span.noun or say("prices.units")  # the heading's "Entregas", not the "entrega" of "Preço por entrega"
     return metric.noun or say("prices.units")
 
 
@@ -74,6 +76,11 @@ def is_plain_allowance(allowance: Statement) -> bool:
     return amount.tag != "range" or (amount.high is not None and (amount.value or 0) <= 1 and amount.note != "next")
 
 
+def is_a_bare_bound(allowance: Statement) -> bool:
+    """ "Até 2.500 produtos" or "Limite de 500 envios": only an overage price after it shows it to be an allowance."""
+    return not allowance.tags & {"included", "free", "with"}
+
+
 def _allowance(allowances: list[Statement], rates: list[Statement], path: str, notes: Notes) -> Decimal:
     first = allowances[0]
     notes.saw(path, first)
@@ -85,6 +92,8 @@ def _allowance(allowances: list[Statement], rates: list[Statement], path: str, n
     for allowance in allowances:
         # "R$ 500 com 10 usuários, R$ 30 por usuário" does not say that the ten are free of charge.
         implied = not allowance.tags & {"included", "free"} and rates and not rates[0].tags & {"overage", "range"}
+        if rates and is_a_bare_bound(allowance):
+            implied = "overage.plain" not in rates[0].tags or rates[0].anchor.start < allowance.anchor.start
         span = allowance.token("range")
         counts_money = bool(span and span.in_money)
         in_percent = any("percent" in rate.tags for rate in rates)

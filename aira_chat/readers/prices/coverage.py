@@ -16,6 +16,18 @@ BESIDE_A_PRICE = (ALWAYS | HEDGES) | tagset("""
     change.move was former
 """)
 _BESIDE_PAYING = tagset("apiece each not if qualifier date duration during above upto change.move")
+_ROUTINE = tagset("""
+    filler the of to for in and or with comma colon party contract word unit.means pay.noun pay.verb invoice aside.terms
+    period.month duration upto above per not if all
+""")
+
+
+def is_routine(tokens: Sequence[Token]) -> bool:
+    """Whether it only says how or within how many days invoices are sent, paid or disputed."""
+    tags = tags_of(tokens)
+    allowed = _ROUTINE | {"alarm.doubt"} if {"aside.terms", "if"} <= tags else _ROUTINE  # a due date on a holiday
+    lasts_months = any(token.tag == "duration" and token.value for token in tokens)
+    return "word.routine" in tags and not lasts_months and all(token.names & allowed for token in tokens)
 
 
 def vague_prices(tokens: Sequence[Token]) -> list[Token]:

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from aira_chat.messages import say
+from aira_chat.readers.prices.coverage import ALWAYS
 from aira_chat.readers.prices.metrics import Metric
 from aira_chat.readers.prices.notes import Notes, no_effect, option, priced
+from aira_chat.readers.prices.nouns import same_thing
 from aira_chat.readers.prices.scopes import mentioned, metrics_of
 from aira_chat.readers.prices.statements import PRICED, Statement
 from aira_chat.schemas.drafts import PlanDraft
@@ -54,6 +56,9 @@ class Doubts:
         match statement.kind:
             case "remark":
                 return is_a_proviso(statement, metrics_of(self.draft), follows_a_price)
+            case "heading":  # "Valor por loja:" above what was read as a fixed fee
+                units = [token.noun for token in statement.tokens if token.tag == "apiece"]
+                return not all(any(same_thing(unit, metric.noun) for metric in self.metrics) for unit in units)
             case "cue":
                 return "rounding" in statement.tags and not self._has_something_to_round
             case "fee":
@@ -64,7 +69,22 @@ class Doubts:
                 return self._metric_of[statement].is_continuous and "period" not in statement.tags
             case "allowance":
                 return self._may_be_for_each_unit(statement) or self._may_be_no_allowance(statement)
-        return statement.kind == "leftover"
+        return statement.kind == "leftover" and not (
+            self._announces_an_overage(statement) or self._ends_the_phase(statement)
+        )
+
+    def _ends_the_phase(self, leftover: Statement) -> bool:
+        """ "A partir do 4º mês, valem os preços integrais", after three months at a discount."""
+        sentence = leftover.sentence
+        amounts = [word.value for word in sentence.words if word.value is not None]
+        says_no_more = all(token.tag in ("duration", "fee", "pay") for token in leftover.tokens)
+        is_the_next_month = amounts == [phase.months + 1 for phase in self.draft.phases]
+        return says_no_more and is_the_next_month and {"word.full", "from", "duration"} <= sentence.tags
+
+    def _announces_an_overage(self, leftover: Statement) -> bool:
+        """ "E o excedente cobrado à parte" adds nothing when the one metric's overage price is to be asked anyway."""
+        lacks_a_price = len(self.metrics) == 1 and not self.metrics[0].all("rate") and self.metrics[0].all("allowance")
+        return bool(lacks_a_price) and all("overage.plain" in token.names for token in leftover.tokens)
 
     @cached_property
     def _first_price(self) -> Statement | None:
@@ -90,7 +110,7 @@ class Doubts:
     def _starts_later(self, statement: Statement) -> bool:
         """A date on the first price is the contract's start; on a later one, it may be that price's alone."""
         since, first = statement.token("since"), self._first_price
-        if since is None or first is None or statement is first or statement.kind not in PRICED:
+        if since is None or first is None or statement is first or statement.kind not in (*PRICED, "phase"):
             return False
         return first.sentence is not statement.sentence or since.start < statement.anchor.start
 
@@ -138,8 +158,12 @@ class Doubts:
         return "included" in allowance.tags and is_unmarked and (is_of_its_units or not self.draft.fixed_fee)
 
     def _path_that_answers(self, statement: Statement) -> str | None:
-        """A lone "mínimo" or "implantação" is settled once the operator gives its amount."""
+        """A lone "mínimo" or "implantação", or a "mais comissão", is settled once the operator gives its amount."""
         new_limit, new_discount = f"limits.{len(self.draft.limits)}", f"discounts.{len(self.draft.discounts)}"
         paths = {"minimum": new_limit, "cap": new_limit, "discount": new_discount}
         paths |= {"setup": "setup_fee", "fee": "fixed_fee"}
+        is_an_item = statement.tokens[0].tag in ("plus", "and") and not statement.tags & ALWAYS
+        is_an_overage = not self.metrics and all(token.tag == "overage" for token in statement.tokens)
+        if statement.kind == "leftover" and (is_an_item or is_an_overage):
+            return f"charges.{len(self.draft.charges)}"
         return paths.get(statement.tokens[0].tag) if len(statement.tokens) == 1 else None

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
+from itertools import pairwise
 
 from aira_chat.messages import listed, say
 from aira_chat.readers.prices.charges import read_charge
@@ -20,7 +21,7 @@ _MOST_OPTIONS = 5
 
 def draft_plan(statements: Sequence[Statement], name: str | None) -> PlanDraft:
     draft, notes = PlanDraft(name=name), Notes()
-    statements = _with_fee_and_allowance(statements)
+    statements = _with_fee_and_allowance(_with_headed_amounts(statements))
     metrics = gather(statements)
     refuse_the_unsupported(statements, metrics)
     draft.fixed_fee = _single_amount("fixed_fee", of_kind(statements, "fee"), notes)
@@ -37,10 +38,24 @@ def draft_plan(statements: Sequence[Statement], name: str | None) -> PlanDraft:
         _deny(draft, denial, {*stated, *stated_tags & {"overage"}}, notes)
     for field in ("currency", "interval"):
         setattr(draft, field, stated_once(field, statements, notes))
+    in_cents = [price for price in of_kind(statements, *PRICED) if price.anchor.text.endswith(("cent", "cents"))]
+    if in_cents and in_cents[0].anchor.tag == "money" and draft.currency is None:
+        choices = [option(code, {"currency": code}) for code in ("USD", "EUR", "BRL")]
+        notes.ask("prices.which_currency", in_cents[0], "currency", choices)
     Doubts(draft, statements, metrics).ask(notes)
     draft.evidence, draft.questions = notes.evidence, notes.questions
     draft.checks = [] if notes.questions else ["covered"]
     return draft
+
+
+def _with_headed_amounts(statements: Sequence[Statement]) -> list[Statement]:
+    """An amount that stands alone under "um plano por consulta" is the price of one."""
+    result = list(statements)
+    for at, (heading, amount) in enumerate(pairwise(statements), start=1):
+        is_alone = amount.kind == "amount" and len(amount.sentence.tokens) == 1
+        if is_alone and heading.kind == "heading" and "apiece" in heading.tags:
+            result[at] = replace(amount, kind="rate")
+    return result
 
 
 def _with_fee_and_allowance(statements: Sequence[Statement]) -> list[Statement]:

@@ -26,11 +26,15 @@ def bills_money(charge: ChargeDraft) -> bool:
 
 @dataclass
 class Editor:
-    """`draft` is a copy that follows each edit. `asked` is the path of the open question, or empty."""
+    """`draft` is a copy that follows each edit. `asked` is the path of the open question, or empty.
+
+    `quote` is the sentence that the open question could not read, if that is what it asks about.
+    """
 
     draft: PlanDraft
     asked: str
     is_typed: bool
+    quote: str = ""
     edits: list[Edit] = field(default_factory=list)
     notes: Notes = field(default_factory=Notes)
 

@@ -5,8 +5,15 @@ from dataclasses import replace
 from functools import partial
 from itertools import takewhile
 
-from aira_chat.readers.prices.coverage import ALWAYS, BESIDE_A_PRICE, HEDGES, is_a_billing_period, vague_prices
-from aira_chat.readers.prices.patterns import Match, Pattern, rewrite, rules
+from aira_chat.readers.prices.coverage import (
+    ALWAYS,
+    BESIDE_A_PRICE,
+    HEDGES,
+    is_a_billing_period,
+    is_routine,
+    vague_prices,
+)
+from aira_chat.readers.prices.patterns import Build, Match, Pattern, rewrite, rules
 from aira_chat.readers.prices.priced import label_of, priced_statements
 from aira_chat.readers.prices.sentences import Sentence
 from aira_chat.readers.prices.statements import Kind, Statement
@@ -18,7 +25,11 @@ _AMOUNT = "[quantity number range]"
 _STRETCH = "[opening duration]"
 _FOR_A_STRETCH = f"[during per]? the? {_STRETCH}"
 _UNUSED = "unused [filler of the word unit included period]{0,4}"
-_OF_SOMETHING = "[filler of the colon dash for period change word unit]{0,7}?"
+_OF_SOMETHING = "[filler of the colon dash for period change count word unit]{0,7}?"
+_OF_THE_FEE = f"([of in for] [the to]? fee (?! {_GLUE} money))?"
+_BUT_FOR_USAGE = "(comma? filler{0,3} pay only [the to of]? (usage | overage | [word unit]{1,2}) | comma free $)?"
+_A_PART = "[the to of and pay]{0,4} [fee included overage setup minimum cap] period?"
+_ASKS_FOR_A_PLAN = {"plan", "name", "apiece", "pay", "filler", "the", "with", "comma"}
 _EACH_PERIOD = "period? apiece?"
 
 
@@ -26,11 +37,37 @@ def _stand_in(tag: str, match: Match) -> list[Token]:
     return [Token(tag, match.tokens[0].start, match.tokens[-1].end, " ".join(token.text for token in match.tokens))]
 
 
+def _subject_to(match: Match) -> list[Token] | None:
+    return _HARMLESS(match) if match.tokens[0].note == "subject" else None
+
+
+def _not_cumulative(match: Match) -> list[Token] | None:
+    """Said of an allowance, "não cumulativa" denies a rollover; it is no tier mode."""
+    if "cumulativ" not in match.tokens[-1].text.lower():
+        return None
+    return match.tokens[:-1] if "quantity" in tags_of(match.tokens) else _TAKEN(match)
+
+
+def _without_it(match: Match) -> list[Token]:
+    return [token for token in match.tokens if token not in match["It"]]
+
+
+def _after_the_setup(match: Match) -> list[Token] | None:
+    """The "then" of "setup of $500, then $99 a month" speaks of time, not of usage."""
+    return _without_it(match) if match["It"][0].note == "then" else None
+
+
 # A `taken` token marks where something was read; a `qualifier` narrows a price in a way that is not read.
 _HARMLESS, _TAKEN, _QUALIFIER = (partial(_stand_in, tag) for tag in ("filler", "taken", "qualifier"))
-_IN_CONTEXT = rules(
-    (f"tax {_GLUE} included | included {_GLUE} (all the?)? tax", _TAKEN),
-    ("if (?= [filler the usage]{0,2} [overage range])", _HARMLESS),
+_IN_CONTEXT: list[tuple[Pattern, Build]] = rules(
+    (f"tax {_GLUE} included | included {_GLUE} (all the?)? tax ([comma and] [tax pay]){{0,4}}", _TAKEN),
+    (f"kept ({_A_PART}){{1,4}} (?= [comma semicolon] | $)", _TAKEN),
+    ("included [filler period and comma of quantity]{0,7} mode", _not_cumulative),
+    ("^ [the to]? word{1,3} filler{0,2} included in the? <It: fee> (?= $ | and filler)", _without_it),
+    ("^ of [word product usage] of <It: unit> word? comma [the to] party", _without_it),  # "Pela cessão da máquina,"
+    ("[setup once] [pay of money comma and]{1,5} <It: overage> (?= comma? money period $)", _after_the_setup),
+    ("alarm (?= the? period? [minimum cap])", _subject_to),
+    ("if (?= [filler the usage]{0,2} range | [filler the usage count period]{0,3} overage)", _HARMLESS),
     (f"(?<=overage) [the to of]{{0,2}} included (?! {_GLUE} {_AMOUNT})", _HARMLESS),
     ("per (?=money) | all (?=[invoice period]) | (?<=[word filler]) or (?=word) | number party", _HARMLESS),
     ("only (?= [in if for with to] the? [word unit period time]) | (?<=[word unit]) only $", _QUALIFIER),
@@ -40,12 +77,21 @@ _IN_CONTEXT = rules(
 )
 # Statements with no price in them, taken out before the rest is split into clauses.
 _STANDALONE: list[tuple[Pattern, Kind]] = rules(
-    (f"(fee {_GLUE})? [free grace] {_GLUE} (fee {_GLUE})? {_FOR_A_STRETCH}", "phase"),
-    (f"not {_GLUE} fee {_GLUE} {_FOR_A_STRETCH}", "phase"),
-    (f"{_STRETCH} comma? {_GLUE} ((fee {_GLUE})? [free grace] ({_GLUE} fee)? | not {_GLUE} fee)", "phase"),
-    (f"({_UNUSED})? not {_GLUE} rollover ([for to] the? next? time next?)?", "denial"),
+    (f"(fee {_GLUE})? [free grace] {_GLUE} (fee {_GLUE})? {_FOR_A_STRETCH} {_OF_THE_FEE} {_BUT_FOR_USAGE}", "phase"),
+    (f"not {_GLUE} fee {_GLUE} {_FOR_A_STRETCH} {_BUT_FOR_USAGE}", "phase"),
+    (
+        f"{_STRETCH} comma? {_GLUE} ((fee {_GLUE})? [free grace] ({_GLUE} fee)? | not {_GLUE} fee) {_BUT_FOR_USAGE}",
+        "phase",
+    ),
+    (
+        f"(included (?=unused|not))? ({_UNUSED})? not {_GLUE} rollover ([for to] the? next? [time period] next?)?",
+        "denial",
+    ),
     (f"[not remove free] {_GLUE} {_DENIABLE} (period | fee | pay | not (?! {_GLUE} {_DENIABLE}))*", "denial"),
-    (f"setup {_GLUE} [free remove] | [setup fee minimum cap] colon not filler? $", "denial"),
+    (
+        f"setup (colon comma)? {_GLUE} [free remove] | [setup fee minimum cap grace discount] colon not filler? $",
+        "denial",
+    ),
     (f"not {_GLUE} (usage pay? | pay apiece)", "denial"),
     ("(fraction [filler of the word unit pay]{0,5})? rounding", "cue"),
     ("mode (the? [word unit])?", "cue"),
@@ -57,6 +103,7 @@ _STANDALONE: list[tuple[Pattern, Kind]] = rules(
     ),
     (f"free {_GLUE} {_AMOUNT} {_EACH_PERIOD}", "allowance"),
     (f"(?<=[money period fee]) comma? with [quantity range] {_EACH_PERIOD} (?! colon? money)", "allowance"),
+    ("^ dash? (range | cap of quantity) period? (in the? word)? (?= semicolon | $)", "allowance"),
     ("minimum [filler of colon period pay change for was]{0,4} quantity period?", "least"),
 )
 
@@ -64,6 +111,8 @@ _STANDALONE: list[tuple[Pattern, Kind]] = rules(
 def statements_in(sentence: Sentence) -> list[Statement]:
     if example := _example(sentence):
         return [example]
+    if is_routine(sentence.tokens):
+        return [Statement("remark", sentence, [*sentence.tokens, Token("taken", sentence.end, sentence.end)])]
     found: list[Statement] = []
 
     def take(kind: Kind, match: Match) -> list[Token] | None:
@@ -95,6 +144,9 @@ def _example(sentence: Sentence) -> Statement | None:
 def _unpriced(sentence: Sentence, tokens: list[Token], taken: set[Kind]) -> Iterator[Statement]:
     """What is left of a sentence with no price: cues, a heading, leftovers, or a mere remark."""
     cues = [token for at, token in enumerate(tokens) if _is_a_cue(tokens, at)]
+    if not taken and {"plan", "apiece"} <= {token.tag for token in tokens} <= _ASKS_FOR_A_PLAN:
+        yield Statement("heading", sentence, tokens)  # "um plano que cobra por consulta"
+        return
     is_heading = sentence.words[-1].tag == "colon"
     if cues:
         yield Statement("cue", sentence, cues)

@@ -38,6 +38,8 @@ def _named(match: Match) -> list[Token] | None:
         name += match["Size"]
     elif [token.tag for token in candidates] == ["word"] and closed and not match["Size"]:
         name = candidates  # typed in lower case
+        if match.tokens[1].tag == "colon" and match["Next"] and match["Next"][0].tag == "money":
+            return None  # "cria um plano: treinamento R$ 800"
     rest = (candidates + following)[len(name) :]
     return [match.tokens[0], *_as_name(name), *rest] if name else None
 

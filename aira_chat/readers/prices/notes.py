@@ -3,16 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import takewhile
 
 from pydantic import JsonValue
 
 from aira_chat.messages import listed, money, number, say
+from aira_chat.readers.prices.asides import SEPARATORS
 from aira_chat.readers.prices.statements import Statement
+from aira_chat.readers.prices.tokens import tagset
 from aira_chat.schemas.edits import Edit, Option, Question
 from aira_chat.schemas.evidence import Evidence
 from aira_chat.schemas.fields import MONTHS
 
 _LONGEST_QUOTE = 240
+_SMALL_WORDS = tagset("not if or but only qualifier per upto under above during all next former")
 
 
 def quoted(evidence: Evidence) -> str:
@@ -39,7 +43,7 @@ def unit_label(value: str) -> str:
 class Notes:
     evidence: dict[str, Evidence] = field(default_factory=dict)
     questions: list[Question] = field(default_factory=list)
-    _asked: set[str] = field(default_factory=set)
+    _asked: set[tuple[str, str | None]] = field(default_factory=set)
 
     def saw(self, path: str, statement: Statement) -> None:
         self.evidence[path] = statement.evidence
@@ -64,23 +68,29 @@ class Notes:
         question = Question.of(
             key, path=path, options=list(options), evidence=evidence, quote=quoted(evidence), **values
         )
-        if question.text not in self._asked:
-            self._asked.add(question.text)
+        if (question.text, path) not in self._asked:
+            self._asked.add((question.text, path))
             self.questions.append(question)
 
     def leftover(self, statement: Statement, path: str | None = None) -> None:
         """Quotes what was not understood, and lets the operator say that it does not matter."""
-        text = statement.sentence.source.page.text
-        if statement.kind == "leftover":
-            parts = [
-                token.text if statement.sentence.in_table else text[token.start : token.end]
-                for token in statement.tokens
-            ]
-            pieces = list(dict.fromkeys(" ".join(part.split()) for part in parts))[:6]
+        phrase = _phrase_around(statement) if statement.kind == "leftover" else ""
+        if phrase and len(phrase) < 0.8 * len(quoted(statement.sentence.evidence)):
+            self.ask("prices.leftover", statement, path, [no_effect()], words=phrase)
         else:
-            pieces = [quoted(statement.evidence)]
-        key = "prices.leftover" if statement.kind == "leftover" else "prices.unplaced"
-        self.ask(key, statement, path, [no_effect()], words=listed(f"“{piece}”" for piece in pieces))
+            self.ask("prices.unplaced", statement, path, [no_effect()])
+
+
+def _phrase_around(leftover: Statement) -> str:
+    """From the first unread word to the last; a small word such as "não" or "se" brings the rest of its clause."""
+    sentence, last = leftover.sentence, max(leftover.tokens, key=lambda token: token.end)
+    if sentence.in_table:
+        return ""
+    start, end = min(token.start for token in leftover.tokens), last.end
+    if last.tag in _SMALL_WORDS:
+        following = (word for word in sentence.words if word.start >= last.end)
+        end = max((word.end for word in takewhile(lambda word: word.tag not in SEPARATORS, following)), default=end)
+    return quoted(sentence.source.evidence(start, end))
 
 
 def no_effect() -> Option:

@@ -19,7 +19,10 @@ from aira_chat.readers.prices.tokens import tagset
 from aira_chat.text import fold
 
 _SHORT_TEXT = 3_000
-_LEGAL_WORDS = re.compile(r"clausula|contratante|contratada|cnpj|razao social|\bforo\b|hereby|agreement|governing law")
+_LEGAL_WORDS = re.compile(
+    r"clausula|contratante|contratada|doravante|pessoa juridica de direito|cnpj|razao social|\bforo\b"
+    r"|hereby|agreement|governing law"
+)
 _JUST_AFTER = 3  # sentences
 # Away from a contract's prices, a sentence bears on them when it has a tag from each side of one of these pairs.
 # "metric" stands for a mention of something that the contract prices, and "after" for standing just after a price.

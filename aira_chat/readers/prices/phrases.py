@@ -41,6 +41,18 @@ def _opening(match: Match) -> list[Token]:
     return _joined(match, "opening", value=_months(match))
 
 
+def _first_fees(match: Match) -> list[Token] | None:
+    """ "As 3 primeiras mensalidades" are the fee in the opening months."""
+    return [*_opening(match), *match["Time"]] if match["Time"][0].note == "month" else None
+
+
+def _day_of_the_month(match: Match) -> list[Token] | None:
+    """The 15 of "até o dia 15 de cada mês" is no monthly fee."""
+    *before, day, period = match.tokens
+    is_a_day = (before and fold(before[0].text).endswith("dia")) or fold(period.text).startswith(("de ", "do ", "of "))
+    return _as("ordinal")(match) if is_a_day and day.value in range(1, 32) else None
+
+
 def _duration(match: Match) -> list[Token]:
     return _joined(match, "duration", value=_months(match) if match["Count"][0].tag == "number" else None)
 
@@ -147,9 +159,11 @@ _TIMES = rules(
     ("<Count: number> first <Time: time>", _opening),
     ("first <Count: number>? <Time: time>", _opening),
     ("<Count: number> <Time: time> first", _opening),
+    ("<Count: number>? first <Time: fee>", _first_fees),
     ("<Count: [number ordinal]> <Time: time>", _duration),
     ("[per each] duration", _every),
     ("(of? [per each] | [in to the of]) filler? time", _period),
+    ("[aside time]? <It: number> period", _day_of_the_month),
     ("from the? time? date", _named("since")),
     (f"comma? (former [of filler]{{0,2}} | not filler?) <Old: {_VALUE}> {_NOUN_OR_NONE} period? comma?", _was),
     (f"about [number ordinal] of? {_NOUN} period? (?! filler? [included free])", _named("estimate")),

@@ -27,11 +27,11 @@ _FITS: dict[Kind, set[str]] = {
     "minimum": tagset("minimum period fee"),
     "cap": tagset("cap period overage.plain"),
     "discount": tagset("discount fee period all base"),
-    "phase": tagset("discount fee period.month all opening duration during"),
+    "phase": tagset("discount fee period.month all opening duration during per"),
     "amount": set(),
 }
 _ONE_EACH = ("apiece", "range", "pack", "base", "opening", "duration")
-_CUT_FIRST = ("taken", "semicolon", "plus", "and", "with", "comma", "or")
+_CUT_FIRST = ("taken", "semicolon", "plus", "and", "with", "comma", "or", "cap")
 _BREAKS = SEPARATORS | {"taken"}
 _PLURAL_VERB = re.compile(r"[a-zà-ú]+(?:am|[^g]em)")
 _PAYABLE = {"plus": tagset("word unit usage product pay"), "and": tagset("unit usage product pay fee setup")}
@@ -112,6 +112,13 @@ def _strays(clause: list[Token], price: int, near: range) -> Iterator[Token]:
             is_stray = False  # "ativação (única): R$ 900"
         elif token.tag in ("minimum", "cap", "setup"):
             is_stray = at not in near or at >= next_break  # "R$ 500 por mês, e tem um mínimo"
+        elif token.tag == "overage" and at > price:
+            is_stray = at not in near and not near_tags & {
+                "apiece",
+                "each",
+                "pack",
+                "percent",
+            }  # "e o excedente à parte"
         elif token.tag == "period":
             is_stray = at not in near and token.note != "month" and not is_a_billing_period(clause, at)
         elif token.tag == "word":
@@ -126,7 +133,7 @@ def _strays(clause: list[Token], price: int, near: range) -> Iterator[Token]:
 
 
 def _only_says_once(tokens: list[Token]) -> bool:
-    return {token.tag for token in tokens} - {"comma", "colon"} == {"once"}
+    return {token.tag for token in tokens} - {"comma", "colon", "pay"} == {"once"}
 
 
 def _unpriced_item(tokens: list[Token]) -> list[Token]:

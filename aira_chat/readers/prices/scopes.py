@@ -1,12 +1,16 @@
 """Minimums, caps, discounts and phases, and the part of the invoice that each one covers."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal
+from itertools import takewhile
 
 from aira_chat.messages import say
+from aira_chat.readers.prices.asides import SEPARATORS
 from aira_chat.readers.prices.notes import Notes, option, priced
 from aira_chat.readers.prices.nouns import stems
 from aira_chat.readers.prices.statements import Statement
+from aira_chat.readers.prices.tokens import tags_of
 from aira_chat.schemas.drafts import Discount, Phase, PlanDraft
 from aira_chat.schemas.edits import Option
 from aira_chat.schemas.records import Limit
@@ -69,7 +73,8 @@ def _limit_scope(statement: Statement, draft: PlanDraft) -> Limit | None:
     return Limit(covers=metrics) if "overage" in tags and len(metrics) == 1 and "fee" not in tags else None
 
 
-def add_discount(draft: PlanDraft, statement: Statement, notes: Notes) -> None:
+def add_discount(draft: PlanDraft, statement: Statement, notes: Notes, is_an_order: bool = False) -> None:
+    """`is_an_order` when the operator asks for it on prices that are already drafted."""
     if statement.price > 100 or not _whole(draft).scope:
         notes.leftover(statement)
         return
@@ -80,10 +85,13 @@ def add_discount(draft: PlanDraft, statement: Statement, notes: Notes) -> None:
         scope, sure = Limit(covers=named), "fee" not in tags
     else:
         scope, sure = _whole(draft), "invoice" in tags and not draft.setup_fee
+    lists_more = any(token.tag == "and" and token.start > statement.anchor.start for token in statement.tokens)
+    sure = sure and not lists_more and not tags & {"usage", "overage"}  # "na mensalidade e no uso"
     percent = notes.price(f"{at}.percent", statement)
     draft.discounts.append(Discount(percent=percent, covers=scope.covers, with_fixed_fee=scope.with_fixed_fee))
     # Prices are often quoted with the discount already taken, and only the writer knows whether it lasts.
-    if not (sure and "permanent" in statement.sentence.tags and not draft.limits and len(draft.discounts) == 1):
+    applies = is_an_order or "permanent" in statement.sentence.tags
+    if not (sure and applies and not draft.limits and len(draft.discounts) == 1):
         applied = option(say("prices.already_discounted"), {f"{at}.percent": "0"}, "já already")
         choices = [*_scope_options(draft, at), applied]
         notes.ask("prices.discount_scope", statement, f"{at}.covers", choices, amount=priced(statement))
@@ -92,11 +100,44 @@ def add_discount(draft: PlanDraft, statement: Statement, notes: Notes) -> None:
 def add_phase(draft: PlanDraft, statement: Statement, notes: Notes) -> None:
     months = statement.number("opening", "duration")
     percent = statement.price if "percent" in statement.tags else Decimal(100)
-    if not months or percent > 100 or draft.phases or mentioned(statement, metrics_of(draft)):
+    spares_usage = "only" in statement.tags
+    is_clear = _names_all_usage(statement, draft) if spares_usage else not _names_a_part(statement, draft)
+    is_clear = is_clear and not _is_narrowed(statement, draft)
+    if not months or percent > 100 or draft.phases or not is_clear:
         notes.leftover(statement)
         return
     notes.saw("phases.0", statement)
-    draft.phases.append(Phase(months=int(months), percent_off=percent, only_fixed_fee="fee" in statement.tags))
+    only_fixed_fee = spares_usage or "fee" in statement.tags
+    draft.phases.append(Phase(months=int(months), percent_off=percent, only_fixed_fee=only_fixed_fee))
+
+
+def _names_a_part(words: Statement, draft: PlanDraft) -> bool:
+    return bool(words.tags & {"usage", "overage.plain"} or mentioned(words, metrics_of(draft)))
+
+
+def _is_narrowed(phase: Statement, draft: PlanDraft) -> bool:
+    """Whether the words beside it say what it is for, as in "carência de 2 meses nos acessos" or "para rescisão"."""
+    tokens, own = phase.sentence.tokens, phase.tokens
+    after = [token for token in tokens if token.start >= own[-1].end]
+    before = [token for token in tokens if token.end <= own[0].start]
+    # The words between it and a price are that price's, unless they run on from the phase.
+    if "money" in tags_of(after):
+        after = list(takewhile(lambda token: token.tag not in (*SEPARATORS, "money"), after))
+    beside = replace(phase, tokens=after if "money" in tags_of(before) else before + after)
+    following = [token.tag for token in after if token.tag != "the"][:2]
+    is_of_a_thing = following in (["in", "word"], ["of", "word"], ["in", "unit"], ["of", "unit"])
+    is_of_an_aside = any(token.tag == "aside" and token.note != "terms" for token in after[:3])
+    names_the_fee = "fee" in beside.tags and "fee" not in phase.tags
+    return is_of_a_thing or is_of_an_aside or names_the_fee or _names_a_part(beside, draft)
+
+
+def _names_all_usage(phase: Statement, draft: PlanDraft) -> bool:
+    """Whether "pagando apenas os acessos" spares every charge of the plan, and so waives the fixed fee alone."""
+    if "percent" in phase.tags or not (draft.charges and draft.fixed_fee):
+        return False
+    if "overage" in phase.tags:
+        return all(charge.included for charge in draft.charges)
+    return "usage" in phase.tags or mentioned(phase, metrics_of(draft)) == metrics_of(draft)
 
 
 def _scope_options(draft: PlanDraft, at: str) -> list[Option]:

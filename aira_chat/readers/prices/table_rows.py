@@ -41,6 +41,8 @@ def row_sentences(source: Source, columns: Sequence[Column], row: Row, top: int)
 
     for at in values:
         column, cell = cells[at]
+        if "count" in column.heading.tags and cell.key == "1" and item.tags & {"fee", "setup"} and len(values) > 1:
+            continue  # an order form's quantity
         words = _price_words(item, _range_words(cells[:at] if has_several_ranges else cells), column.heading, cell)
         yield sentence(words if "included" in column.heading.tags else words + notes, cell, column.plan or row_plan)
     for column, cell in cells:

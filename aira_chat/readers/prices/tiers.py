@@ -12,6 +12,7 @@ from aira_chat.readers.prices.nouns import same_thing, stems
 from aira_chat.readers.prices.statements import Statement
 from aira_chat.readers.prices.tokens import Token
 from aira_chat.schemas.drafts import ChargeDraft, TierDraft
+from aira_chat.schemas.evidence import Evidence
 
 Field = Literal["unit_price", "flat_fee"]
 
@@ -86,7 +87,7 @@ class TierReader:
 
     def _put(self, rate: Statement, field: Field) -> None:
         tier, at = self.charge.tiers[-1], self._last_tier
-        self.notes.saw(at, rate)
+        self.notes.evidence[at] = _with_its_bounds(rate)
         setattr(tier, field, self.notes.price(f"{at}.{field}", rate))
         if "percent" in rate.tags:
             tier.per = Decimal(100)
@@ -144,6 +145,15 @@ class TierReader:
         amounts = listed(priced(about, self.charge.tiers[index].unit_price) for index in unsure[:4])
         at = f"{self.path}.tiers.{unsure[0]}.flat_fee"
         self.notes.ask("prices.unit_or_flat", about, at, choices, amounts=amounts, metric=self.charge.metric)
+
+
+def _with_its_bounds(rate: Statement) -> Evidence:
+    """A price's cell, widened to the cells of its row that give its range."""
+    sentence, span = rate.sentence, rate.token("range")
+    if not (sentence.in_table and span) or span.start > sentence.start:
+        return rate.evidence
+    is_in_the_row = "\n" not in sentence.source.page.text[span.start : sentence.start]
+    return sentence.source.evidence(span.start, sentence.end) if is_in_the_row else rate.evidence
 
 
 def _end(span: Token, reached: Decimal, step: Decimal) -> Decimal | None:

@@ -16,7 +16,7 @@ def refuse_the_unsupported(statements: Sequence[Statement], metrics: Sequence[Me
     for sentence in dict.fromkeys(statement.sentence for statement in of_kind(statements, "leftover")):
         if has_allowance and _affirms(sentence, "rollover") and _speaks_of_a_balance(sentence):
             raise Unsupported(say("prices.rollover", quote=quoted(sentence.evidence)))
-        if _affirms(sentence, "greater") and _compares_two_metrics(sentence, metrics):
+        if _affirms(sentence, "greater") and _compares_two_metrics(_compared_in(sentence, statements), metrics):
             raise Unsupported(say("prices.greater", quote=quoted(sentence.evidence)))
 
 
@@ -27,6 +27,13 @@ def _affirms(sentence: Sentence, tag: str) -> bool:
 
 def _speaks_of_a_balance(sentence: Sentence) -> bool:
     return bool(sentence.tags & {"unused", "next"}) or "franquia" in fold(sentence.evidence.quote)
+
+
+def _compared_in(sentence: Sentence, statements: Sequence[Statement]) -> Sentence:
+    """A bare "Vale o maior." speaks of the "this or that" just before it."""
+    before = [statement.sentence for statement in statements if statement.sentence.end <= sentence.start]
+    is_bare = not sentence.tags & {"money", "percent"}
+    return before[-1] if is_bare and before and "or" in before[-1].tags else sentence
 
 
 def _compares_two_metrics(sentence: Sentence, metrics: Sequence[Metric]) -> bool:

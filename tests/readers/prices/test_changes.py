@@ -49,6 +49,11 @@ def test_changes_only_what_the_text_changes(rule, text, expected, stored):
         ("até 100 SMS R$ 0,30 cada, acima de 100 R$ 0,20", "é por volume", "sms volume 100:0.3 *:0.2"),
         ("mensalidade de R$ 1.800,00 (mil e seiscentos reais)", "é R$ 1.700", "fee 1700"),
         ("R$ 2 por pedido. Tem um mínimo.", "mínimo de R$ 300 por mês", "pedi *:2; min 300 all"),
+        ("R$ 400 por mês com 300 pedidos inclusos e o excedente cobrado à parte", "2", "fee 400; pedi 300 free, *:2"),
+        ("R$ 900 por mês mais comissão", "2% das vendas", "fee 900; vend *:0.02"),
+        ("R$ 900 por mês. O SMS é cobrado à parte.", "R$ 0,10 por SMS", "fee 900; sms *:0.1"),
+        ("Treinamento R$ 800 e mensalidade R$ 300", "implantação de R$ 800", "fee 300; setup 800"),
+        ("R$ 4 por pedido na capital", "é R$ 4 por pedido", "pedi *:4"),
         ("R$ 2 por pedido. Tem implantação.", "R$ 900", "setup 900; pedi *:2"),
     ],
 )
@@ -58,6 +63,21 @@ def test_an_answer_fills_the_hole_that_was_asked_about(rule, answer, expected):
     after = changed(draft, answer, asked)
     assert plan_questions(after) == []
     assert line(after) == expected
+
+
+@pytest.mark.parametrize(
+    ("rule", "answer"),
+    [
+        ("R$ 4 por pedido na capital", "chama de Ouro"),
+        ("R$ 4 por pedido na capital", "setup de R$ 900"),
+        ("R$ 900 por mês. SMS e ligações são cobrados à parte.", "R$ 0,10 por SMS"),
+    ],
+)
+def test_a_question_stays_open_after_an_answer_that_does_not_settle_it(rule, answer):
+    draft = draft_of(rule)
+    after = changed(draft, answer, draft.questions[0])
+    assert after != draft
+    assert after.questions == draft.questions
 
 
 def test_a_price_past_a_single_closed_tier_leaves_the_mode_to_be_asked():

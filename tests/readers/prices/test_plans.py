@@ -65,6 +65,18 @@ def test_a_cell_is_the_evidence_of_its_price():
     assert draft.evidence["charges.0.tiers.1.unit_price"].quote == "R$ 1,50"
 
 
+def test_a_tier_points_at_its_bounds_and_the_metric_is_named_by_the_heading():
+    table = "Entregas\tPreço por entrega\naté 100\tR$ 2,00\nacima de 100\tR$ 1,50"
+    (draft,) = read_prices(as_file(table), {})
+    assert draft.evidence["charges.0.tiers.1"].quote == "acima de 100\tR$ 1,50"
+    assert draft.charges[0].metric == "Entregas"
+
+
+def test_a_small_word_is_quoted_with_its_phrase():
+    (draft,) = read_prices(as_file("A mensalidade é de R$ 900 se pagar no cartão"), {})
+    assert "“se pagar no cartão”" in draft.questions[0].text
+
+
 def test_a_leftover_is_quoted_and_can_be_waved_through():
     with speaking("en"):
         (draft,) = read_prices(as_file("R$ 500 por mês. São 18 lojas."), {})
@@ -145,6 +157,10 @@ def test_refuses_a_document_past_a_limit(monkeypatch, limit, text):
         ("cada chamado custa R$ 50", None),
         ("R$ 3 por chamada de vídeo", None),
         ("plano novo", None),
+        ("cria o plano Faixas: até 100 notas R$ 2 cada", "Faixas"),
+        ("o plano Progressivo, com R$ 50 por mês", "Progressivo"),
+        ("cadastra com o nome Safira", "Safira"),
+        ("cria um plano: treinamento R$ 800", None),
     ],
 )
 def test_reads_a_plans_name(text, name):
