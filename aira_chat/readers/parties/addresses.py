@@ -4,8 +4,9 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable
 
-from aira_chat.readers.parties.cities import find_cities
+from aira_chat.readers.parties.cities import city_after, find_cities
 from aira_chat.readers.parties.identifiers import find_ceps
+from aira_chat.readers.parties.labels import is_gap, is_label
 from aira_chat.readers.parties.lexicon import ADDRESS_CUES
 from aira_chat.readers.parties.mentions import TAKEN, Mention, Text, is_blank
 from aira_chat.readers.parties.places import state_of_cep, states_with
@@ -16,7 +17,7 @@ ADDRESS_FIELDS = ("street", "number", "complement", "neighborhood", "city", "sta
 ELSEWHERE, PLAIN, INTRODUCED, SEAT = 0, 1, 2, 3  # an address's weight; a move weighs more still
 
 _CUES = {re.compile(rf"\b{words}\b"): weight for words, weight in ADDRESS_CUES.items()}
-_BARE_CEP = re.compile(r"[\s,.(-]{1,4}(\d{5} ?\d{3})(?![\d/-])")
+_BARE_CEP = re.compile(r"[\s,.;|(-]{1,4}(\d{5} ?\d{3})(?![\d/-])")
 _DATELINE = re.compile(r"[\s,-]{1,3}(?:em\s)?(?:\d\d?|_+)(?:o?\sde\s|/\d)")
 _HOUSE_NUMBER = re.compile(
     r"(?:n[º°o.]*\s?)?(\d[\d.]{0,5}(?:[ -]?[A-Za-z]|-\d+)?|s/?n[º°]?|sem n[úu]mero)\.?", re.IGNORECASE
@@ -26,9 +27,11 @@ _HOUSE_NUMBER = re.compile(
 def find_addresses(text: Text, labelled: Iterable[Mention]) -> list[Mention]:
     """Each with its `parts`, and weighed by the words that introduce it. Takes them from the text."""
     labelled = [value for value in labelled if value.kind in ADDRESS_FIELDS and not is_blank(value.value)]
-    pieces = [_piece(cep) for cep in text.take(find_ceps(text))]
+    ceps = text.take(find_ceps(text))
+    pieces = [_piece(cep) for cep in ceps]
     cities = [place for place in find_cities(text) if not _names_a_street(text, place)]
     pieces += text.take(cities)
+    pieces += map(_piece, text.take([city for cep in ceps if (city := city_after(text, cep))]))
     bare = (at for place in cities if (at := _BARE_CEP.match(text.free, place.end)))
     pieces += [
         _piece(cep) for cep in text.take([Mention("zip_code", *at.span(1), at[1].replace(" ", "")) for at in bare])
@@ -67,7 +70,7 @@ def _labelled_part(text: Text, value: Mention) -> Mention | None:
 
 
 def _streets(text: Text, labelled: list[Mention], pieces: list[Mention]) -> list[Mention]:
-    starts = dict(street_starts(text))
+    starts = {at: sure for at, sure in street_starts(text) if not is_label(text.text[at : text.line_end(at)])}
     for value in labelled:
         if text.free[value.start] != TAKEN and not any(start in starts for start in range(value.start, value.end)):
             starts[value.start] = 1 < len(value.value.split()) < 9 and (
@@ -99,22 +102,22 @@ def _gathered(text: Text, pieces: list[Mention]) -> list[Mention]:
     addresses: list[Mention] = []
     for piece in pieces:
         last = addresses[-1] if addresses else None
-        between = text.free[last.end : piece.start] if last else ""
-        repeats = last and last.parts.keys() & piece.parts.keys()
-        if (
-            last
-            and not repeats
-            and len(between) < 45
-            and TAKEN not in between
-            and "\n\n" not in between
-            and _weight(between) not in (ELSEWHERE, SEAT + 1)
-        ):
+        if last and _continues(text, last, piece):
             last.parts |= piece.parts
             last.end, last.inferred = max(last.end, piece.end), False
         else:
             piece.weight = _introduction(text, piece.start, last.end if last else 0)
             addresses.append(piece)
     return addresses
+
+
+def _continues(text: Text, address: Mention, piece: Mention) -> bool:
+    between = text.free[address.end : piece.start]
+    if address.parts.keys() & piece.parts.keys() or len(between) >= 45 or TAKEN in between:
+        return False
+    if "\n\n" in between:  # a form, or a double-spaced page
+        return is_gap(between) and agree(address.parts, piece.parts) and not _DATELINE.match(text.folded, piece.end)
+    return _weight(between) not in (ELSEWHERE, SEAT + 1)
 
 
 def _weight(words: str) -> int | None:

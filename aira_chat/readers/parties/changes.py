@@ -83,6 +83,8 @@ def read_customer_changes(document: Document, draft: CustomerDraft, asked: Quest
     edits = [Edit(path=path, value=at.value or None, evidence=reading.evidence(at)) for path, at in values.items()]
     if draft.street and "street" in values and values.keys() & {"city", "zip_code"}:
         edits += _cleared(draft, values)
+    elif "city" in values and not draft.city and words(values["city"].value) == words(draft.neighborhood or ""):
+        edits.append(Edit(path="neighborhood", value=None))  # what was taken for the neighbourhood was the city
     edits += _email_edits(reading, draft)
     bad = [party.cnpj for party in reading.parties if party.cnpj and not party.tax_id] or _bad_bare_cnpj(text, draft)
     questions = [

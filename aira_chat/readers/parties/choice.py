@@ -13,7 +13,15 @@ from aira_chat.text import fold
 
 _BUYER_VOICE = re.compile(rf"\b{lexicon.BUYER_VOICE}\b")
 _SELLER_VOICE = re.compile(rf"\b{lexicon.SELLER_VOICE}\b")
-_SELLER_TITLE = re.compile(rf"(?:[^\n]{{0,120}}\n+){{0,6}}?\W{{0,4}}{lexicon.SELLER_TITLES}\b")
+_TITLE = re.compile(
+    rf"(?:[^\n]{{0,120}}\n+){{0,6}}?\W{{0,4}}"
+    rf"(?:(?P<seller>{lexicon.SELLER_TITLES})|(?P<notice>{lexicon.NOTICE_TITLES})|{lexicon.NEUTRAL_TITLES})\b"
+)
+_SUPPLIER = re.compile(rf"\b{lexicon.PROVIDER_ROLES}\b")
+_CUSTOMER_ELSEWHERE = re.compile(rf"\b{lexicon.CUSTOMER_ELSEWHERE}")
+_RIVAL_CLAIM = re.compile(rf"\b{lexicon.RIVAL_CLAIMS}\b")
+_SUBCONTRACT = re.compile(r"\bde\ssub(?:empreitada|contratacao)")  # the main contract's provider is the one who pays
+_SUCCESSOR = f"said {lexicon.TAKES_OVER}"
 _BILLED_ELSEWHERE = re.compile(rf"\b{lexicon.BILLED_ELSEWHERE}\b")
 _FOOTER = re.compile(r"\n(?:[^\n]*|[^\n]*[·|•][^\n]*\n[^\n]*)\s*")
 _PREAMBLE = re.compile(r"\b(?:entre|between|partes|de um lado|presente)\b")
@@ -33,13 +41,18 @@ def weigh(text: Text, parties: list[Party], own_cnpj: Collection[str]) -> None:
 
 
 def _mark_stationery(text: Text, named: list[Party], *, buying: bool) -> None:
-    """A company named above a seller's title is on its letterhead; one that opens the last line, in its footer."""
+    """A company named above a title is on its letterhead; one that opens the last line, in its footer.
+
+    A proposal's letterhead is the seller's. That of a contract or a notice may be either side's, and weighs nothing.
+    """
     if not named:
         return
-    first, last, title = named[0], named[-1], _SELLER_TITLE.match(text.folded)
+    first, last, title = named[0], named[-1], _TITLE.match(text.folded)
     opening = text.folded[: named[1].start] if len(named) > 1 else ""
     stands_apart = not opening or ("\n" in opening[first.start :] and not _PREAMBLE.search(opening))
-    if title and stands_apart and not buying and not first.signs and first.start < min(100, title.end() + 20):
+    on_top = title and title["seller"] and first.start < min(100, title.end() + 20)
+    in_a_sentence = re.search(r"\b[a-z]+ $", text.text[text.line_start(first.start) : first.start])
+    if on_top and stands_apart and not (buying or in_a_sentence or first.signs):
         first.signs["letterhead"] = -2
     if last is not first and not last.signs and _FOOTER.fullmatch(text.text[last.start - 1 :][:400]):
         last.signs["margin"] = -1
@@ -69,7 +82,8 @@ def _mark_public_bodies(text: Text, named: list[Party]) -> None:
 
 def _weigh_writer(text: Text, parties: list[Party], *, buying: bool) -> None:
     """Whoever wrote the document is taken for the seller, unless its words are a buyer's."""
-    selling = not buying and bool(_SELLER_TITLE.match(text.folded) or _SELLER_VOICE.search(text.folded))
+    title = _TITLE.match(text.folded)
+    selling = not buying and bool((title and title["seller"]) or _SELLER_VOICE.search(text.folded))
     nobody_else = not (selling or buying) and sum(bool(party.cnpj) for party in parties) == 1
     weights = _WRITER | ({"ours": 0} if nobody_else else {})
     for party in parties:
@@ -92,9 +106,7 @@ def choose(text: Text, parties: list[Party], mentions: list[Mention]) -> Party |
     best, *others = rivals
     if branch := _billed_branch(best, others):
         return branch
-    if _BILLED_ELSEWHERE.search(text.folded) and any(other.cnpj and other.roles != {"provider"} for other in others):
-        return None
-    if len(best.roles) > 1 or any(_contests(other, best) for other in others):
+    if _is_in_doubt(text, best, others) or any(_contests(other, best) for other in others):
         return None
     if best.score < _CLEAR_LEAD and not text.typed and not _stands_alone(text, best, others, mentions):
         return None
@@ -119,8 +131,35 @@ def _billed_branch(best: Party, others: list[Party]) -> Party | None:
     return billed[0] if len(family) > 1 and len(billed) == 1 and not outside else None
 
 
+def _is_in_doubt(text: Text, best: Party, others: list[Party]) -> bool:
+    """What makes even a stated role unsafe."""
+    companies = [party for party in (best, *others) if party.cnpj]
+    rivals = [party for party in others if party.cnpj and party.roles != {"provider"}]
+    misplaced = any("stacked" in party.signs for party in companies) and not all(party.roles for party in companies)
+    return (
+        len(best.roles) > 1
+        or misplaced
+        or bool(len(companies) > 2 and _SUBCONTRACT.search(text.folded, 0, 200))
+        or bool(rivals and _BILLED_ELSEWHERE.search(text.folded))
+        or (not _is_billed(best) and any(_may_be_meant(text, rival) for rival in rivals))
+    )
+
+
+def _may_be_meant(text: Text, party: Party) -> bool:
+    """Whether a CNPJ that nothing else explains stands in a sentence about invoices, or in a correction."""
+    if not party.cnpj or party.roles or _SELLS & party.signs.keys():
+        return False
+    start, end = party.cnpj.start, party.cnpj.end
+    named = party.name.start if party.name and 0 <= start - party.name.end < 40 else start
+    start = max(start - len(text.sentence_before(start)), text.line_start(named))
+    sentence = text.folded[start : min(next(text.stops(end, end + 160), end + 160), text.line_end(end))]
+    return bool(_RIVAL_CLAIM.search(sentence)) and not re.search(r"\b(?:nao|nunca|not|never)\b", sentence)
+
+
 def _contests(other: Party, best: Party) -> bool:
     if other.cnpj and (_is_billed(other) or "unsure" in other.signs):
+        return True
+    if other.cnpj and other.score >= 0 and ("customer" in other.signs or _SUCCESSOR in other.signs):
         return True
     if best.roles and not other.roles:
         return False
@@ -133,19 +172,26 @@ def _contests(other: Party, best: Party) -> bool:
 def _stands_alone(text: Text, party: Party, others: list[Party], mentions: list[Mention]) -> bool:
     """Whether a company with no stated role is the customer for want of any other.
 
-    Not in a seller's own paper, nor where the text speaks of a customer as of someone else.
+    Not in a seller's own paper or a buyer's notice, nor where the text speaks of a customer as of someone else.
     """
+    title = _TITLE.match(text.folded)
+    has_provider = any("provider" in other.signs for other in others)
+    if title and title["notice"]:
+        return has_provider and party.start < title.end()
+    if has_provider and _SUCCESSOR in party.signs:
+        return False
     sellers = [other for other in others if (other.cnpj or other.name) and _SELLS & other.signs.keys()]
     if sellers and "passing" not in party.signs:
         start, end = sorted((party.start, sellers[0].start))
         opens_line = len(text.before(party.start, 30).rpartition("\n")[2]) < 25
         if opens_line or not any(text.stops(start, end)) or (party.start < sellers[0].start and end < 1500):
             return True
-    spoken_of = any(
+    spoken_of = bool(_CUSTOMER_ELSEWHERE.search(text.free)) or any(
         mention.weight == ROLE
         and mention.kind in ("talk", "title")
         and text.text[mention.start].isupper()
         and text.before(mention.start, 3).endswith((" o ", " a ", "\no ", "\na ", "ao ", "do ", "da ", "lo ", "la "))
         for mention in mentions
     )
-    return party.score > 0 or not (spoken_of or _SELLER_TITLE.match(text.folded))
+    lead_in = text.sentence_before((party.name or party).start, 60).rpartition("\n")[2]
+    return not _SUPPLIER.search(lead_in) and (party.score > 0 or not (spoken_of or title))

@@ -3,20 +3,27 @@
 import re
 from collections.abc import Iterator
 
+from aira_chat.readers.parties.labels import is_label
 from aira_chat.readers.parties.mentions import Mention, Text
-from aira_chat.readers.parties.places import states_with
+from aira_chat.readers.parties.places import capital_of_cep, may_have_cep, states_with
 from aira_chat.schemas.brazil import STATES, state_code
 from aira_chat.text import fold
 
 _NAMES = "|".join(fold(name).replace(" ", r"\s") for name in sorted(STATES.values(), key=len, reverse=True))
 _STATE = re.compile(
-    rf"(?<=[a-z])(?:[\s,;/(-]{{1,4}}(?:uf:?\s)?(?P<code>{'|'.join(STATES).lower()})"
+    rf"(?<=[a-z])(?:[\s,;/(|·-]{{1,4}}(?:uf:?\s)?(?P<code>{'|'.join(STATES).lower()})"
     rf"|(?:\s?[,/(-]\s{{0,2}}|\s(?!para\b)|[\s,-]{{1,3}}(?:no\s)?(?:estado\sd[aeo]|state\sof)\s)"
     rf"(?P<name>{_NAMES}))(?![\w@]|-\d{{3}}\b)"
 )
-_INTRODUCED = re.compile(r"\b(?:(?:cidade|municipio)(?:\se\scomarca)?\sd[eo]|city\sof|em|in)\s+(?=[a-z])")
-_CAPITAL = re.compile(r"\b(?:capital\sdo|cidade\se)\sestado\sd[eo]\s(sao\spaulo|rio\sde\sjaneiro)")
-_BOUNDARY = re.compile(r"[,;:/(\0]|\n\n|\s-\s")
+_INTRODUCED = re.compile(
+    r"\b(?:(?:cidade|municipio)(?:\se\scomarca)?\sd[eo]|city\sof|em|in|(?:la|sao|somos)\sde)\s+(?=[a-z])"
+)
+_CAPITAL = re.compile(
+    r"\b(?P<said>(?:capital\sdo|cidade\se)\sestado\sd[eo]\s)?(?P<name>sao\spaulo|rio\sde\sjaneiro)"
+    r"(?(said)|[\s,/(-]{1,3}capital\b(?!\ssocial))"
+)
+_BOUNDARY = re.compile(r"[,;:/(|·\0]|\n\n|\s-\s")
+_CEP_NEXT = re.compile(r"[\s,.-]{1,4}(?:brasil\W{1,3})?(?:cep\W{0,3})?(\d\d\.?\d{3})-?\d{3}")
 _WORD = re.compile(r"[a-z0-9]+")
 _LONGEST_CITY = 7  # words
 
@@ -52,7 +59,8 @@ def _with_state(text: Text, at: re.Match[str]) -> Mention | None:
     written = text.text[start : at.start()].rpartition("\n")[2]
     unknown = re.search(r"(?:^\s*|\bem )([A-ZÀ-Þ][^\W\d]+(?: [^\W\d][\w']*){0,4})$", written)
     plain = group == "code" and re.fullmatch(r" ?[/–-] ?[A-Z]{2}", text.text[at.start() : at.end()])
-    if unknown and plain and len(unknown[1]) > 4 and re.search(r"\d|\0", text.free[max(0, start - 60) : start]):
+    in_address = re.search(r"\d|\0", text.free[max(0, start - 60) : start])
+    if unknown and plain and in_address and len(unknown[1]) > 4 and not is_label(unknown[1]):
         place = _place(text.mention("city", at.start() - len(unknown[1]), at.start()), state)
         place.inferred = True
         return place
@@ -61,6 +69,11 @@ def _with_state(text: Text, at: re.Match[str]) -> Mention | None:
 
 def _is_a_city(text: Text, name: re.Match[str]) -> bool:
     """In "Santana, São Paulo/SP" the state's name is the city's, and what comes before it is a neighbourhood."""
+    cep = _CEP_NEXT.match(text.folded, name.end())
+    if cep and capital_of_cep(cep[1].replace(".", "")) == name["name"]:
+        return True
+    if states_with(name["name"]) and re.search(r"\bbairro\s[^,\n]{1,40}$", text.before(name.start())):
+        return True
     following = _STATE.match(text.free, name.end())
     return bool(
         following
@@ -71,10 +84,19 @@ def _is_a_city(text: Text, name: re.Match[str]) -> bool:
 
 def _without_state(text: Text) -> Iterator[Mention]:
     for at in _CAPITAL.finditer(text.free):
-        yield _place(text.mention("city", *at.span(1)), Mention("state", *at.span(1), state_code(at[1]) or ""))
+        span = at.span("name")
+        yield _place(text.mention("city", *span), Mention("state", *span, state_code(at["name"]) or ""))
     for at in _INTRODUCED.finditer(text.free):
         if text.text[at.end()].isupper() and (city := city_at(text, at.end())):
             yield _place(city)
+
+
+def city_after(text: Text, cep: Mention) -> Mention | None:
+    """A city with no state that closes an address, after a CEP that bears it out."""
+    gap = re.compile(r"[ ,-]{1,3}(?=[a-z])").match(text.free, cep.end)
+    city = city_at(text, gap.end()) if gap else None
+    closes = city and text.free[city.end : city.end + 1] in ("", "\n", ".")
+    return city if city and closes and may_have_cep(city.value, cep.value) else None
 
 
 def city_at(text: Text, start: int) -> Mention | None:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from aira_chat.documents.document import Document, Page
+from aira_chat.readers.parties.labels import is_label
 from aira_chat.readers.parties.tables import untabled
 from aira_chat.readers.parties.traced import BLANK, Traced, joined
 from aira_chat.schemas.evidence import Evidence
@@ -25,6 +26,7 @@ _MENDS = [
         (r"^(?:> ?)+|^#{1,6} |[*`]|(?<![\w_])_(?=[^\W_])|(?<=[^\W_])_(?![\w@])"
          r"|[\u2600-\u27bf\ufe0f\U0001f000-\U0001faff]", ""),
         (r"(?<=[^\W\d]) ?[._]{2,80} ?(?=:)|(?<=:) ?[._]{3,80}(?= ?[^\W_])", ""),  # dot leaders
+        (r"(?<=[^\W\d]{3}[:;=])(?=[A-ZÀ-Þ])|(?<=\d;)(?=[A-ZÀ-Þ])", " "),  # gazettes save on spaces
         (r"[ \t]+", " "),
         (r"^ | $", ""),
         (r"(?i:(?<=^raz[ãa]o social)|(?<=^nome fantasia)|(?<=^nome empresarial))(?: -)? (?=[A-ZÀ-Þ])(?!CNPJ|CPF)",
@@ -39,8 +41,11 @@ _MENDS = [
 ]  # fmt: skip
 _SPACED_OUT = re.compile(r"(?<!\S)(?:\S {1,3}){5,200}\S(?!\S)")
 _DOUBLE_SPACING = re.compile(r"(?<=[^\n]{44}[^\n.;!?])\n\n")
-_XML_FIELD = re.compile(r"<(?:\w+:)?(\w+)(?: [^<>]{0,200})?>|</(?:\w+:)?\w+>")
-_KEY = re.compile(r'"(\w[\w -]{0,40})"\s*:\s*[\["{]{0,2}|"\s*[,\]}]+|"$', re.MULTILINE)
+_ALIGNED = re.compile(r"^(?:[-•] )?([^\W\d][^\n:]{0,24}?)( {2,80}| [-–] | ?\.{3,80} ?)([^\W_]\S*)", re.MULTILINE)
+_XML_FIELD = re.compile(r"\s{0,40}<(?:\w+:)?(\w+)(?: [^<>]{0,200})?>|\s{0,40}</(?:\w+:)?\w+>")
+_KEY = re.compile(
+    r'\s{0,40}"(\w[\w -]{0,40})"\s*:\s*[\[{]{0,2}(?:"(?![\w -]{1,41}"\s*:))?|"\s*[,\]}]+|"$', re.MULTILINE
+)
 
 
 Excerpt = tuple[Page, int, int]
@@ -83,6 +88,8 @@ def _mended(traced: Traced) -> Traced:
         for gap in re.finditer(" +", at[0])
     ]
     traced = traced.replaced(gaps)
+    aligned = [at for at in _ALIGNED.finditer(traced.text) if is_label(at[1]) and not is_label(at[3])]
+    traced = traced.replaced((*at.span(2), ": ") for at in aligned)  # labels set off by something other than a colon
     for pattern, replacement in _MENDS:
         traced = traced.replaced([(*at.span(), replacement) for at in pattern.finditer(traced.text)])
     if len(_DOUBLE_SPACING.findall(traced.text)) > 2:

@@ -5,7 +5,7 @@ import re
 from aira_chat.readers.parties import lexicon
 from aira_chat.readers.parties.addresses import SEAT
 from aira_chat.readers.parties.cues import opening_after, weight_after
-from aira_chat.readers.parties.labels import is_label
+from aira_chat.readers.parties.labels import is_gap, is_label
 from aira_chat.readers.parties.mentions import TAKEN, Mention, Text
 from aira_chat.readers.parties.merging import hear_references, merge
 from aira_chat.readers.parties.names import FIRM, GUESSED, LABELLED, distinctive, same_name
@@ -29,7 +29,7 @@ _SOMEONE_ELSES = re.compile(
 _ARRIVED = re.compile(r"\b(?:segue|achei|chegou|mandou|saiu|aqui|here)\b")
 _BILLS = re.compile(rf"\b(?:{lexicon.SENT_BILLS}|fatura\w+|cobra\w+|pagamentos?)\b")
 _NOT_BILLED = re.compile(r"\b(?:nao|nunca|prestad|entreg|instala|executad)\w*\b[^\0]*$")
-_LABEL = re.compile(r"(?:^|\n)([a-z]{4,12}(?: [a-z]{4,12})?): $")
+_LABEL = re.compile(r"(?:^|\n)([a-z]{4,12}(?: \w{1,12})?): $")
 _DESCRIPTION = re.compile(rf"estado d$|\n[^\n:]{{1,30}}:\s.{{0,8}}$|\b{lexicon.THROUGH}\s[^,]{{12,}}$")
 _BANK = re.compile(r"banco\b|caixa economica|itau unibanco|.*instituicao de pagamento")
 
@@ -60,7 +60,8 @@ class _Walk:
 
     def step(self, mention: Mention, following: Mention | None) -> None:
         between = self.text.text[self.last : mention.start]
-        if len(between) > _PASSAGE or ("\n\n" in between and self.current.identified):
+        follows_on = mention.kind == "address" and is_gap(between) and mention.start < self.margins
+        if len(between) > _PASSAGE or ("\n\n" in between and self.current.identified and not follows_on):
             self.near = False
         if mention.start >= self.margins > self.current.start:
             self.open(mention).signs["margin"] = -1
@@ -114,7 +115,7 @@ class _Walk:
         if known and (kept := self._of_two_names(known, name, cnpj)):
             self.current.name = kept
         else:
-            if known or self._is_another(name):
+            if known or self._is_another(name, cnpj):
                 self._name_another(name, cnpj)
             self.current.name = name
         label = _LABEL.search(self.text.before(name.start))
@@ -164,9 +165,13 @@ class _Walk:
         lone_word = " " not in name.value and "\n" in between
         return lone_word or name.start < self.person_until or bool(_DESCRIPTION.search(between + fold(name.value[:8])))
 
-    def _is_another(self, name: Mention) -> bool:
+    def _is_another(self, name: Mention, cnpj: Mention | None) -> bool:
         """Whether the name is not that of the party in hand, which has none yet. In a chat, it may come late."""
         party = self.current
+        if cnpj and party.cnpj and cnpj.value != party.cnpj.value and cnpj.start - name.end < 30:
+            return True
+        if "addressee" in party.signs and not party.cnpj and "\n\n" in self.text.text[self.last : name.start].strip():
+            return True  # the body of a letter has begun
         if self.near:
             return party.identified and self._lead_to(name) < 0 and name.start > self.last
         return not party.cnpj or self.in_clauses or party.score < 0 or any(each.name for each in self.parties)
@@ -186,12 +191,20 @@ class _Walk:
         elif not party.cnpj and (disowned or self._lacks_cnpj(cnpj) or (party.name and owner and not by_its_name)):
             self.next_company(cnpj)
         self.current.cnpj = self.current.cnpj or cnpj
-        if _BILLS.search(clause := sentence.rpartition(TAKEN * 14)[2]) and self._has_sibling():
-            self.current.signs["unsure" if _NOT_BILLED.search(clause) else "billing"] = 3
+        if self._has_sibling():
+            self._weigh_branch(cnpj)
         if disowned:
             self.current.note(-2)
         self.touch(cnpj)
         self.last = owner.start if owner else self.last
+
+    def _weigh_branch(self, cnpj: Mention) -> None:
+        """Talk of invoices before a branch's CNPJ either names it as the one to bill, or leaves a doubt."""
+        name = self.current.name
+        start = name.start if name and 0 <= cnpj.start - name.end < 12 else cnpj.start
+        before = self.text.sentence_before(start).rpartition(TAKEN * 14)[2]
+        if _BILLS.search(before):
+            self.current.signs["unsure" if _NOT_BILLED.search(before) else "billing"] = 3
 
     def _claims(self, name: Mention, cnpj: Mention) -> bool:
         is_firm = name.kind == "legal_name" and name.weight >= FIRM
@@ -237,7 +250,10 @@ class _Walk:
             and self.current.score > 0
             and not self.current.cnpj
         )
-        if not fresh:
+        stacked = self.current.roles - {side} and not re.search(r"\w{3}|_", self.text.text[self.last : role.start])
+        if stacked and not self.current.identified:  # headings of two columns, whose values may come in any order
+            self.open(role).signs["stacked"] = 0
+        elif not fresh:
             self.open(role).signs.pop("passing", None)
         self.current.signs[side] = role.weight
         self.shared = role if role.value != side and role.kind == "label" else None

@@ -13,25 +13,25 @@ _FIELDS = {
         tax (?:id|number)(?: cnpj)?, cnpj tax id, numero de inscricao, documento, doc, document
     """,
     "legal_name": """
-        (?:nome (?:ou )?)?razao(?: social)?(?: nome)?, nome empresarial, denominacao(?: social)?, firma, empresa,
-        sociedade, entidade,
+        (?:nome (?:ou )?)?(?:razao(?: social)?|ra?z social)(?: nome)?, nome empresarial, denominacao(?: social)?,
+        firma, empresa, sociedade, entidade,
         nome d[ao] (?:empresa|entidade|instituicao|condominio|organizacao), instituicao, organizacao, x nome, org,
         (?:legal|company|corporate|business|account|entity|legal entity) name, company, legal entity, organi[sz]ation
     """,
     "trade_name": """
-        (?:nome (?:de )?)?fantasia, titulo do estabelecimento(?: nome de fantasia)?, nome comercial, x fant,
-        trad(?:e|ing) name, dba
+        (?:(?:nome|n) (?:de )?)?fant(?:asia)?, titulo do estabelecimento(?: nome de fantasia)?, x fant, apelido,
+        nome (?:comercial|reduzido), trad(?:e|ing) name, dba
     """,
-    "emails":
-    "(?:\\w+ ){0,2}e mails?(?: \\w+){0,4}, (?:\\w+ ){0,2}emails?(?: \\w+){0,4}, (?:endereco|correio) eletronico",
-    "street":
-    "logradouro, rua, rua av(?:enida)?, endereco, end, sede, domicilio, x lgr, street(?: address)?, address"
-    "(?: line)?(?: 1)?",
+    "emails": r"(?:\w+ ){0,2}(?:e mail|email)s?(?: \w+){0,4}, (?:endereco|correio) eletronico",
+    "street": """
+        (?:logradouro|rua|endereco)(?: e numero)?, rua av(?:enida)?, end, ender, sede, domicilio, x lgr,
+        street(?: address)?, address(?: line)?(?: 1)?
+    """,
     "number": "numero, n, no, nr, nro, num, number",
     "complement": "complemento, compl, comp, x cpl, complement, address (?:line )?2",
     "neighborhood": "bairro(?: distrito)?, distrito, x bairro, neighbou?rhood, district",
-    "city": "(?:cidade|municipio|localidade|city)(?: (?:e )?(?:uf|estado|state))?, x mun",
-    "state": "uf, u f, estado(?: uf)?, state(?: province)?, province",
+    "city": "(?:cidade|cid|municipio|mun|localidade|city)(?: (?:e )?(?:uf|estado|state))?, x mun",
+    "state": "uf, u f, estado(?: uf)?, est, state(?: province)?, province",
     "zip_code": "cep, c e p, codigo postal, zip(?: code)?, postal code, postcode",
 }  # fmt: skip
 _LABEL = re.compile("|".join(f"(?P<{field}>{either(forms)})" for field, forms in _FIELDS.items()))
@@ -39,11 +39,11 @@ _CUSTOMER = either(
     "cliente, contratante, tomadora?, assinante, compradora?, sacado, pagador, destinatario, customer, client"
 )
 _WHOSE = re.compile(
-    rf"^(?:{_CUSTOMER}|empresa|company|billing|bill to|registered|qual(?: e)?(?: [ao])?|sua|seu|nov[ao]) "
+    rf"^(?:{_CUSTOMER}|empresa|company|billing|bill to|registered|(?:em )?qual(?: e)?(?: [ao])?|sua|seu|nov[ao]) "
 )
 _WHICH = re.compile(
-    rf"(?: (?:(?:d[aeo]|para|p) )?(?:sua )?(?:{_CUSTOMER}|empresa|sede|fiscal|completo|comercial|principal|cobranca"
-    rf"|faturamento|obrigatorio)){{1,2}}$"
+    rf"(?: (?:(?:d[aeo]|para|p) )?(?:sua |fica a )?(?:{_CUSTOMER}|empresa|sede|fiscal|completo|comercial|principal"
+    rf"|cobranca|faturamento|obrigatorio)){{1,2}}$"
 )
 _PLAIN_NAME = re.compile(rf"(?:nome d[ao] )?{_CUSTOMER}(?: name)?|nome|name")
 _OTHER = re.compile(
@@ -76,3 +76,8 @@ def may_be_a_name(label: str) -> bool:
 
 def is_label(text: str) -> bool:
     return bool(field_of(text) or _OTHER.fullmatch(_bare(text)) or _bare(text) in ("nome", "name"))
+
+
+def is_gap(text: str) -> bool:
+    """Whether only space, or the label of a form, stands between two values."""
+    return not text.strip() or is_label(text)

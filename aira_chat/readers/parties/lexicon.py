@@ -21,16 +21,16 @@ CUSTOMER_ROLES = either("""
     pagadora?, sacad[ao], destinatari[ao], constituinte, comodatari[ao], arrendatari[ao], franquead[ao], segurad[ao],
     estipulante, anunciante, patrocinadora?, mutuari[ao], devedora?, subscritora?, usuari[ao], consumidora?,
     expositora?, depositante, embarcadora?, don[ao] da obra, encomendante, consulente, cessionari[ao], mentorad[ao],
-    orgao gerenciador, titular da (?:conta|assinatura|licenca), account holder, customer, client, licensee, buyer,
-    purchaser, subscriber, lessee, tenant, payer, advertiser, franchisee, contracting party
+    orgao gerenciador, quem pagou, titular da (?:conta|assinatura|licenca), account holder, customer, client,
+    licensee, buyer, purchaser, subscriber, lessee, tenant, payer, advertiser, franchisee, contracting party
 """)
 PROVIDER_ROLES = either("""
     contratad[ao], subcontratad[ao], prestadora?, prestadora? d[eo]s? servicos?, licenciante, licenciadora?,
     locadora?, sublocadora?, vendedora?, fornecedora?, fornecedora? (?:beneficiari|registrad)[ao], beneficiari[ao],
     favorecid[ao], cedente, constituid[ao], comodante, arrendadora?, arrendante, franqueadora?, seguradora, operadora,
     provedora?, patrocinad[ao], mutuante, credora?, depositari[ao], empreiteir[ao], detentora?, vencedora?,
-    adjudicatari[ao], credenciad[ao], provider, service provider, vendor, supplier, licensor, seller, lessor,
-    landlord, contractor, payee, franchisor, remit to
+    adjudicatari[ao], credenciad[ao], quem recebeu, provider, service provider, vendor, supplier, licensor, seller,
+    lessor, landlord, contractor, payee, franchisor, remit to
 """)
 OTHER_ROLES = either(r"""
     interveniente, interveniente[\s-]anuente, anuente, fiadora?, garantidora?, avalista, sacador(?:/avalista)?,
@@ -54,6 +54,13 @@ BILLING_HEADINGS = either(r"""
     (?:faturar|faturad[ao]|cobrar) (?:para|a|de|contra), (?:bill|billed|sold|invoice)[\s-]to,
     billing (?:entity|information|details), responsavel pelo pagamento
 """)
+# On the slip of a bank transfer the sender pays, whereas an invoice is paid by whom it is sent to.
+TRANSFER_TITLES = either("""
+    comprovante (?:d[eo] )?(?:envio de )?(?:pix|ted|doc|transferencia|pagamento|deposito),
+    (?:pix|ted|transferencia) (?:enviad|realizad|recebid|efetuad)[ao]
+""")
+TRANSFER_FROM = either("(?:conta (?:de )?)?origem, remetente, conta debitada, de")
+TRANSFER_TO = either("(?:conta (?:de )?)?destino, destinatari[ao], recebedora?, conta creditada, para")
 NAMING = either("""
     doravante, denominad[ao]s?, designad[ao]s?, chamad[ao]s?, dit[ao]s?, referid[ao]s?, simplesmente, por diante,
     a seguir, hereinafter, referred to as
@@ -61,17 +68,24 @@ NAMING = either("""
 
 # What a sentence says of the company that comes next, or of the one just named. Positive is the customer's side.
 
+_MONEY_NEXT = r"(?=[^\n]{0,70}(?:r\$|valor|quantia|importancia|remunera|pagamento|honorario|mensalidade))"
+TAKES_OVER = 1  # the company succeeds another, on whichever side that one stood
 BEFORE_A_PARTY = {
+    either(r"""
+        (?:cede|cedeu|cedid[ao]s?|transfere|transferiu|transferid[ao]s?|repassa)(?: \w+){0,8}? (?:a|ao|para),
+        (?:incorporad|sucedid|substituid|assumid|absorvid)[ao]s? (?:por|pel[ao]), (?:assigned|transferred) to,
+        assigns(?: \w+){0,5}? to, merged into
+    """): TAKES_OVER,
     either(r"""
         (?:fatur|cobr)\w+ (?:\w+ ){0,5}?(?:contra|em nome d[ae]|pel[ao] filial|para a filial|[an]a filial|no cnpj),
         (?:notas?|nfs?|nfs?-e|boletos?) (?:\w+ ){0,6}?(?:contra|em nome d[ae]|no cnpj),
         (?:notas?|nfs?|nfs?-e|boletos?) (?:\w+ ){0,6}?(?:para|pra|pro|pela|na) (?:[ao] )?(?:filial|matriz|cnpj),
-        (?:fatur(?:ar?|e|em)|cobr(?:ar|e|em)) (?:para|pra|pro|n[ao]|d[ae]),
+        (?:fatur|cobr)(?:ar|e|em) (?:para|pra|pro|n[ao]|d[ae]), fatura (?:para|pra|pro|n[ao]),
         (?:invoice|bill)(?: to)?(?= (?:our|the)\b), quem (?:paga|vai pagar|contrata|assina o contrato) (?:e|sera),
         (?:invoices?|billed) (?:\w+ ){0,3}?(?:issued|addressed|made out) to
     """): 3,
     either(r"""
-        (?:fech|assin)(?:amos|ei|ou|ado)(?: \w+){0,3}? com, fech(?:amos|ei),
+        (?:fech|assin)(?:amos|ei|ou|ado)(?: \w+){0,3}? com, fech(?:amos|ei), ganhamos,
         vend(?:emos|i)(?: \w+){0,3}? (?:para|pra|pro), receb(?:emos|i) d[aeo],
         (?:poe|coloca|bota|faz|emite|deixa) (?:n[ao]|pel[ao]|em nome d[ao]), usa(?:r)?, cadastr(?:a|e|ar|em|o da),
         registr(?:a|e|ar), register, onboard, ordered by, por conta e ordem d[aeo],
@@ -80,11 +94,13 @@ BEFORE_A_PARTY = {
         devid[ao]s? pel[ao], contratad[ao]s? pel[ao], (?:proposta|orcamento|cotacao)(?: comercial)? (?:para|a),
         (?:prepar|elabor)ad[ao] para, prepared for, (?:quote|proposal) for, contadore?s? d[ae],
         o (?:cnpj )?(?:certo|correto|novo) e, (?:segue[m]?|sao|estao) (?:abaixo )?(?:os )?dados(?: del[ae]s)?,
-        dados (?:del[ae]s|(?:para|pra|pro|p/) (?:o )?(?:contrato|cadastro))
-    """): 2,
+        dados (?:del[ae]s|(?:para|pra|pro|p/) (?:o )?(?:contrato|cadastro)),
+        cobrar(?:a|ao) d[aeo], (?:will|shall) (?:invoice|bill|charge), (?:agindo|atuando|contrata\w*) em nome d[aeo]
+    """, rf"receb(?:era|erao|eu|e) d[aeo]{_MONEY_NEXT}"): 2,
     either(r"""
-        pagar(?:a|ao)(?: \w+){0,3}? (?:a|ao), em favor d[ae], contrata(?:r|cao(?: direta)? d[ae])?,
-        (?:prestad|fornecid|operad|desenvolvid|emitid|oferecid|mantid|elaborad)[ao]s? (?:por|pel[ao]),
+        pagar(?:a|ao|emos)?(?: \w+){0,3}? (?:a|ao), em favor d[ae], contrata(?:r|mos|cao(?: direta)? d[ae])?,
+        compr(?:amos|ou|ara) d[aeo],
+        (?:prestad|fornecid|operad|desenvolvid|emitid|oferecid|mantid|elaborad|atendid)[ao]s? (?:por|pel[ao]),
         (?:provided|operated|powered|prepared) by, (?:pay|payable to), via, autoriz(?:o|amos),
         (?:assinad|gerad|processad|certificad|enviad)[ao] (?:\w+ )?(?:(?:pela|na) plataforma|atraves d[ao]),
         (?:gerad|processad|certificad|hospedad)[ao] (?:por|pel[ao]), copyright,
@@ -94,7 +110,7 @@ BEFORE_A_PARTY = {
         com (?:a )?(?:interveniencia|anuencia) d[aeo], em face d[aeo], indica(?:d[ao]|cao) (?:por|pel[ao]|d[aeo]),
         (?:depositad[ao]s?|deposito|conta(?: corrente)?) (?:n[ao]|d[ao]),
         (?:controlad|administrad|subsidiari)[ao] (?:por|pel[ao]|d[ao]),
-        (?:integrante|pertencente|parte) (?:d?o|ao) grupo,
+        (?:integrante|pertence(?:nte)?|parte) (?:d?o|ao) grupo,
         (?:por|pel[ao]) (?:sua|seu) (?:\w+ )?(?:soci[ao]|administradora?|procuradora?|controladora|gestora|sindic[ao]),
         (?:nao|nunca) (?:\w+ ){0,2}?(?:fatur|cobr|us|cadastr|emit)\w+(?: \w+){0,3}?,
         (?:don.t|do not|never) (?:invoice|bill|use), (?:e )?nao (?:e )?(?:para|pra|n[ao]|d[ao]|[ao]), em vez d[aeo],
@@ -105,20 +121,25 @@ BEFORE_A_PARTY = {
     """): -3,
 }  # fmt: skip
 AFTER_A_PARTY = {
+    either(r"""
+        (?:recebera|deve receber) (?:\w+ ){0,2}?(?:notas|faturas|boletos|cobrancas),
+        (?:contra|em nome d[ae]) (?:[ao] )?(?:qual|quem) (?:\w+ ){0,2}?(?:emitid|faturad)[ao]s?
+    """): 3,
     either("""
         pagar(?:a|ao), paga, (?:se )?(?:obriga|compromete)(?:-se)? a pagar, devera pagar, remunerara, contrata,
         contratou, (?:resolve|deseja|quer|vai|decidiu) contratar, adere, aderiu, adquire, assinou, fechou, aceitou,
         aprovou, aceita a proposta, (?:shall|will|agrees to) pay, pays, subscribes, hires, engages,
-        (?:sera|deve ser) faturada, assume (?:o contrato|os pagamentos),
+        (?:sera|deve ser) faturada, assume (?:o contrato|os pagamentos), arcara, custeara, pagou, confessa dever,
+        (?:em contrapartida )?desembolsara,
         (?:e a |sera a )?(?:unica )?responsavel pelos? pagamentos?, (?:e|sera) quem (?:paga|pagara|vai pagar)
     """): 2,
     either("""
         prestar(?:a|ao), presta, fornecera, fornece, licencia, concede, vende, executara, disponibilizara?,
-        disponibiliza, recebera, cobrara, emitira, entregara, oferece, apresenta, propoe,
+        disponibiliza, cobrara, emitira, entregara, oferece, apresenta, propoe,
         declara (?:ter recebido|que recebeu),
         (?:se )?(?:obriga|compromete)(?:-se)? a (?:prestar|fornecer|executar|entregar),
-        (?:shall|will|agrees to) (?:provide|deliver|perform), grants, provides
-    """): -2,
+        (?:shall|will|agrees to) (?:provide|deliver|perform|invoice), grants, provides, passa a (?:prestar|fornecer)
+    """, f"recebera{_MONEY_NEXT}"): -2,
     either(r"""
         (?:e |foi )?(?:[ao] |noss[ao] )?(?:parceir[ao]|revenda|contador[a]?|concorrente),
         (?:que|quem) (?:nos )?indicou, indicou, (?:foi|esta|sera) (?:baixad|encerrad|incorporad|extint|desativad)[ao],
@@ -131,6 +152,12 @@ BILLED_ELSEWHERE = (
     r"(?:fatur|cobr)\w+:?\s(?:\w+\s){0,4}(?:contra|para|via|pel[ao]|nome\sd[ao]|a)\s(?:[ao]\s)?"
     + either("revenda, parceir[ao], agencia, holding, controladora, interveniente, administradora, distribuidora?")
 )
+# In the sentence of a CNPJ that has no role, these words may mean that it is the one to register after all.
+RIVAL_CLAIMS = either(r"""
+    faturar, faturad[ao]s?, faturamento, faturas, notas? fisca\w+, boletos, (?<!de\s)cobrancas?,
+    quem (?:paga|pagara|vai pagar),
+    invoices?, billed, leia-se, (?:o|cnpj) (?:correto|certo), passa a ser, novo cnpj
+""")
 OURS = either("""
     noss[ao] (?:cnpj|empresa|chave|conta), nossos dados, (?:meu|our|my) (?:cnpj|tax id|company), somos d?[ao]
 """)
@@ -139,21 +166,33 @@ BUYER_VOICE = either(r"""
     (?:pedido|ordem|autorizacao) de (?:compras?|fornecimento), purchase order, nota de empenho,
     (?:queremos|gostaria(?:mos)? de|desejamos|vamos|decidimos|quero) (?:contratar|assinar|aderir|fechar|seguir com),
     (?:aceitamos|aprovamos|aceite d)a? (?:a )?(?:sua )?proposta, proposta (?:esta )?(?:aprovada|aceita),
-    solicit\w+ a contratacao, (?:nossos|meus|segue[m]?(?: os)?) dados (?:para|pra|p/|cadastrais|de faturamento),
+    (?:solicit\w+ a|interesse na) contratacao,
+    (?:nossos|meus|segue[m]?(?: os)?) dados (?:para|pra|p/|cadastrais|de faturamento),
     (?:podem?|favor) (?:faturar|emitir), dados (?:\w+ )?(?:na|da) (?:minha )?assinatura,
     (?:vamos ficar|ficamos) com o plano, (?:mand|envi|emit)\w+ (?:o boleto|a nota) (?:para|pra) (?:nos|mim|a gente),
-    we (?:would like|want) to (?:buy|order|subscribe), please invoice
+    pagaremos, solicitamos [ao] (?:aumento|upgrade|cancelamento|ativacao|instalacao),
+    (?:pedido|solicitacao) de (?:cotacao|proposta|orcamento), we (?:would like|want) to (?:buy|order|subscribe),
+    please invoice
 """)
 SELLER_VOICE = either("""
     noss[ao]s? (?:proposta|honorarios|servicos|planos?|plataforma|precos|sistema|clientes?),
     agradecemos (?:a|pela) (?:escolha|preferencia|confianca), fornecedor(?:es)?, pix, pedi(?:u|ram) (?:o )?nosso,
     (?:cnpj|dados) (?:del[ae]s?|de voces), seu cnpj, fech(?:ei|amos), our (?:proposal|fees|services)
 """)
-SELLER_TITLES = either(r"""
-    proposta, orcamento, cotacao, fatura, recibo, boleto, nota fiscal, tabela de precos,
-    termos? (?:de uso|de servico|e condicoes|gerais), condicoes gerais, politica de, contrato(?! social), minuta,
-    acordo, instrumento, aviso de cobranca, comunicado, extrato, sumula, aviso, resultado,
-    termo de (?:ratific|homolog|adjudic)\w+, proposal, quote, invoice, price list, terms (?:of|and)
+# Signs that the customer is not the one company in the text: it is anyone, or its data is still to come.
+CUSTOMER_ELSEWHERE = either(r"""
+    (?:prezad|car)[ao]s?(?:\(a\))? (?:cliente|assinante), para (?:pagamento|deposito):, cnpj:\n[^\n:\0]{1,30}:,
+    direitos reservados, fale conosco, (?:vai|vao|fic\w+ de) (?:mandar|enviar|passar) os? (?:dados|cnpj|documentos?)
+""")
+SELLER_TITLES = either("""
+    proposta, orcamento, fatura, recibo, boleto, nota fiscal, tabela de precos,
+    termos? (?:de uso|de servico|e condicoes|gerais), condicoes gerais, politica de, aviso de cobranca,
+    extrato de (?:consumo|uso|utilizacao|cobranca), proposal, quote, invoice, price list, terms (?:of|and)
+""")
+NEUTRAL_TITLES = either("contrato(?! social), minuta, acordo, instrumento, ordem de servico, comunicado, cotacao")
+# What a buyer publishes about its suppliers.
+NOTICE_TITLES = either(r"""
+    extrato, sumula, aviso, resultado, (?:termo|ato) de (?:ratific|homolog|adjudic)\w+
 """)
 ADDRESSEE = either("a/c, aos cuidados d[aeo], para(?=\\s*:), to(?=\\s*:), attn")
 CLOSINGS = either("""
@@ -175,8 +214,7 @@ THROUGH = either("""
     por intermedio d[aeo], atraves d[aeo], por meio d[aeo], orgao d[aeo], vinculad[ao] a[o]?, representad[ao] pel[ao]
 """)
 RENAMED = either(r"""
-    passou a (?:se chamar|se denominar|denominar-se|girar|ser),
-    passa a (?:se chamar|se denominar|denominar-se|girar|ser),
+    pass(?:a|ou) a (?:se chamar|chamar-se|se denominar|denominar-se|girar|ser),
     (?:nova|atual) (?:denominacao|razao)(?! (?:social )?d[ae]), (?:agora|hoje) (?:e|se chama),
     mudou (?:de nome |o nome |a razao social )?para, alter\w+ (?:a |sua )?(?:razao|denominacao)(?: social)? para,
     now (?:called|named), renamed
@@ -215,6 +253,7 @@ QUALIFIERS = either(r"""
     estabelecid[ao], com inscricao, (?:com |sob o |de |portador[a]? do )?c\.?n\.?p\.?j, cgc,
     sociedade (?:empresaria|anonima|limitada|por|de economia), associacao civil, (?:entidade|associacao) sem fins,
     empresa (?:publica|privada|individual), empresari[ao] individual, microempreendedor, autarquia,
+    (?:ente|orgao|entidade) (?:d[aeo]|public[ao]),
     a (?:brazilian )?(?:company|corporation), enrolled, tax id
 """)
 CONNECTORS = word_set("de da do das dos e & em di del della du van von of and the para por com sem no na d")
@@ -227,12 +266,14 @@ NOT_IN_NAMES = word_set("""
 # Everyday words that end a name typed in lower case, and that are no part of one when they open a sentence.
 OPENERS = word_set("""
     cadastro registra registre registrar register create cria crie criar inclui incluir adiciona adicionar adicione
-    favor please segue seguem oi ola hi hello fechamos fechei recebemos obrigado obrigada esse essa este esta isso
-    aqui ai eh um uma as os pra pro is it its for with to from by our called chama chamada como ora foi fica ficam tem
-    tambem mas sim ok quero preciso pode ser sera certo correto caro cara troque mude altera altere corrige corrija
-    atualiza atualize nao re enc ref nome lado parte presente dados fechado assinado eu nos nosso nossa meu minha seu
-    sua novo nova identificacao qual
+    favor please segue seguem oi ola hi hello fechamos fechei recebemos recebi obrigado obrigada esse essa este esta
+    isso aqui ai eh um uma as os pra pro is it its for with to from by our called chama chamada como ora foi fica
+    ficam tem tambem mas sim ok quero preciso pode ser sera certo correto caro cara troque mude altera altere corrige
+    corrija atualiza atualize nao re enc ref nome lado parte presente dados fechado assinado eu nos nosso nossa meu
+    minha seu sua novo nova identificacao qual
 """)
+# How a sentence about a visit or a talk opens, before "com a Alfa" or "na Alfa".
+ENCOUNTERS = either(r"\w{2,}(?:ei|ou|amos|emos|imos|aram), estive, fui, reuniao, visita, conversa, call, negocio")
 ABBREVIATIONS = word_set("""
     cia com ind imp exp adm serv servs prod distr dist transp emp empr part assoc coop constr equip repres tec sta sto
     dr dra jr av rod al trav tv pca estr est prof profa gov dep sen pres cel gen gal mal cap ten sgt eng min des ver
@@ -256,7 +297,8 @@ STREET_TYPES = either("""
 """)
 LOOSE_STREET_TYPES = either(r"""
     r, al, tv, pc, est, via, largo, linha, quadra, qd, q, setor, fazenda, sitio, chacara, praia, parque, acesso,
-    anel viario, marginal, boulevard, passagem, calcada, vila, br(?=[\s-]?\d{3}), nucleo, povoado, gleba, loteamento
+    anel viario, marginal, boulevard, passagem, calcada, vila, br(?=[\s-]?\d{3}), nucleo, povoado, gleba, loteamento,
+    q[eilrs](?=\s\d)
 """)
 COMPLEMENTS = either("""
     salas?, sls?, conjuntos?, conj, cjto, cj, andar(?:es)?, blocos?, bl, torre, apartamento, apto?, ap, lojas?, lj,
@@ -267,7 +309,8 @@ COMPLEMENTS = either("""
 ADDRESS_ENDS = either(r"""
     neste ato, inscrit[ao], cadastrad[ao], registrad[ao], c\.?n\.?p\.?j, cpf, doravante, representad[ao],
     denominad[ao], dit[ao], e-?mail, tel, telefone, fone, celular, whatsapp, contato, pessoa juridica, inscricao,
-    e de outro, e do outro, mediante, onde, endereco eletronico, hereinafter, phone, e passa, e o, e a, mas, que
+    e de outro, e do outro, mediante, onde, endereco eletronico, hereinafter, phone, e passa, e o, e a, mas, que,
+    codigo postal
 """)
 # How much an address is worth as the company's own, by the last of these words before it.
 ADDRESS_CUES = {
@@ -277,19 +320,22 @@ ADDRESS_CUES = {
         transferid[ao] para, agora (?:e|fica\w*|estamos|estao), moved to, new address, o certo e
     """): 4,
     either(r"""
-    sede(?: e foro)?, sediad[ao], fiscal, estabelecid[ao], estabelecimento, domicilio,
-    (?:firma|empresa) (?:e|fica) (?:em|de|n[ao]), registered (?:office|address), head\s?(?:office|quarter\w+)
-"""): 3,
+        sede(?: e foro)?, sediad[ao], fiscal, estabelecid[ao], estabelecimento, domicilio, (?<=[\0)],\s)instalad[ao],
+        (?:firma|empresa) (?:e|fica) (?:em|de|n[ao]), registered (?:office|address), head\s?(?:office|quarter\w+)
+    """): 3,
     either("""
         endereco, end, logradouro, address, cobranca, faturamento, situad[ao], localizad[ao], fica[m]?, ficamos,
-        estamos, estao, aqui (?:em|n[ao]), based in, located, cep, postcode, postal code
+        estamos, estao, aqui (?:em|n[ao]), based in, located, cep, postcode, postal code, continuamos, permanece,
+        funciona, (?:el[ae]s sao|somos|la) de, (?:loja|fabrica|escritorio|predio)(?: del[ae]s?)? e (?:em|n[ao])
     """): 2,
     either(r"""
         residente, residencia\w*, (?:e )?domiciliad[ao], mor[ao], reside, residing, home, entregas?, entregar,
-        entregues?, instalacao, instalad[ao]s?, obra, imove(?:l|is)(?: \w+){0,3}?(?: (?:situad|localizad)[ao]s?)?,
+        natural d[aeo], nascid[ao], entregues?, instalacao, instalad[ao]s?, obra,
+        imove(?:l|is)(?: \w+){0,3}?(?: (?:situad|localizad)[ao]s?)?,
         local d[aeo] \w+, (?:prestad|executad|realizad)[ao]s? n[ao], evento, coleta, ship[\s-]?to,
         shipping(?: address)?, delivery(?: address)?, (?:antig[ao]|anterior)(?: endereco| sede)?, deixa(?:ra)?,
-        deixou, sai(?:u|mos|ram) d[ao], foro, comarca, cartorio, correspondencia, nosso (?:endereco|escritorio)
+        deixou, sai(?:u|mos|ram) d[ao], foro, (?<!\be\s)comarca, cartorio, correspondencia,
+        nosso (?:endereco|escritorio), (?:executiv[ao]|consultora?|gerente) (?:de contas|de vendas|comercial)
     """): 0,
 }  # fmt: skip
 

@@ -5,8 +5,10 @@ from collections.abc import Iterable, Iterator
 
 from aira_chat.readers.parties import lexicon
 from aira_chat.readers.parties.cities import city_at
+from aira_chat.readers.parties.cues import weight_after
 from aira_chat.readers.parties.labels import is_label
 from aira_chat.readers.parties.mentions import TAKEN, Mention, Text, is_blank
+from aira_chat.readers.parties.places import states_with
 from aira_chat.schemas.brazil import STATES
 from aira_chat.text import fold, words
 
@@ -19,6 +21,7 @@ _PUBLIC = re.compile(rf"{lexicon.PUBLIC_HEADS}\b|.*\bmunicipal\b|estado d|uniao$
 _QUALIFIER = re.compile(rf"\b{lexicon.QUALIFIERS}\b")
 _QUALIFIED = re.compile(
     rf"(?:,\s+estado\s+d[^,]{{3,25}})?[\s,.(/-]{{0,6}}(?:{lexicon.QUALIFIERS}\b|{lexicon.THROUGH}|{TAKEN})"
+    rf"|,\s(?:situad|localizad)[ao]|\n{lexicon.STREET_TYPES}\b"
 )
 _INTRODUCED = re.compile(r"(?:(?:^|[\n:;]|\.\s)\s*[ao]\s+|(?::|\bentre|\blado,?|\bcelebram)\s+(?:[ao]\s+)?)$")
 _ROLE = re.compile(rf"{lexicon.ANY_ROLE}s?")
@@ -32,6 +35,12 @@ _TITLE = re.compile(
 )
 _REST = re.compile(r"[^\n:,(.]{1,70}(?:[,(.]| CNPJ)")
 _TOWN = re.compile(r"\b(?:municipio|prefeitura|camara)(?:\smunicipal)?\sd[eo]\s")
+_TYPED_NAME = re.compile(
+    r"\b(?:(?:cadastr\w+|registr\w+|fech\w+\scom)\s[ao]|cliente|customer|empresa):?\s(?!cliente|empresa|nov[ao]\s)"
+    rf"([\w&' ]{{5,60}}?)(?=[\s,(-]{{1,3}}(?:(?:com\s|de\s)?(?:o\s)?cnpj\b|{TAKEN}))"
+)
+_ENCOUNTER = re.compile(rf"{lexicon.ENCOUNTERS}\s(?:com|n[ao]|em|para|por)\s")
+_OF_EMPRESA = lexicon.word_set("de brasileira nacional estadual municipal metropolitana publica")
 _LONGEST = 170
 
 
@@ -65,6 +74,7 @@ def find_firm_names(text: Text, labelled: Iterable[Mention]) -> list[Mention]:
     """Names that leave no doubt. Takes them from the text."""
     found = text.take([name for value in labelled if value.kind == "legal_name" and (name := _labelled(text, value))])
     found += text.take(list(_towns_among_parties(text)))
+    found += text.take(list(_lower_case_names(text))) if text.typed else []
     by_form = []
     for form in _FORMS.finditer(text.free):
         if _is_form(text, form) and (name := name_before(text, form.start(), form.end())):
@@ -73,14 +83,26 @@ def find_firm_names(text: Text, labelled: Iterable[Mention]) -> list[Mention]:
     by_head = []
     for head in _HEAD.finditer(text.free):
         name = name_after(text, head.start())
-        if (
-            name
-            and name.end > head.end()
-            and (_QUALIFIED.match(text.free, name.end) or _INTRODUCED.search(text.before(head.start(), 20)))
-        ):
+        if name and name.end > head.end() and _is_a_party(text, name):
             start = name_before(text, name.end, name.end) if not is_public(name.value) else None
             by_head.append(_named(text, min(name.start, start.start if start else name.start), name.end, FIRM) or name)
     return found + text.take(_apart(by_head))
+
+
+def _is_a_party(text: Text, name: Mention) -> bool:
+    """Whether an institution is qualified, introduced or said to act, and not just spoken of."""
+    introduced = _INTRODUCED.search(text.before(name.start, 20))
+    return bool(introduced or _QUALIFIED.match(text.free, name.end) or weight_after(text, name.end))
+
+
+def _lower_case_names(text: Text) -> Iterator[Mention]:
+    """In "cadastra a padaria pão quente, cnpj ...", only the words on either side show the name."""
+    for at in _TYPED_NAME.finditer(text.free):
+        written = text.text[at.start(1) : at.end(1)]
+        first, *rest = written.split()
+        plain = rest and first not in lexicon.CONNECTORS and rest[-1] not in lexicon.CONNECTORS
+        if plain and written.islower() and all(_fits(word, any_case=True) for word in written.split()):
+            yield text.mention("legal_name", *at.span(1), FIRM if has_form(written) else GUESSED)
 
 
 def _towns_among_parties(text: Text) -> Iterator[Mention]:
@@ -103,14 +125,19 @@ def find_guessed_names(text: Text, cnpjs: Iterable[Mention], openings: Iterable[
         end = anchor - len(lead) + len(lead.rstrip(" \n,(–—-|·"))
         name = None if "\n\n" in text.text[end:anchor] else name_before(text, end, end)
         is_title = name and "\n" in text.text[end:anchor] and (_TITLE.search(fold(name.value)) or " " not in name.value)
-        if (
-            name
-            and not is_title
-            and not re.search("cadastro (?:nacional|de pessoa)", text.folded[max(0, name.start - 20) : name.end])
-        ):
+        if name and not is_title and not _only_describes(text, name):
             found.append(name)
     found += [name for opening in openings if (name := name_after(text, opening))]
     return text.take(_apart(found))
+
+
+def _only_describes(text: Text, name: Mention) -> bool:
+    """The registry's own name, a state, or the town of a branch."""
+    registry = re.search("cadastro (?:nacional|de pessoa)", text.folded[max(0, name.start - 20) : name.end])
+    town = states_with(name.value) and re.search(
+        r"\b(?:filial|matriz|unidade|loja) (?:de|em) $", text.before(name.start)
+    )
+    return bool(registry or town or name.value in STATES or len(name.value) == 1)
 
 
 def institutions(text: Text) -> list[Mention]:
@@ -139,6 +166,9 @@ def _is_form(text: Text, form: re.Match[str]) -> bool:
 
 
 def _named(text: Text, start: int, end: int, weight: int) -> Mention | None:
+    if weight == GUESSED and text.text[start:end].isupper():  # a sole trader's name holds a CPF, or the CNPJ's root
+        start -= 11 * bool(re.search(r"[:\n] ?\d\d\.\d{3}\.\d{3} $", text.before(start, 13)))
+        end += 12 * bool(re.match(r" \d{11},", text.free[end : end + 13]))
     name = text.mention("legal_name", start, end, weight)
     last = words(name.value)[-1:]
     if (
@@ -190,7 +220,7 @@ def _fits(token: str, *, any_case: bool = False) -> bool:
     bare = fold(token).strip(".,\"'“”()")
     if (
         TAKEN in token
-        or bare in lexicon.NOT_IN_NAMES
+        or bare.partition("/")[0] in lexicon.NOT_IN_NAMES
         or (_ROLE.fullmatch(bare) and not _ROLES_IN_NAMES.fullmatch(bare))
     ):
         return False
@@ -250,7 +280,8 @@ def _only_leads_in(text: Text, position: int, token: str, *, alone: bool) -> boo
         and opens_sentence
         and (token.endswith(",") or (len(bare) > 3 and bare not in ("dados", "certo") and not shouted))
     )
-    return bare in lexicon.CONNECTORS or is_opener or (alone and token.endswith(","))
+    tells_of_it = opens_sentence and not shouted and bool(_ENCOUNTER.match(text.folded, position))
+    return bare in lexicon.CONNECTORS or is_opener or tells_of_it or (alone and token.endswith(","))
 
 
 def _goes_back_over(token: str, after: list[str], previous: str, any_case: bool) -> bool:
@@ -260,7 +291,9 @@ def _goes_back_over(token: str, after: list[str], previous: str, any_case: bool)
             len(word.rstrip(".")) == 1 and fold(word) != "e" for word in [previous, *after[:1]] if word != "\n"
         )
     if bare == "empresa":
-        return token == "Empresa" or (token.isupper() and following[:1] in (["de"], ["brasileira"], ["municipal"]))
+        return token == "Empresa" or (token.isupper() and bool(_OF_EMPRESA.intersection(following[:1])))
+    if bare == "social" and fold(previous) == "razao":
+        return False
     if token.endswith(","):  # as in "Dias, Melo e Prado" or "Indústria, Comércio e Serviços"
         return (
             len(after) > 2
@@ -315,6 +348,8 @@ def name_after(text: Text, start: int) -> Mention | None:
             acronym = re.compile(r"\s+[A-ZÀ-Þ]{2,12}(?=[,.\n]|\s+(?:CNPJ|[–-]|[a-z]))").match(text.text, position + 1)
             if not acronym or not _fits(acronym[0].strip()):
                 break
+        elif kept and re.fullmatch(r"d[ao] \d+[ªº]", f"{fold(kept[-1][1])} {token}"):  # "da 9ª Região"
+            kept.append((position, token))
         elif _fits(token) and token[0] != "(" and fold(token) not in ("a", "o", "com", "para", "por", "no", "na"):
             kept.append((position, token))
             if token[-1] in ",)" or _ends_sentence(token):

@@ -21,6 +21,7 @@ _ROLE = re.compile(
 )
 _COPULA = re.compile(
     r"\s(?:e|is|sera)\s(?:uma?|an?)\s[^,.\n\0]{1,50},\s|,?\s(?:\w+\s)?(?:se\s)?(?:denominad[ao]|chama(?:d[ao])?)\s"
+    r"|[\"”]?\s(?:significa|designa|refere-se|means)\s(?:[ao]\s)?(?:empresa\s)?"
 )
 _NAMED = re.compile(
     rf"\b{lexicon.NAMING}(?:[\s,:\"“'(]|\b(?:apenas|somente|so|de|como|as|the|[ao]|parte|empresa|ou|e|neste ato"
@@ -28,7 +29,8 @@ _NAMED = re.compile(
 )
 _BRACKETED = re.compile(r"\((?:[\s\"“']|\b(?:[ao]|the|ou|or|nosso|como)\b|\w+[\"”]){0,12}$")
 _CAPACITY = re.compile(
-    r"\b(?:(?:qualidade|condi[cç][aã]o)\sde|como|as\sthe|ora|aqui|é\s[ao](?:\snoss[ao])?|is\s(?:the|our))\s[\"“]?$"
+    r"\b(?:(?:qualidade|condi[cç][aã]o)\sde|como|as\sthe|ora|aqui|é\s[ao](?:\snoss[ao])?|is\s(?:the|our)"
+    r"|passa\sa\sser\s[ao](?:\s[úu]nic[ao]|\snov[ao])?)\s[\"“]?$"
 )
 _HEADING_START = re.compile(
     r"[\W\d_]{0,12}(?:[ivx]{1,4}\W{1,4}|[a-z]\)\s?)?(?:(?:dados|identificacao|qualificacao|informacoes|cadastro"
@@ -43,6 +45,11 @@ _COLON = re.compile(
     r"|cedente))?[\"”]?\s?[:=]"
 )
 _FORMER = re.compile(r"\s(?:original|originari[ao]|anterior|retirante|cedente|antig[ao])\b")
+_NO_LONGER = re.compile(r"\b(?:antig[ao]|ex|nao\s(?:e|sera)(?:\smais)?(?:\s[ao])?)[\s-]$")
+_TRANSFER = re.compile(rf"\b{lexicon.TRANSFER_TITLES}\b")
+_TRANSFER_SIDE = re.compile(
+    rf"^(?:dados\sd[aeo]\s)?(?:(?P<customer>{lexicon.TRANSFER_FROM})|{lexicon.TRANSFER_TO})(?=\s?:|$)", re.MULTILINE
+)
 _OWNS = re.compile(
     r"\b(?:cnpj|inscricao|sede|endereco|e-?mails?|razao\ssocial|denominacao|nome|dados|cep|contato|filial"
     r"|financeiro)(?:\s\w+){0,2}\sd[ao]s?\s$"
@@ -67,14 +74,23 @@ def find_roles(text: Text, identities: list[Mention]) -> list[Mention]:
     roles = list(_roles(text, starts))
     _turn_headings(text, [role for role in roles if role.kind in ("heading", "label")], starts)
     _turn_pairs(text, roles)
-    return roles
+    sides = list(_transfer_sides(text))
+    ends = {side.end for side in sides}
+    return sides + [role for role in roles if role.end not in ends]
+
+
+def _transfer_sides(text: Text) -> Iterator[Mention]:
+    if title := _TRANSFER.search(text.folded, 0, 300):
+        for at in _TRANSFER_SIDE.finditer(text.free, title.end()):
+            side = at.lastgroup or "provider"
+            yield Mention("label", *at.span(), side, _SIDES[side])
 
 
 def _roles(text: Text, starts: list[int]) -> Iterator[Mention]:
     for at in _ROLE.finditer(text.free):
         side = next(side for side in _SIDES if at[side])
         kind = "talk" if text.before(at.start(), 7) == "partes " else _pointing(text, at, starts)
-        is_former = _FORMER.match(text.free, at.end()) or re.search(r"\b(?:antig[ao]|ex)[ -]$", text.before(at.start()))
+        is_former = _FORMER.match(text.free, at.end()) or _NO_LONGER.search(text.before(at.start()))
         side = "other" if side == "customer" and is_former else side
         labelled = kind == "heading" or (kind == "label" and (side == "billing" or _COLON.match(text.free, at.end())))
         if (abs(_SIDES[side]) == ROLE or labelled) and not (kind == "label" and _is_a_person(text, at, starts)):

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 from aira_chat.readers.parties import lexicon
 from aira_chat.readers.parties.mentions import Mention, Text, is_blank
-from aira_chat.readers.parties.places import CAPITALS, state_of_cep, states_with
+from aira_chat.readers.parties.places import CAPITALS, may_have_cep, states_with
 from aira_chat.text import fold
 
 _TYPE = re.compile(
     rf"(?<![\w/.-])(?:({lexicon.STREET_TYPES})|{lexicon.LOOSE_STREET_TYPES})(?:\.\s?|\s|-(?=\d))(?=[\w\"])"
 )
 _NAME_AND_NUMBER = re.compile(r"^[a-z][a-z. ]{4,45}, \d{1,5}(?=[\n,]| -)", re.MULTILINE)
-_OPENS_ADDRESS = re.compile(r"(?:^|\n|[:,·|-]\s|\b(?:n[ao]|a|em|at|e|para)\s)$")
+_OPENS_ADDRESS = re.compile(r"(?:^|\n|[:,·|-]\s|\d\d\s|\b(?:n[ao]|a|em|at|e|para)\s)$")
 _END = re.compile(
     rf"\0|;\s|[|(]|\b{lexicon.ADDRESS_ENDS}\b|\n[^\n:,]{{1,30}}:|\b(?:cep|c\.e\.p|(?:n[ao]\s)?(?:cidade|municipio)\s"
     rf"(?:d[eo]|e)\b|bairro:|complemento:)"
@@ -32,19 +32,21 @@ _SHORT_COMPLEMENT = re.compile(rf"(?:\s*(?:\d+[oa°]\s)?{lexicon.COMPLEMENTS}\.?
 _NEIGHBORHOOD = re.compile(r"(?:n[ao]\s)?(?:bairro|b\.)\s(?:d[aeo]\s(?=\S+$))?")
 _FILLER = re.compile(r"(?:(?:^|\s)(?:em|n[ao]|de|in|e|nesta|capital|brasil|brazil|zip|postcode))+\W*$")
 _NUMBERED = re.compile(r"^(?:rod|est).*\b[a-z]{2,3}(?<!sul)[\s-]?$|\b(?:quadra|qd|q|trecho|km)\.?$")
+_LOT = re.compile(r"(?<!\bs[a-z]{2})\s(?:quadra|qd|lote|lt|bloco|bl|conjunto|sala)\b\.?\s?\w")
+_NO_NUMBER = re.compile(r"\s(s/n[o°]?|sn)$")
 _REACH = 200
 
 
 def street_starts(text: Text) -> Iterator[tuple[int, bool]]:
     """Where a street may start, and whether its first word can be nothing else."""
-    yield from ((at.start(), False) for at in _NAME_AND_NUMBER.finditer(text.free) if text.text[at.start()].isupper())
+    for at in _NAME_AND_NUMBER.finditer(text.free):
+        if text.text[at.start()].isupper() and not any(kind[1] for kind in _TYPE.finditer(at[0])):
+            yield at.start(), False
     for at in _TYPE.finditer(text.free):
-        if (
-            at[1]
-            or (text.text[at.start()].isupper() and _OPENS_ADDRESS.search(text.before(at.start(), 8)))
-            or at[0] == "r. "
-        ):
-            yield at.start(), bool(at[1]) and (text.text[at.start()].isupper() or not text.text[at.end()].islower())
+        capital = text.text[at.start()].isupper()
+        opens = (capital or text.text[at.end()].isdigit()) and _OPENS_ADDRESS.search(text.before(at.start(), 8))
+        if at[1] or opens or at[0] == "r. ":
+            yield at.start(), bool(at[1]) and (capital or not text.text[at.end()].islower())
 
 
 def read_street(text: Text, start: int, nearby: dict[str, Mention]) -> dict[str, Mention]:
@@ -105,7 +107,12 @@ def _street_and_number(text: Text, segments: list[Mention]) -> tuple[dict[str, M
         at = numbers[-1]
         street = text.mention("street", first.start, at.start())
         return {"street": street, "number": _number(text, at)}, [text.mention("", at.end(), first.end), *rest]
-    return {"street": text.mention("street", first.start, first.end)}, rest
+    if not (lot := _LOT.search(text.free, name + 2, first.end)):
+        return {"street": text.mention("street", first.start, first.end)}, rest
+    parts = {"street": text.mention("street", first.start, lot.start())}
+    if at := _NO_NUMBER.search(text.free, lot.end(), first.end):
+        parts["number"] = _number(text, at)
+    return parts, [text.mention("", lot.start(), at.start() if at else first.end), *rest]
 
 
 def _is_part_of_name(text: Text, street: Mention, at: re.Match[str]) -> bool:
@@ -167,5 +174,5 @@ def _is_city(name: str, after_neighborhood: bool, nearby: dict[str, Mention]) ->
     if "city" in nearby:
         return False
     if "zip_code" in nearby:
-        return state_of_cep(nearby["zip_code"].value) in states_with(name)
+        return may_have_cep(name, nearby["zip_code"].value)
     return bool(states_with(name) and (after_neighborhood or fold(name) in CAPITALS))

@@ -9,7 +9,7 @@ from aira_chat.readers.parties.lexicon import ANY_ROLE, BILLING_HEADINGS
 from aira_chat.readers.parties.traced import BLANK, Traced, joined
 from aira_chat.text import fold
 
-_ROLE = re.compile(rf"(?:\W*dados d[ao] )?(?:{ANY_ROLE}|{BILLING_HEADINGS})\b")
+_ROLE = re.compile(rf"(?:\w{{1,3}}[.)] )?(?:\W*dados d[ao] )?(?:{ANY_ROLE}|{BILLING_HEADINGS})\b")
 _CNPJ_END = re.compile(r"/\d{4}-\d\d\b|\d{14}")
 _LEGAL_FORM = re.compile(r"\b(?:ltda|s[./]a)\b", re.IGNORECASE)
 _LARGEST_FORM = 20_000  # cells

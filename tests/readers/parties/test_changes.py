@@ -110,3 +110,8 @@ def test_a_file_speaks_only_for_its_own_customer():
     card = "CNPJ: {}\nE-mail: b@x.example"
     assert changed(open_document("a.txt", card.format("11222333000181").encode())) == {"emails": ["b@x.example"]}
     assert changed(open_document("a.txt", card.format("65248701000190").encode())) == {}
+
+
+def test_a_city_that_was_taken_for_the_neighbourhood_moves():
+    draft = CustomerDraft(street="rua das flores", number="10", neighborhood="campinas")
+    assert changed("a cidade é Campinas", draft) == {"city": "Campinas", "state": "SP", "neighborhood": None}

@@ -127,6 +127,11 @@ def test_attachments_of_two_customers_are_a_question():
         (f"Register customer Troca Certa Ltda {ALFA}", "Troca Certa Ltda"),
         (f"cadastra a Padaria Sol, CNPJ {ALFA}", "Padaria Sol"),
         (f"cadastra o cliente {ALFA}", None),
+        (f"preciso cadastrar a oficina dois irmãos cnpj {ALFA}", "oficina dois irmãos"),
+        (f"fechei com a tudo para festas ltda, cnpj {ALFA}", "tudo para festas ltda"),
+        (f"cnpj {ALFA} razão social auto posto trevo ltda", "auto posto trevo ltda"),
+        (f"cadastra a empresa que te falei ontem, cnpj {ALFA}", None),
+        (f"cadastra o cliente de ontem, cnpj {ALFA}", None),
     ],
 )
 def test_command_words_are_no_part_of_a_typed_name(message, name):
@@ -148,6 +153,14 @@ def test_command_words_are_no_part_of_a_typed_name(message, name):
             "Rua Bahia|5|3º andar|Savassi|Belo Horizonte|MG|",
         ),
         ("Rua A, 5, Bela Vista, CEP 01310-100", "Rua A|5||Bela Vista|||01310100"),
+        ("Rua A, 5, bairro Cerqueira César, São Paulo/SP", "Rua A|5||Cerqueira César|São Paulo|SP|"),
+        ("Rua A, 5, bairro Cerqueira César, São Paulo", "Rua A|5||Cerqueira César|São Paulo|SP|"),
+        ("Rua A, 5, Cerqueira César, São Paulo, 01304-001", "Rua A|5||Cerqueira César|São Paulo|SP|01304001"),
+        ("Rua A, 5, Cerqueira César, CEP 01304-001", "Rua A|5||Cerqueira César|||01304001"),
+        ("Rua A, 5, Centro, Cerqueira César, São Paulo, 18760-000", "Rua A|5||Centro|Cerqueira César|SP|18760000"),
+        ("av t-63 qd 12 lt 4 setor bueno goiania go", "av t-63||qd 12 lt 4|setor bueno|goiania|GO|"),
+        ("Av. Brasil Qd. 3 Lt. 7 s/n, Anápolis GO", "Av. Brasil|s/n|Qd. 3 Lt. 7||Anápolis|GO|"),
+        ("QI 11 Lote 20, Taguatinga, Brasília - DF", "QI 11||Lote 20|Taguatinga|Brasília|DF|"),
         ("Rua A, 5, Campinas, CEP 13010-000", "Rua A|5|||Campinas|SP|13010000"),
     ],
 )
