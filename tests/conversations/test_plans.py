@@ -111,3 +111,9 @@ def test_the_plan_named_is_the_one_picked_from_the_sheets_list(chat):
     chat.register("cadastra essa planilha como plano Ouro", file)
     chat.register("cadastra essa planilha como plano Novo", file)
     assert (chat.bills("Ouro", 10), chat.bills("Novo", 10)) == ("310.00", "120.00")
+
+
+def test_a_total_worked_out_inside_text_is_not_replaced_by_its_subtotal(chat):
+    file = workbook(("Envios", 10), ("Subtotal", "=B1*2"), ("Total", '="R$ "&TEXT(B2+100,"0.00")'))
+    reply = chat.say("cadastra o plano", file)
+    assert (reply.proposal, "B3" in reply.reply) == (None, True)

@@ -73,7 +73,10 @@ class Totals:
         graph, found = self.graph, tags(self.labels[at].text)
         direct, calls = graph.direct(at), graph.calls(at)
         formulas = [each for each in direct if graph.reads.get(each)]
-        if "%" in self.book.cell(at).number_format or _gives_words(graph.tree(at)):
+        if _gives_words(graph.tree(at)):
+            # A total that is worked out inside its own text must not give way to the subtotal that it reads.
+            return not (self.rank(at) == 2 and "&" in calls and calls & {"+", "-", "*", "MAX", "MIN", "SUM"})
+        if "%" in self.book.cell(at).number_format:
             return True
         if "unit" in found and "total" not in found:
             return True
