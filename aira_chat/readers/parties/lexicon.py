@@ -189,10 +189,13 @@ SELLER_TITLES = either("""
     termos? (?:de uso|de servico|e condicoes|gerais), condicoes gerais, politica de, aviso de cobranca,
     extrato de (?:consumo|uso|utilizacao|cobranca), proposal, quote, invoice, price list, terms (?:of|and)
 """)
-NEUTRAL_TITLES = either("contrato(?! social), minuta, acordo, instrumento, ordem de servico, comunicado, cotacao")
+NEUTRAL_TITLES = either("""
+    contrato(?! social), minuta, acordo, instrumento, ordem de servico, comunicado, cotacao, aviso, resultado
+""")
 # What a buyer publishes about its suppliers.
 NOTICE_TITLES = either(r"""
-    extrato, sumula, aviso, resultado, (?:termo|ato) de (?:ratific|homolog|adjudic)\w+
+    extrato(?! (?:d[eo] )?cadastr), sumula, (?:aviso|resultado|termo|ato) d[aeo] (?:ratific|homolog|adjudic|licit)\w+,
+    (?:aviso|resultado) d[aeo] (?:julgamento|pregao|dispensa|inexigibilidade|contratacao|resultado|concorrencia)
 """)
 ADDRESSEE = either("a/c, aos cuidados d[aeo], para(?=\\s*:), to(?=\\s*:), attn")
 CLOSINGS = either("""

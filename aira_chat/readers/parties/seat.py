@@ -23,17 +23,16 @@ def address_of(text: Text, party: Party, parties: list[Party]) -> dict[str, Ment
     """The best address, with its holes filled from other passages that agree with it."""
     alone = not any(other.identified for other in parties if other is not party)
     strays = [each for other in parties if alone and not other.identified and other.score >= 0 for each in other.nearby]
+    own = next((each.parts for each in party.nearby if each.parts), {})
     found = party.nearby + [
         each
         for each in party.distant + strays
-        if each.weight >= INTRODUCED
-        or (alone and "street" in each.parts and all(agree(own.parts, each.parts) for own in party.nearby))
+        if each.weight >= INTRODUCED or (alone and "street" in each.parts and agree(own, each.parts))
     ]
     addresses = [each for each in found if each.kind == "address" and each.weight != ELSEWHERE]
     addresses = [each for each in addresses if not _is_the_head_office(text, each, party)]
-    addresses.sort(
-        key=lambda each: (-each.weight if "street" in each.parts else 0, each not in party.nearby, each.start)
-    )
+    near = {each.start for each in party.nearby}
+    addresses.sort(key=lambda each: (-each.weight if "street" in each.parts else 0, each.start not in near, each.start))
     parts: dict[str, Mention] = {}
     for address in addresses:
         if not parts or (agree(parts, address.parts) and ("street" in parts or "street" not in address.parts)):
@@ -45,7 +44,9 @@ def _is_the_head_office(text: Text, address: Mention, party: Party) -> bool:
     """As in "com sede em ..., por sua filial de CNPJ ...": the CNPJ is the branch's, and the address is not."""
     if not party.cnpj or party.cnpj.value[8:12] == "0001":
         return False
-    return address.weight == SEAT and bool(_BRANCH.search(text.folded, address.end, party.cnpj.start))
+    return address.weight == SEAT and bool(
+        _BRANCH.search(text.folded, address.end, min(party.cnpj.start, address.end + 300))
+    )
 
 
 def _town_hall(text: Text, party: Party) -> dict[str, Mention]:
