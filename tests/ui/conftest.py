@@ -16,7 +16,7 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
 
 
 @pytest.fixture(scope="session")
@@ -39,7 +39,7 @@ def office(settings):
 @pytest.fixture(scope="session")
 def profile(browser):
     """Shared, so that the app's scripts are fetched once."""
-    return browser.new_context(viewport={"width": 1280, "height": 800})
+    return browser.new_context(viewport={"width": 1280, "height": 800}, reduced_motion="reduce")
 
 
 @pytest.fixture

@@ -40,12 +40,12 @@ def show_review(conversation: Conversation, proposal: Proposal, actions: DeltaGe
             show_write(review, index, write, locked=table_changed)
         if len(writes) > _MOST_WRITES_SHOWN:
             show_other_writes(list(writes.values())[_MOST_WRITES_SHOWN:])
-    with right:
-        _side(review, list(writes.values())[:_MOST_WRITES_SHOWN])
     unsaved = table_changed or review.editing is not None
     if not conversation.busy:
         with actions:
             _decision(review, unsaved)
+    with right:  # last, since a scanned page is slow to draw
+        _side(review, list(writes.values())[:_MOST_WRITES_SHOWN])
     return unsaved
 
 
