@@ -32,6 +32,13 @@ class Cues:
         found = _patterns()[name].search(self.said)
         return found.start() if found else None
 
+    def after_the_verb(self) -> "Cues":
+        """What follows the last verb of registering, which is where its object stands."""
+        verbs = (
+            found for found in _patterns()["create"].finditer(self.said) if not found[0].startswith(("nov", "new"))
+        )
+        return Cues(self.said[max((verb.start() for verb in verbs), default=0) :])
+
     def __call__(self, *names: str) -> bool:
         """Whether any of the cues is there."""
         return any(self.place(name) is not None for name in names)

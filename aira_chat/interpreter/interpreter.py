@@ -9,7 +9,7 @@ from aira_chat.interpreter.corrections import awaits_source, changes_in
 from aira_chat.interpreter.cues import Cues, request_in
 from aira_chat.interpreter.intent import Intent, Kind, Router, Situation
 from aira_chat.interpreter.new_request import new_request
-from aira_chat.interpreter.short_answers import picked_option
+from aira_chat.interpreter.short_answers import opens_with_option, picked_option
 from aira_chat.subgraphs.mentions import possible_names
 from aira_chat.subgraphs.services import Services
 from aira_chat.subgraphs.task import REGISTRABLE, Task
@@ -50,6 +50,9 @@ class Interpreter:
                 intent.is_source = True
             else:
                 intent.changes = changes_in(message, task, intent, self.services)
+                edited = {f"{change.part}.{edit.path}" for change in intent.changes for edit in change.changes.edits}
+                if asked and edited <= {asked.path}:
+                    intent.option = opens_with_option(text, asked)
         return intent
 
     def _triage(self, message: Document, files: list[Document]) -> Kind:

@@ -59,6 +59,8 @@ def _object(cues: Cues) -> Goal | None:
     on_a_plan = cues("on_a_plan") and (cues("customer") or possible_names(without_plan(cues.said)))
     if (on_a_plan or cues("together")) and not cues("only"):
         return "contract"
+    if not cues("only") and cues.after_the_verb()(*REGISTRABLE):
+        cues = cues.after_the_verb()
     places = [(place, goal) for goal in REGISTRABLE if (place := cues.place(goal)) is not None]
     if (only := cues.place("only")) is not None:
         places = [(place, goal) for place, goal in places if place > only]

@@ -2,6 +2,7 @@
 
 import re
 
+from aira_chat.schemas.amounts import find_amounts
 from aira_chat.schemas.edits import Question
 from aira_chat.subgraphs.vocabulary import is_ordinary
 from aira_chat.text import fold, words
@@ -62,6 +63,13 @@ def _by_words(said: list[str], asked: Question) -> int | None:
     echoed = {word for word in words(asked.text) if not word.isdigit()}
     harmless = (word in known or (word not in _DENIALS and (word in echoed or is_ordinary(word))) for word in said)
     return hits[0] if all(harmless) else None
+
+
+def opens_with_option(text: str, asked: Question | None) -> int | None:
+    """The option that a message starts with before explaining it: "escalonado, só o que passar de 400 paga menos"."""
+    opening, *explanation = re.split(r"[,:;.]\s", text, maxsplit=1)
+    states_a_price = any(amount.currency or amount.percent for amount in find_amounts("".join(explanation)))
+    return None if states_a_price or not asked else _by_words(words(opening), asked)
 
 
 def says_it_did_not_arrive(text: str) -> bool:

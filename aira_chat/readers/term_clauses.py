@@ -16,6 +16,10 @@ from aira_chat.text import fold
 Value = date | int | bool | str
 
 _SENTENCE_END = re.compile(r"(?<=[.;!?])\s+(?=[A-ZÀ-Ú])|;")
+# "Vencimento. Todo dia 10": the heading says what the sentence after it is about.
+_HEADING = re.compile(
+    r"(?:^|[-.:]\s)(?:d[aoe]s? )?(?:vencimento|pagamento|cobranca|vigencia|prazo|reajuste|term|payment)\.$"
+)
 _TERM = re.compile(
     r"vige[nr]|vigor|prazo|duracao|inicio|inicia|comec|termino|periodo contratual"
     r"|effective|\bterm\b|start|commenc|begin"
@@ -141,7 +145,12 @@ def clauses_in(document: Document) -> Iterator[Clause]:
         text = source.page.text
         folded = fold(text).replace("\n", " ")
         for start, end in paragraphs(source, 0, len(text)):
-            cuts = [start, *(cut.end() for cut in _SENTENCE_END.finditer(text, start, end)), end]
+            ends = _SENTENCE_END.finditer(text, start, end)
+            cuts = [
+                start,
+                *(cut.end() for cut in ends if not _HEADING.search(folded[max(start, cut.start() - 20) : cut.start()])),
+                end,
+            ]
             yield from (Clause(source, begin, folded[begin:stop]) for begin, stop in pairwise(cuts))
 
 
@@ -261,7 +270,9 @@ def _is_late(before: str) -> bool:
 
 
 def _due(clause: Clause, before: str, count: int, start: int, end: int, is_ordinal: bool) -> Found | None:
-    is_of_paying = _PAYMENT.search(clause.text) or (clause.is_typed and before.endswith("todo dia "))
+    is_of_paying = _PAYMENT.search(clause.text) or (
+        before.endswith("todo dia ") and (clause.is_typed or len(clause.text) < 30)
+    )
     if not is_of_paying or _NOT_DUE.search(before[-50:]):
         return None
     days = _DAYS.match(clause.text, end)

@@ -175,11 +175,21 @@ def find_amounts(text: str, language: Language | None = None) -> list[Written]:
     return found
 
 
+def _is_garbled(text: str, found: Written) -> bool:
+    """Negative, or mistyped as in "1O0" and "1e3"."""
+    before = fold(text[: found.start])
+    return (
+        before.endswith("-")
+        or before.strip() == "-"
+        or bool(re.match(r"[A-Za-z]{1,2}\d", text[found.end :]) and text[found.end] not in "mM")
+    )
+
+
 def parse_amount(text: str, language: Language | None = None) -> Decimal:
     """The one amount in the text. Raises `ValueError` for none, several, a negative or a doubtful one."""
     if fold(text).strip() in _ALSO_ARTICLES:
         return Decimal(1)
     found = find_amounts(text, language)
-    if len(found) != 1 or found[0].ambiguous or fold(text[: found[0].start]).endswith("-"):
+    if len(found) != 1 or found[0].ambiguous or _is_garbled(text, found[0]):
         raise ValueError(f"not exactly one amount: {text!r}")
     return found[0].value

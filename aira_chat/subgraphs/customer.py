@@ -52,6 +52,8 @@ def read_customers(task: Task, document: Document, services: Services) -> list[R
             task.rows[0].customer = draft.changed(services.reader.customer_changes(document, draft, None))
         return task.rows
     drafts = services.reader.customers(document)
+    if document.name is None and drafts[0].questions and not drafts[0].tax_id:
+        drafts = _from_pasted_part(document, services) or drafts
     if len(drafts) > 1:
         for draft in drafts:  # every field of a list's row has the same place, and thousands of copies add up
             draft.evidence = dict(islice(draft.evidence.items(), 1))
@@ -63,6 +65,15 @@ def read_customers(task: Task, document: Document, services: Services) -> list[R
         task.rows.append(row := Row())
     row.customer = services.complete_customer(row.customer.filled_from(drafts[0]))
     return [row]
+
+
+def _from_pasted_part(message: Document, services: Services) -> list[CustomerDraft]:
+    """In "cadastra o cliente: de um lado Fulana, CONTRATADA...", the request is no label for the first company."""
+    request, colon, pasted = message.pages[0].text.partition(":")
+    if not colon or any(character.isdigit() for character in request):
+        return []
+    drafts = services.reader.customers(Document.typed(" " * len(request + colon) + pasted))
+    return drafts if drafts[0].tax_id else []
 
 
 def _same_company(one: CustomerDraft, other: CustomerDraft, rows: int) -> bool:

@@ -231,3 +231,9 @@ def test_a_change_to_another_customer_does_not_land_on_the_draft_in_hand(chat):
     chat.say(IPE_TEXT)
     (write,) = chat.say("muda o e-mail da Cedro Alto para novo@cedroalto.example").proposal.writes
     assert (write.action, write.after.tax_id) == ("update", CEDRO)
+
+
+def test_a_clauses_heading_says_what_its_sentence_is_about(chat):
+    name, text = contract(PRICES, f"Vigência. Vale de 1º de março de {YEAR} até 31 de maio de {YEAR}.")
+    chat.register("", (name, text.replace(b"As faturas vencem todo dia 10", b"Vencimento. Dia 28")))
+    assert (spans(chat), chat.contracts[0].due_day) == ([(f"{YEAR}-03-01", f"{YEAR}-05-31")], 28)

@@ -141,3 +141,11 @@ def test_a_name_that_matches_only_in_part_is_a_question(chat):
     reply = chat.say("muda o e-mail da Cedro Baixo para novo@cedro.example")
     assert [option.label for option in reply.question.options] == ["Cedro Alto Logística Ltda, CNPJ 11.222.333/0001-81"]
     assert chat.say("1").proposal.writes[0].after.emails == ["novo@cedro.example"]
+
+
+def test_the_request_before_a_pasted_preamble_gives_no_company_a_role(chat):
+    reply = chat.say(
+        "registra o cliente: De um lado Farol Sistemas S.A., CNPJ 34.028.316/0001-03, denominada CONTRATADA, e de outro "
+        "Cedro Alto Logística Ltda, CNPJ 11.222.333/0001-81, denominada CONTRATANTE."
+    )
+    assert reply.reply.startswith("Para cadastrar Cedro Alto Logística Ltda")

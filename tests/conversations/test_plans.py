@@ -117,3 +117,9 @@ def test_a_total_worked_out_inside_text_is_not_replaced_by_its_subtotal(chat):
     file = workbook(("Envios", 10), ("Subtotal", "=B1*2"), ("Total", '="R$ "&TEXT(B2+100,"0.00")'))
     reply = chat.say("cadastra o plano", file)
     assert (reply.proposal, "B3" in reply.reply) == (None, True)
+
+
+def test_an_option_may_be_explained_and_a_name_spelled_out(chat):
+    chat.say("preciso de um plano chamado Viola: até 400 laudos R$ 2 cada, acima de 400 R$ 1 cada")
+    chat.register("é escalonado, só o que passar de 400 paga o preço menor")
+    assert chat.bills("Viola", 401) == "801.00"

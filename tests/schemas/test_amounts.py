@@ -38,7 +38,7 @@ def test_reads_an_amount(text, value):
     assert parse_amount(text) == Decimal(value)
 
 
-@pytest.mark.parametrize("text", ["", "nada", "10 ou 20", "-5", "1.2.3", "o valor de R$ 1,500"])
+@pytest.mark.parametrize("text", ["", "nada", "10 ou 20", "-5", "- 5", "1O0", "1e3", "1.2.3", "o valor de R$ 1,500"])
 def test_refuses_what_is_not_one_clear_amount(text):
     with pytest.raises(ValueError, match="not exactly one amount"):
         parse_amount(text)

@@ -63,7 +63,7 @@ TRANSFER_FROM = either("(?:conta (?:de )?)?origem, remetente, conta debitada, de
 TRANSFER_TO = either("(?:conta (?:de )?)?destino, destinatari[ao], recebedora?, conta creditada, para")
 NAMING = either("""
     doravante, denominad[ao]s?, designad[ao]s?, chamad[ao]s?, dit[ao]s?, referid[ao]s?, simplesmente, por diante,
-    a seguir, hereinafter, referred to as
+    em diante, a seguir, hereinafter, referred to as
 """)
 
 # What a sentence says of the company that comes next, or of the one just named. Positive is the customer's side.

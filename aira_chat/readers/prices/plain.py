@@ -6,7 +6,7 @@ _NOT_A_PRICE = r"(?![\d%]|[.,]\d|\s?(?:reais|mil\b|k\b|centavos|cada|por\b|/\s?m
 _REFERENCE = (
     r"n\.?[º°]|n[uú]mero|#|cl[aá]usulas?|par[aá]grafo|§|art(?:igo|\.)|inciso|lei|decreto|anexo|se[cç][aã]o|section"
     r"|clause"
-    r"|ramal|ext\.|protocolo|c[oó]d(?:igo|\.)|vers[aã]o|cep|ag[eê]ncia|sala|conjunto|andar|po|account|order form"
+    r"|ramal|ext\.|protocolo|c[oó]d(?:igo|\.)|vers[aã]o|cep|ag[eê]ncia|sala|conj(?:unto|\.)|apto\.?|andar|po|account|order form"
     r"|contrato|proposta|or[cç]amento|oportunidade|ticket|id"
 )
 _SHAPES = (
@@ -24,6 +24,9 @@ _SHAPES = (
     r"|[.,!]|$)",
     r"\b(?:rua|avenida|av\.|alameda|rodovia|travessa|pra[cç]a|estrada) (?:d[aeo]s? )?(?-i:[A-ZÀ-Ú0-9])[^\n$,;]{0,50}"
     rf",\s(?:n\.?[º°o]\s?)?\d[\d.]{{0,6}}{_NOT_A_PRICE}",
+    r"^(?:endere[cç]o|logradouro|n[uú]mero|complemento|bairro|inscri[cç][aã]o (?:estadual|municipal)|address)"
+    r"[\t:][^\n$%]{0,200}$",
+    r"(?<=plano )chamad[oa] (?-i:[A-ZÀ-Ú])\w{0,40}",  # its name, and no helpdesk ticket
     # A clause's number and its title in capitals, which often names what the clause goes on to state.
     r"^[ \t#*]{0,8}(?-i:CL[AÁ]USULA|Cl[aá]usula) [\wª°.]{1,14}(?: (?-i:[A-ZÀ-Ú]){4,9}\b)?"
     r"(?:\s?[-–—:.]\s?(?-i:[A-ZÀ-Ú ,]{3,70})(?=[.:\n]|$))?",
