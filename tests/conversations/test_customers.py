@@ -145,7 +145,7 @@ def test_a_name_that_matches_only_in_part_is_a_question(chat):
 
 def test_the_request_before_a_pasted_preamble_gives_no_company_a_role(chat):
     reply = chat.say(
-        "registra o cliente: De um lado Farol Sistemas S.A., CNPJ 34.028.316/0001-03, denominada CONTRATADA, e de outro "
-        "Cedro Alto Logística Ltda, CNPJ 11.222.333/0001-81, denominada CONTRATANTE."
+        "registra o cliente: De um lado Farol Sistemas S.A., CNPJ 34.028.316/0001-03, denominada CONTRATADA, e de "
+        "outro Cedro Alto Logística Ltda, CNPJ 11.222.333/0001-81, denominada CONTRATANTE."
     )
     assert reply.reply.startswith("Para cadastrar Cedro Alto Logística Ltda")

@@ -58,7 +58,7 @@ _DESCRIBED = re.compile(
     r"['’]s\b|[\s_](?:cnpj|name|address|e-?mail|tax)|,?\s(?:esta\s|que\s)?(?:inscrit[ao]|tem\ssede|com\ssede"
     r"|sediad[ao]|fica\b|indica\b|informa\b)"
 )
-_SET_OFF = re.compile(rf"{TAKEN}\.?\s?[,-]\s$")
+_SET_OFF = re.compile(rf"{TAKEN}\.?(?:\s?[,-]|\scomo)\s$")
 _AND = re.compile(r"[\s,\"”]*(?:e|and)\s")
 _FIRST = re.compile(r"\b(?:primeir[ao]|former|first)\b")
 _SECOND = re.compile(r"\b(?:segund[ao]|ultim[ao]|latter|second)\b")
@@ -135,7 +135,7 @@ def _pointing(text: Text, at: re.Match[str], starts: list[int]) -> str:
 
 def _pointing_in_a_sentence(text: Text, start: int, end: int, starts: list[int]) -> str:
     company_next = _company_next(text, end, starts) and not _AND.match(text.text[end : end + 8].lower())
-    if _SET_OFF.search(text.free, max(0, start - 5), start) and re.match(r"[,;.\n]|\se\b|$", text.free[end : end + 3]):
+    if _SET_OFF.search(text.free, max(0, start - 9), start) and re.match(r"[,;.\n]|\se\b|$", text.free[end : end + 3]):
         return "title"
     if company_next:
         return "label"

@@ -6,7 +6,8 @@ _NOT_A_PRICE = r"(?![\d%]|[.,]\d|\s?(?:reais|mil\b|k\b|centavos|cada|por\b|/\s?m
 _REFERENCE = (
     r"n\.?[º°]|n[uú]mero|#|cl[aá]usulas?|par[aá]grafo|§|art(?:igo|\.)|inciso|lei|decreto|anexo|se[cç][aã]o|section"
     r"|clause"
-    r"|ramal|ext\.|protocolo|c[oó]d(?:igo|\.)|vers[aã]o|cep|ag[eê]ncia|sala|conj(?:unto|\.)|apto\.?|andar|po|account|order form"
+    r"|ramal|ext\.|protocolo|c[oó]d(?:igo|\.)|vers[aã]o|cep|ag[eê]ncia|sala|conj(?:unto|\.)|apto\.?|andar"
+    r"|po|account|order form"
     r"|contrato|proposta|or[cç]amento|oportunidade|ticket|id"
 )
 _SHAPES = (
