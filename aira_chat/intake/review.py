@@ -16,7 +16,7 @@ from aira_chat.schemas.edits import Edit, Option, Question
 from aira_chat.schemas.evidence import Finding
 from aira_chat.schemas.fields import Mode
 
-_MODES: tuple[Mode, Mode] = ("graduated", "volume")
+MODES: tuple[Mode, Mode] = ("graduated", "volume")
 _MODE_WORDS = {
     "graduated": "progressivo progressiva graduado escalonado cascata marginal cumulativo graduated progressive",
     "volume": "volume atingida",
@@ -136,7 +136,7 @@ def _bad_bounds(charge: ChargeDraft, path: str) -> Iterator[Question]:
 def _mode_question(charge: ChargeDraft, path: str, currency: str) -> list[Question]:
     """Asked with what each mode bills for one example, and not at all when they bill alike."""
     try:
-        built = {mode: build_charge(charge.model_copy(update={"mode": mode})) for mode in _MODES}
+        built = {mode: build_charge(charge.model_copy(update={"mode": mode})) for mode in MODES}
     except ValidationError as error:
         return [Question.of("review.does_not_fit", path=f"{path}.tiers", cause=cause_of(error))]
     bounds = [tier.up_to + charge.included for tier in built["volume"].tiers if tier.up_to is not None]
@@ -155,7 +155,7 @@ def _mode_question(charge: ChargeDraft, path: str, currency: str) -> list[Questi
                     words=_MODE_WORDS[mode].split(),
                     edits=[Edit(path=f"{path}.mode", value=mode)],
                 )
-                for mode in _MODES
+                for mode in MODES
             ]
             values: dict[str, Any] = {"metric": charge.metric, "usage": number(usage), **totals}
             return [Question.of("review.mode", path=f"{path}.mode", options=options, **values)]

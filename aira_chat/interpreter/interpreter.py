@@ -9,7 +9,9 @@ from aira_chat.interpreter.corrections import awaits_source, changes_in
 from aira_chat.interpreter.cues import Cues, request_in
 from aira_chat.interpreter.intent import Intent, Kind, Router, Situation
 from aira_chat.interpreter.new_request import new_request
-from aira_chat.interpreter.short_answers import opens_with_option, picked_option
+from aira_chat.interpreter.short_answers import explained_option, picked_option
+from aira_chat.pricing.metric_words import metric_named
+from aira_chat.schemas.amounts import find_amounts
 from aira_chat.subgraphs.mentions import possible_names
 from aira_chat.subgraphs.services import Services
 from aira_chat.subgraphs.task import REGISTRABLE, Task
@@ -39,6 +41,8 @@ class Interpreter:
             intent.kind = "continue"
         if task and intent.kind == "continue" and not files:
             intent = new_request(text, task, self.services.platform) or intent
+        if task and intent.kind == "question" and not files and _gives_a_usage(text, task):
+            intent.kind = "simulate"
         if intent.kind == "documents":
             intent.kind = self._triage(message, files)
         if task and task.goal != "unclear" and intent.kind == "unclear" and not files:
@@ -52,7 +56,7 @@ class Interpreter:
                 intent.changes = changes_in(message, task, intent, self.services)
                 edited = {f"{change.part}.{edit.path}" for change in intent.changes for edit in change.changes.edits}
                 if asked and edited <= {asked.path}:
-                    intent.option = opens_with_option(text, asked)
+                    intent.option = explained_option(text, asked)
         return intent
 
     def _triage(self, message: Document, files: list[Document]) -> Kind:
@@ -77,6 +81,12 @@ class Interpreter:
 def _adds_to(task: Task, text: str) -> bool:
     """Asking again for the same thing, with no new matter or before any was given, is no new task."""
     return not task.has_content or not (possible_names(text) or any(character.isdigit() for character in text))
+
+
+def _gives_a_usage(text: str, task: Task) -> bool:
+    """A number followed by a metric of the plan in hand, however the question is put."""
+    metrics = {charge.metric for row in task.rows[:1] if row.plan for charge in row.plan.charges}
+    return any(metric_named(text[amount.end : amount.end + 25], metrics) for amount in find_amounts(text))
 
 
 def _states_prices(document: Document, reader: BuiltinReader) -> bool:

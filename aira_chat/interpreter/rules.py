@@ -37,12 +37,20 @@ def _certain(text: str, cues: Cues, situation: Situation) -> Kind | None:
     if not text.strip():
         return _for_files(cues, situation) if situation.has_files else "help"
     whole = Cues(text[:200])
-    gives_up = whole("gives_up") and not (whole("customer_field", "contract_field", "create") or _holds_data(text))
+    gives_up = (
+        "?" not in text
+        and whole("gives_up")
+        and not (whole("customer_field", "contract_field", "create") or _holds_data(text))
+    )
     if not situation.has_files and (whole("cancel") or gives_up or (whole("refuse") and not situation.question)):
         return "cancel"
     for kind in ("interview", "resume"):
         if len(text) < 60 and cues(kind):
             return kind
+    if len(text) < 90 and whole("help") and not (whole(*_COMMANDS) or re.search(r"[\d@]", text) or situation.has_files):
+        return "help"
+    if situation.has_files and cues("amendment") and cues("polite") and not cues("asks"):
+        return "amendment"
     if _FORMULA.search(text):
         return "continue" if situation.goal in ("plan", "contract") and not cues("create") else "plan"
     if cues("create") and not _is_question(cues) and not cues("correct", "amendment", "replay"):
@@ -73,8 +81,6 @@ def _is_question(cues: Cues) -> bool:
 
 
 def _lookup(cues: Cues, situation: Situation) -> Kind | None:
-    if cues("help") and len(cues.said) < 60 and not cues(*_COMMANDS):
-        return "help"
     if cues("thanks"):
         return "thanks"
     if cues("delete") and not situation.goal:
@@ -122,7 +128,9 @@ def _change(cues: Cues, whole: Cues, situation: Situation) -> Kind | None:
 
 def _remaining(cues: Cues, situation: Situation) -> Kind:
     short = len(cues.said.split()) <= 4 and not (re.search(r"\d", cues.said) or possible_names(cues.said))
-    names_the_goal = cues("only") or (situation.goal in (None, "unclear") and (short or situation.has_files))
+    names_the_goal = (
+        cues("only") or situation.goal == "unclear" or (not situation.goal and (short or situation.has_files))
+    )
     if names_the_goal and (goal := _object(cues)):
         return "documents" if goal == "contract" and situation.has_files else goal
     if situation.has_files:

@@ -2,6 +2,8 @@
 
 import re
 
+from aira_chat.intake.review import MODES
+from aira_chat.interpreter.cues import Cues
 from aira_chat.schemas.amounts import find_amounts
 from aira_chat.schemas.edits import Question
 from aira_chat.subgraphs.vocabulary import is_ordinary
@@ -65,11 +67,16 @@ def _by_words(said: list[str], asked: Question) -> int | None:
     return hits[0] if all(harmless) else None
 
 
-def opens_with_option(text: str, asked: Question | None) -> int | None:
-    """The option that a message starts with before explaining it: "escalonado, só o que passar de 400 paga menos"."""
-    opening, *explanation = re.split(r"[,:;.]\s", text, maxsplit=1)
-    states_a_price = any(amount.currency or amount.percent for amount in find_amounts("".join(explanation)))
-    return None if states_a_price or not asked else _by_words(words(opening), asked)
+def explained_option(text: str, asked: Question | None) -> int | None:
+    """The option that a message names and explains, or only explains: "só o que passar de 400 paga menos"."""
+    opening = re.split(r"[,:;.]\s", text, maxsplit=1)[0]
+    states_a_price = any(amount.currency or amount.percent for amount in find_amounts(text))
+    if states_a_price or not asked:
+        return None
+    described = [index for index, mode in enumerate(MODES) if Cues(text[:300])(mode)]
+    if asked.code == "review.mode" and len(described) == 1 and not _DENIALS & set(words(text)):
+        return described[0]
+    return _by_words(words(opening), asked)
 
 
 def says_it_did_not_arrive(text: str) -> bool:

@@ -39,8 +39,8 @@ _LATE = re.compile(
 _DAY_OF = r"(?: (?:em|n?o dia|do dia|dia|on|de|of))?[\s:|–-]{1,4}$"
 _STARTS = re.compile(
     r"(?:\binicio(?: d[aoe]s? (?:vigencia|contrato|cobranca|servicos?|faturamento|prestacao))?(?: previsto)?(?: e"
-    r"| sera| para| pra)?|data inicial|termo inicial|inicia(?:ndo|ra)?(?:-se)?"
-    r"|comec(?:a|ando|ara|ou)|vigor|start(?:s|ing)?(?: date)?(?: is)?|effective(?: date| as of| from)?|commenc(?:es"
+    r"| sera| para| pra)?|data inicial|termo inicial|inicia(?:m|ndo|rao?)?(?:-se)?"
+    r"|comec(?:am?|ando|arao?|ou)|vigor|start(?:s|ing)?(?: date)?(?: is)?|effective(?: date| as of| from)?|commenc(?:es"
     r"|ing)|begin(?:s|ning)?)" + _DAY_OF
 )
 _FROM = re.compile(

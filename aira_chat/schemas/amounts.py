@@ -21,6 +21,7 @@ _CENTS = {"centavo": "BRL", "centavos": "BRL", "cent": None, "cents": None}
 _PARTS = {"decimo": 10, "decimos": 10, "centesimo": 100, "centesimos": 100, "milesimo": 1000, "milesimos": 1000}
 _SHORT_SCALES = {"k": 10**3, "mi": 10**6, "bi": 10**9}
 _ORDINAL_MARKS = {"o", "a", "°", "st", "nd", "rd", "th"}  # folding turns º and ª into o and a
+_MISTYPED = re.compile(r"\d[OoIlEe]{1,2}\d")
 _ALSO_ARTICLES = {"um", "uma", "one"}
 
 
@@ -178,11 +179,7 @@ def find_amounts(text: str, language: Language | None = None) -> list[Written]:
 def _is_garbled(text: str, found: Written) -> bool:
     """Negative, or mistyped as in "1O0" and "1e3"."""
     before = fold(text[: found.start])
-    return (
-        before.endswith("-")
-        or before.strip() == "-"
-        or bool(re.match(r"[A-Za-z]{1,2}\d", text[found.end :]) and text[found.end] not in "mM")
-    )
+    return before.endswith("-") or before.strip() == "-" or bool(_MISTYPED.search(text))
 
 
 def parse_amount(text: str, language: Language | None = None) -> Decimal:

@@ -110,7 +110,7 @@ def consult(conversation: Conversation, turn: Turn, parts: Parts, subgraph: Runn
     answer = subgraph.invoke(asked, config_of(turn.thread))
     measure("answer", "answered" if answer["answered"] else "declined", rewritten=answer["rewritten"])
     turn.said.append(answer["reply"])
-    if not (answer["answered"] or conversation.questions or conversation.last_files or conversation.task):
+    if not (answer["answered"] or conversation.questions or conversation.last_files):
         turn.said.append(say("chat.abilities"))
     turn.sources = [Evidence.model_validate(source) for source in answer["sources"]]
     conversation.questions = [*conversation.questions, turn.text][-_QUESTIONS_KEPT:]

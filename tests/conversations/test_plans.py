@@ -123,3 +123,9 @@ def test_an_option_may_be_explained_and_a_name_spelled_out(chat):
     chat.say("preciso de um plano chamado Viola: até 400 laudos R$ 2 cada, acima de 400 R$ 1 cada")
     chat.register("é escalonado, só o que passar de 400 paga o preço menor")
     assert chat.bills("Viola", 401) == "801.00"
+
+
+def test_the_mode_may_be_described_and_a_usage_asked_in_any_words(chat):
+    chat.say("cria o plano Viola: R$ 2 por laudo até 400 e R$ 1 por laudo acima de 400")
+    chat.say("o preço menor vale para todos os laudos")
+    assert "Total: R$ 500,00" in chat.say("e num mês de 500 laudos, como fica?").reply

@@ -86,6 +86,7 @@ def test_a_workbook_is_proved_until_a_tier_is_edited(app, office):
     expect(app.field("De 51 a 200")).to_contain_text("R$ 21,75 cadadigitado")
     expect(app.field("Até 50")).to_contain_text("C7")
     expect(app.page.get_by_text("Provado igual à fórmula em qualquer uso", exact=True)).to_have_count(0)
+    app.settle()
     app.page.get_by_text("Requisições", exact=True).click()
     app.sees('"21.75"')
     app.approve()

@@ -150,7 +150,9 @@ def _settle_mode(charge: ChargeDraft, rates: list[Statement], cues: list[Stateme
             notes.leftover(said["volume"])
         return
     counted_off = any(rate.tags & {"range.first", "range.next", "range.ordinal"} for rate in rates)
-    if counted_off or all(map(_is_marginal, rates[1:] or rates)):
+    # After another unit price, "R$ 1 por laudo acima de 400" may as well be the price of all of them.
+    is_said = not charge.tiers[0].unit_price or all("overage.plain" in rate.tags for rate in rates[1:])
+    if counted_off or (is_said and all(map(_is_marginal, rates[1:] or rates))):
         said.setdefault("graduated", rates[-1])
     if not said and _is_a_fee_by_size(charge) and not any(rate.tags & {"overage.plain", "plus"} for rate in rates):
         said["volume"] = rates[0]

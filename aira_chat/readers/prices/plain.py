@@ -31,8 +31,8 @@ _SHAPES = (
     # A clause's number and its title in capitals, which often names what the clause goes on to state.
     r"^[ \t#*]{0,8}(?-i:CL[AÁ]USULA|Cl[aá]usula) [\wª°.]{1,14}(?: (?-i:[A-ZÀ-Ú]){4,9}\b)?"
     r"(?:\s?[-–—:.]\s?(?-i:[A-ZÀ-Ú ,]{3,70})(?=[.:\n]|$))?",
-    r"\bpar[aá]grafo (?:[uú]nico|primeiro)|\bcl[aá]usula primeira|\bprimeiro (?:termo )?aditivo"
-    r"|\b\d\d?[º°] (?:termo )?aditivo",
+    r"\bpar[aá]grafo (?:[uú]nico|primeiro)|\bcl[aá]usula primeira|\bprimeiro (?:termo )?adit(?:ivo|amento)"
+    r"|\b\d\d?[º°] (?:termo )?adit(?:ivo|amento)",
     rf"(?<!\w)(?<!por )(?<!per )(?<!cada )"
     rf"(?:{_REFERENCE})\s?:?\s?\d{{1,12}}(?:[./-]\d{{1,6}}){{0,4}}[ºª°]?{_NOT_A_PRICE}",
     r"\b(?:sub)?ite(?:m|ns) \d\d?(?:\.\d\d?){1,3}\b|\b(?:p[aá]gina|page) \d{1,4} (?:de|of) \d{1,4}$",
