@@ -94,11 +94,12 @@ def _judge_new(row: Row, _earlier: list[Write], work: Work, services: Services) 
     ):
         shown = [say("customer.exists"), describe(stored.record)]
         return Verdict(closing="\n".join(shown + [finding.message for finding in differences(draft, stored.record)]))
-    return new_customer(draft, work, services)
+    return new_customer(row, work, services)
 
 
-def new_customer(draft: CustomerDraft, work: Work, services: Services) -> Verdict:
+def new_customer(row: Row, work: Work, services: Services) -> Verdict:
     """The write that registers a customer whom the platform does not have, or what stands in its way."""
+    draft = row.customer
     if draft.refusals:
         return Verdict(findings=draft.refusals)
     if draft.tax_id in services.own_cnpj:
@@ -109,7 +110,9 @@ def new_customer(draft: CustomerDraft, work: Work, services: Services) -> Verdic
     write = Write(action="create", kind="customer", after=customer, evidence=draft.evidence, checks=draft.checks)
     findings = [*draft.findings, *risks.read_by_ocr(draft)]
     if len(work["task"].rows) <= _MOST_ROWS_COMPARED:
-        findings += risks.lookalikes(customer, services.platform)
+        if (who := customer_title(customer)) not in row.lookalikes:  # several searches, which most edits leave valid
+            row.lookalikes = {who: [*risks.lookalikes(customer, services.platform)]}
+        findings += row.lookalikes[who]
         findings += risks.pending_elsewhere(customer.tax_id, work["thread"], services)
     return proposing(write, services.platform) + Verdict(findings=findings)
 

@@ -11,6 +11,7 @@ from aira_chat.errors import InvalidEdit
 from aira_chat.messages import say
 from aira_chat.schemas.drafts import ContractDraft, CustomerDraft, Draft, PlanDraft
 from aira_chat.schemas.edits import Changes, Edit, Question, overlaps
+from aira_chat.schemas.evidence import Finding
 from aira_chat.schemas.fields import Schema
 from aira_chat.schemas.proposal import FileRef
 from aira_chat.schemas.records import Contract
@@ -46,6 +47,7 @@ class Row(Draft):
     drafted_from: str | None = None
     source: FileRef | None = None
     read_with: dict[str, str] = {}
+    lookalikes: dict[str, list[Finding]] = {}
     left_out: bool = False
 
     @property

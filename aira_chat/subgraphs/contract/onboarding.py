@@ -122,7 +122,7 @@ def _customer(row: Row, work: Work, services: Services) -> Verdict:
         return Verdict(findings=[known, *differences(row.customer, stored.record)])
     if row.customer.questions and not row.customer.evidence:
         return Verdict(questions=about("customer", row.customer.questions))
-    return new_customer(row.customer, work, services)
+    return new_customer(row, work, services)
 
 
 def _term_questions(row: Row) -> list[Question]:
