@@ -155,8 +155,10 @@ def _stated(text: Text) -> Iterator[tuple[str, Mention]]:
 def _checked(field: str, value: Mention) -> Mention | None:
     """The value as its field holds it, or None when it is not one."""
     written = value.value if field == "legal_name" and has_form(value.value) else value.value.rstrip(".")
+    end = value.end
     if field not in ("legal_name", "trade_name", "complement"):
         written = re.split(r",|\s[-–]\s" + "|/" * (field == "city"), written)[0].strip()
+        end = value.start + len(written)  # what follows may be the rest of the address
     if field == "number":
         written = house_number(written) or ""
     elif field == "state":
@@ -171,7 +173,7 @@ def _checked(field: str, value: Mention) -> Mention | None:
         or (field != "state" and set(words(written)[:1]) & _NOT_A_VALUE - {"bom", "boa"})
     ):
         return None
-    return Mention(field, value.start, value.end, written)
+    return Mention(field, value.start, end, written)
 
 
 def _swapped(text: Text, draft: CustomerDraft) -> dict[str, Mention]:

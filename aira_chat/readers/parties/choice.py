@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 
 from aira_chat.readers.parties import lexicon
+from aira_chat.readers.parties.cues import writes_to_suppliers
 from aira_chat.readers.parties.mentions import Mention, Text
 from aira_chat.readers.parties.names import FIRM, is_public
 from aira_chat.readers.parties.party import Party
@@ -25,7 +26,6 @@ _SUCCESSOR = f"said {lexicon.TAKES_OVER}"
 _BILLED_ELSEWHERE = re.compile(rf"\b{lexicon.BILLED_ELSEWHERE}\b")
 _FOOTER = re.compile(r"\n(?:[^\n]*|[^\n]*[·|•][^\n]*\n[^\n]*)\s*")
 _PREAMBLE = re.compile(r"\b(?:entre|between|partes|de um lado|presente)\b")
-_ASKED_AND_DENIED = re.compile(r"[^\n?]{0,80}\?[^?]{0,60}?^(?:[^\n:]{1,30}: )?(?:nao|no|negativo)\b", re.MULTILINE)
 _CLEAR_LEAD = 2
 _WRITER = {"ours": -2, "issuer": -2, "letterhead": -2, "closing": -1, "margin": -1}
 _SELLS = {"provider", "own", "said -2", "issuer", "letterhead"}
@@ -140,7 +140,6 @@ def _is_in_doubt(text: Text, best: Party, others: list[Party]) -> bool:
     return (
         len(best.roles) > 1
         or misplaced
-        or bool(best.cnpj and _ASKED_AND_DENIED.match(text.folded, best.cnpj.end))
         or bool(len(companies) > 2 and _SUBCONTRACT.search(text.folded, 0, 200))
         or bool(rivals and _BILLED_ELSEWHERE.search(text.folded))
         or (not _is_billed(best) and any(_may_be_meant(text, rival) for rival in rivals))
@@ -180,6 +179,8 @@ def _stands_alone(text: Text, party: Party, others: list[Party], mentions: list[
     has_provider = any("provider" in other.signs for other in others)
     if title and title["notice"]:
         return has_provider and party.start < title.end()
+    if not others and writes_to_suppliers(text):
+        return True
     if has_provider and _SUCCESSOR in party.signs:
         return False
     sellers = [other for other in others if (other.cnpj or other.name) and _SELLS & other.signs.keys()]

@@ -15,6 +15,7 @@ _ALIAS = re.compile(
     rf"|designad[ao]|simplesmente|apenas|de|como)\s){{0,4}}[\"“]?([^\W\d]{{2,25}})"
 )
 _NO_ALIAS = re.compile(rf"{lexicon.ANY_ROLE}(?:e?s)?|parte.*|contrato.*")
+_TO_SUPPLIERS = re.compile(rf"\b{lexicon.TO_SUPPLIERS}\b")
 _MARKS = {
     "side": re.compile(rf"\b{lexicon.OTHER_SIDE}\b"),
     "person": re.compile(rf"\b{lexicon.REPRESENTED}\b"),
@@ -36,6 +37,11 @@ _AFTER = {
 def find_marks(text: Text) -> list[Mention]:
     marks = [Mention(kind, *at.span()) for kind, pattern in _MARKS.items() for at in pattern.finditer(text.free)]
     return marks + [Mention("addressee", *at.span()) for at in re.finditer(r"(?m)^(?:À|Ao)(?= [A-ZÀ-Þ])", text.text)]
+
+
+def writes_to_suppliers(text: Text) -> bool:
+    """Whether the text opens as a customer's notice to those who bill it."""
+    return bool(_TO_SUPPLIERS.search(text.folded, 0, 300))
 
 
 def find_aliases(text: Text) -> list[Mention]:

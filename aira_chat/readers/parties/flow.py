@@ -8,6 +8,7 @@ from itertools import accumulate
 
 from aira_chat.documents.document import Document, Page
 from aira_chat.readers.parties.labels import is_label
+from aira_chat.readers.parties.names import has_form
 from aira_chat.readers.parties.tables import untabled
 from aira_chat.readers.parties.traced import BLANK, Traced, joined
 from aira_chat.schemas.evidence import Evidence
@@ -44,6 +45,11 @@ _MENDS = [
 _SPACED_OUT = re.compile(r"(?<!\S)(?:\S {1,3}){5,200}\S(?!\S)")
 _DOUBLE_SPACING = re.compile(r"(?<=[^\n]{44}[^\n.;!?])\n\n")
 _ALIGNED = re.compile(r"^(?:[-•] )?([^\W\d][^\n:]{0,24}?)( {2,80}| [-–] | ?\.{3,80} ?)([^\W_]\S*)", re.MULTILINE)
+_FILLED_IN = re.compile(  # "03 Bairro ____Centro____", with the value written on the form's rule
+    r"(?:^|(?<=__) {1,20})(?:\d\d?[).]? )?([^\W\d_][^\n:_]{0,30}?):? ?"
+    r"_{2,80}([^\W_](?:[^\n_]{0,120}[^\s_])?)_{2,80}(?!\w)",
+    re.MULTILINE,
+)
 _XML_FIELD = re.compile(r"\s{0,40}<(?:\w+:)?(\w+)(?: [^<>]{0,200})?>|\s{0,40}</(?:\w+:)?\w+>")
 _KEY = re.compile(
     r'\s{0,40}"(\w[\w -]{0,40})"\s*:\s*[\[{]{0,2}(?:"(?![\w -]{1,41}"\s*:))?|"\s*[,\]}]+|"$', re.MULTILINE
@@ -61,7 +67,7 @@ class Flow:
         self._bases = list(accumulate((len(page.text) + 1 for page in self._pages), initial=0))
         lines: list[Traced] = []
         for (page, start, end), base in zip(excerpts, self._bases, strict=False):
-            traced = _unmarked(Traced(page.text[start:end], list(range(base + start, base + end))))
+            traced = _unruled(_unmarked(Traced(page.text[start:end], list(range(base + start, base + end)))))
             lines += [*([Traced("\f", [base])] if lines else []), *untabled(traced.split("\n"))]
         body, margins = (_mended(joined(part, "\n")) for part in _without_furniture(lines))
         whole = joined([body, margins], "\n\n")
@@ -81,6 +87,16 @@ def _unmarked(traced: Traced) -> Traced:
     if traced.text.count('":') > 2:
         return traced.replaced((*at.span(), f"\n{at[1]}: " if at[1] else "") for at in _KEY.finditer(traced.text))
     return traced
+
+
+def _unruled(traced: Traced) -> Traced:
+    """The fields of a ruled form as "label: value" lines."""
+    changes = []
+    for at in _FILLED_IN.finditer(traced.text):
+        if is_label(at[1]):
+            opening = "\n" * at[0].startswith(" ")
+            changes += [(at.start(), at.start(1), opening), (at.end(1), at.start(2), ": "), (at.end(2), at.end(), "")]
+    return traced.replaced(changes)
 
 
 def _mended(traced: Traced) -> Traced:
@@ -112,6 +128,7 @@ def _without_furniture(lines: list[Traced]) -> tuple[list[Traced], list[Traced]]
                     break
                 running.add(keys[index])
     running.discard("")
+    marks |= {index for mark in marks for index in _footer_above(keys, mark)}
     body: list[Traced] = []
     margins: dict[str, Traced] = {}
     interrupted = False
@@ -125,3 +142,11 @@ def _without_furniture(lines: list[Traced]) -> tuple[list[Traced], list[Traced]]
             body += [BLANK, line] if interrupted and body and body[-1].text.rstrip().endswith(".") else [line]
             interrupted = False
     return body, [line for key, line in margins.items() if key != "\f"]
+
+
+def _footer_above(keys: list[str], mark: int) -> range:
+    """A footer that comes only once stands apart in mid-sentence, and opens with a company already named."""
+    top = next((index for index in range(mark, max(1, mark - 6), -1) if not keys[index - 1]), None)
+    if top is None or not keys[top - 2].endswith((",", "-")) or not has_form(keys[top]):
+        return range(0)
+    return range(top, mark) if keys[top] in " ".join(keys[max(0, top - 60) : top]) else range(0)

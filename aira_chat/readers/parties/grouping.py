@@ -4,7 +4,7 @@ import re
 
 from aira_chat.readers.parties import lexicon
 from aira_chat.readers.parties.addresses import SEAT
-from aira_chat.readers.parties.cues import opening_after, weight_after
+from aira_chat.readers.parties.cues import opening_after, weight_after, writes_to_suppliers
 from aira_chat.readers.parties.labels import is_gap, is_label
 from aira_chat.readers.parties.mentions import TAKEN, Mention, Text
 from aira_chat.readers.parties.merging import hear_references, merge
@@ -134,6 +134,8 @@ class _Walk:
             return known if known.weight >= name.weight or own_cnpj else name
         if _RENAMED.search(before) and not (cnpj and own_cnpj and cnpj.value != own_cnpj.value):
             name.weight = LABELLED + 1
+            if _FORMERLY.search(self.text.before(known.start)) and writes_to_suppliers(self.text):
+                self.current.signs.pop("said -3", None)  # it was the name that was old, and not the customer
             return name
         if not self.near:
             return None

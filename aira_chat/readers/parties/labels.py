@@ -10,17 +10,18 @@ _FIELDS = {
     "tax_id": """
         (?:(?:n|no|numero) (?:d[eo] )?)?(?:inscricao no )?(?:cnpj|c n p j)(?: (?:ou )?(?:mf|me|cpf|n|no|number))?,
         (?:cpf|cgc) (?:ou )?cnpj, cgc,
-        tax (?:id|number)(?: cnpj)?, cnpj tax id, numero de inscricao, documento, doc, document
+        (?:brazilian )?tax (?:id|number)(?: cnpj)?, cnpj tax id, numero de inscricao, documento, doc, document
     """,
     "legal_name": """
         (?:nome (?:ou )?)?(?:razao(?: social)?|ra?z social)(?: nome)?, nome empresarial, denominacao(?: social)?,
         firma, empresa, sociedade, entidade,
         nome d[ao] (?:empresa|entidade|instituicao|condominio|organizacao), instituicao, organizacao, x nome, org,
-        (?:legal|company|corporate|business|account|entity|legal entity) name, company, legal entity, organi[sz]ation
+        (?:legal|registered|company|corporate|business|account|entity|legal entity) name,
+        company, legal entity, organi[sz]ation
     """,
     "trade_name": """
         (?:(?:nome|n) (?:de )?)?fant(?:asia)?, titulo do estabelecimento(?: nome de fantasia)?, x fant, apelido,
-        nome (?:comercial|reduzido), trad(?:e|ing) name, dba
+        nome (?:comercial|reduzido), trad(?:e|ing) name, dba, doing business as
     """,
     "emails": r"(?:\w+ ){0,2}(?:e mail|email)s?(?: \w+){0,4}, (?:endereco|correio) eletronico",
     "street": """
@@ -30,7 +31,7 @@ _FIELDS = {
     "number": "numero, n, no, nr, nro, num, number",
     "complement": "complemento, compl, comp, x cpl, complement, address (?:line )?2",
     "neighborhood": "bairro(?: distrito)?, distrito, x bairro, neighbou?rhood, district",
-    "city": "(?:cidade|cid|municipio|mun|localidade|city)(?: (?:e )?(?:uf|estado|state))?, x mun",
+    "city": "(?:cidade|cid|municipio|mun|localidade|city|town)(?: (?:e )?(?:uf|estado|state))?, x mun",
     "state": "uf, u f, estado(?: uf)?, est, state(?: province)?, province",
     "zip_code": "cep, c e p, codigo postal, zip(?: code)?, postal code, postcode",
 }  # fmt: skip
@@ -48,7 +49,7 @@ _WHICH = re.compile(
 _PLAIN_NAME = re.compile(rf"(?:nome d[ao] )?{_CUSTOMER}(?: name)?|nome|name")
 _OTHER = re.compile(
     either(r"""
-        (?:inscricao|inscr|insc) \w+, ie, im, telefones?, tel, fone, celular, whatsapp, contato, responsavel,
+        (?:inscricao|inscr|insc) \w+, i\s?e, i\s?m, telefones?, tel, fone, celular, whatsapp, contato, responsavel,
         representante(?: legal)?, cargo, cpf, rg, pais, site, data(?: \w+){0,3}, plano, valor, vencimento, porte,
         situacao(?: cadastral)?, parte, papel, qualidade, phone, contact, country
     """)

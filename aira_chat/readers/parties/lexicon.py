@@ -63,7 +63,7 @@ TRANSFER_FROM = either("(?:conta (?:de )?)?origem, remetente, conta debitada, de
 TRANSFER_TO = either("(?:conta (?:de )?)?destino, destinatari[ao], recebedora?, conta creditada, para")
 NAMING = either("""
     doravante, denominad[ao]s?, designad[ao]s?, chamad[ao]s?, dit[ao]s?, referid[ao]s?, simplesmente, por diante,
-    em diante, a seguir, hereinafter, referred to as
+    em diante, adiante, a seguir, hereinafter, referred to as
 """)
 
 # What a sentence says of the company that comes next, or of the one just named. Positive is the customer's side.
@@ -81,7 +81,8 @@ BEFORE_A_PARTY = {
         (?:notas?|nfs?|nfs?-e|boletos?) (?:\w+ ){0,6}?(?:contra|em nome d[ae]|no cnpj),
         (?:notas?|nfs?|nfs?-e|boletos?) (?:\w+ ){0,6}?(?:para|pra|pro|pela|na) (?:[ao] )?(?:filial|matriz|cnpj),
         (?:fatur|cobr)(?:ar|e|em) (?:para|pra|pro|n[ao]|d[ae]), fatura (?:para|pra|pro|n[ao]),
-        (?:invoice|bill)(?: to)?(?= (?:our|the)\b), quem (?:paga|vai pagar|contrata|assina o contrato) (?:e|sera),
+        (?:invoice|bill)(?: to)?(?= (?:our|the)\b),
+        quem (?:paga|pagara|vai pagar|contrata|contratara|vai contratar|assina o contrato) (?:e|sera|vai ser),
         (?:invoices?|billed) (?:\w+ ){0,3}?(?:issued|addressed|made out) to
     """): 3,
     either(r"""
@@ -95,6 +96,7 @@ BEFORE_A_PARTY = {
         (?:prepar|elabor)ad[ao] para, prepared for, (?:quote|proposal) for, contadore?s? d[ae],
         o (?:cnpj )?(?:certo|correto|novo) e, (?:segue[m]?|sao|estao) (?:abaixo )?(?:os )?dados(?: del[ae]s)?,
         dados (?:del[ae]s|(?:para|pra|pro|p/) (?:o )?(?:contrato|cadastro)),
+        (?:somos|sou) (?:[ao]s? )?(?:administradora?|sindic[ao]|procuradora?) d[aeo],
         cobrar(?:a|ao) d[aeo], (?:will|shall) (?:invoice|bill|charge), (?:agindo|atuando|contrata\w*) em nome d[aeo]
     """, rf"receb(?:era|erao|eu|e) d[aeo]{_MONEY_NEXT}"): 2,
     either(r"""
@@ -126,7 +128,7 @@ AFTER_A_PARTY = {
         (?:contra|em nome d[ae]) (?:[ao] )?(?:qual|quem) (?:\w+ ){0,2}?(?:emitid|faturad)[ao]s?
     """): 3,
     either("""
-        pagar(?:a|ao), paga, (?:se )?(?:obriga|compromete)(?:-se)? a pagar, devera pagar, remunerara, contrata,
+        pagar(?:a|ao), pagam?, (?:se )?(?:obriga|compromete)(?:-se)? a pagar, devera pagar, remunerara, contrata,
         contratou, (?:resolve|deseja|quer|vai|decidiu) contratar, adere, aderiu, adquire, assinou, fechou, aceitou,
         aprovou, aceita a proposta, (?:shall|will|agrees to) pay, pays, subscribes, hires, engages,
         (?:sera|deve ser) faturada, assume (?:o contrato|os pagamentos), arcara, custeara, pagou, confessa dever,
@@ -159,7 +161,8 @@ RIVAL_CLAIMS = either(r"""
     invoices?, billed, leia-se, (?:o|cnpj) (?:correto|certo), passa a ser, novo cnpj
 """)
 OURS = either("""
-    noss[ao] (?:cnpj|empresa|chave|conta), nossos dados, (?:meu|our|my) (?:cnpj|tax id|company), somos d?[ao]
+    noss[ao] (?:cnpj|empresa|chave|conta), nossos dados, (?:meu|our|my) (?:cnpj|tax id|company),
+    somos d?[ao](?! (?:administradora|sindic[ao]|procuradora?) d[aeo]\\b)
 """)
 PAYMENT_DETAILS = either("pix, chave, deposito, transferencia, ted, comissao")
 BUYER_VOICE = either(r"""
@@ -173,6 +176,10 @@ BUYER_VOICE = either(r"""
     pagaremos, solicitamos [ao] (?:aumento|upgrade|cancelamento|ativacao|instalacao),
     (?:pedido|solicitacao) de (?:cotacao|proposta|orcamento), we (?:would like|want) to (?:buy|order|subscribe),
     please invoice
+""")
+TO_SUPPLIERS = either(r"""
+    (?:aos?(?: nossos)?|prezados?|caros?|senhores) fornecedor(?:es)?(?!\s+e\b|,\s?(?:client|parceir)),
+    somos (?:seus clientes|clientes? (?:de voces|d[ao] (?:seu|sua)))
 """)
 SELLER_VOICE = either("""
     noss[ao]s? (?:proposta|honorarios|servicos|planos?|plataforma|precos|sistema|clientes?),
@@ -218,7 +225,7 @@ THROUGH = either("""
 """)
 RENAMED = either(r"""
     pass(?:a|ou) a (?:se chamar|chamar-se|se denominar|denominar-se|girar|ser),
-    (?:nova|atual) (?:denominacao|razao)(?! (?:social )?d[ae]), (?:agora|hoje) (?:e|se chama),
+    (?:nova|atual) (?:denominacao|razao)(?! (?:social )?d[ae]), (?:agora|hoje) (?:e|se chama), chama-se,
     mudou (?:de nome |o nome |a razao social )?para, alter\w+ (?:a |sua )?(?:razao|denominacao)(?: social)? para,
     now (?:called|named), renamed
 """)
@@ -230,6 +237,20 @@ CNPJ_TO_COME = either(r"""
     amanha, depois, pendente, em breve, a (?:definir|informar|confirmar|preencher),
     (?:nao|ainda nao) (?:informado|tem|temos|tenho|saiu|veio|mand\w+|pass\w+), em (?:constituicao|abertura),
     vai (?:mandar|passar|enviar), ficou de, aguardando, tbd, tbc, pending, to follow, n/a
+""")
+# Said after a CNPJ, these give it to someone else; said near one, the next say that the right one has not come.
+DISOWNED = either("""
+    (?:es[st][ea]|isso|aquele|cnpj|numero|que|mas)(?: ai| aqui)? (?:nao )?(?:eh?|era) (?:[ao] )?(?:d[aeo]s?|nosso|meu),
+    nao (?:e|eh|era) (?:ess[ea]|est[ea]|(?:o )?del[ae]s?), (?:cnpj|numero) errado, pertence a[o]?, belongs to,
+    (?:that|this)(?: one)?(?: is|.s) (?:not|our|their|the wrong)
+""")
+THIRD_PARTIES = either("""
+    contadora?, contabilidade, advogad[ao], fornecedora?, concorrente, parceir[ao], revenda, outra empresa,
+    cnpj d[ao] (?:escritorio|administradora|banco), accountant, vendor, supplier, reseller
+""")
+AWAITED = either(r"""
+    o d(?:[ao] \w+|el[ae]s?) (?:\w+ ){0,3}?(?:ainda|depois|amanha|nao),
+    ainda nao (?:me |nos )?(?:mand|pass|envi|inform)\w+
 """)
 
 # Names

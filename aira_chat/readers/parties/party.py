@@ -20,6 +20,7 @@ class Party:
     name: Mention | None = None
     trade_name: Mention | None = None
     cnpj: Mention | None = None
+    doubted: Mention | None = None  # a CNPJ that may be its own or someone else's
     blank: Mention | None = None
     aliases: list[str] = field(default_factory=list)
     signs: dict[str, int] = field(default_factory=dict)
@@ -46,6 +47,12 @@ class Party:
     def note(self, weight: int) -> None:
         if weight:
             self.signs[f"said {weight}"] = weight
+
+    def doubt_cnpj(self) -> None:
+        """A name that only came after the CNPJ may be that of its real owner, and goes with it."""
+        if self.name and self.cnpj and self.name.start > self.cnpj.start:
+            self.name = None
+        self.doubted, self.cnpj = self.cnpj, None
 
     def is_also(self, other: "Party") -> bool:
         if self.cnpj and other.cnpj:

@@ -12,6 +12,7 @@ from aira_chat.readers.parties.flow import Excerpt, Flow
 from aira_chat.readers.parties.grouping import group
 from aira_chat.readers.parties.mentions import Mention, Text
 from aira_chat.readers.parties.names import distinctive, institutions
+from aira_chat.readers.parties.ownership import may_be_anothers
 from aira_chat.readers.parties.party import Party
 from aira_chat.readers.parties.scan import scan
 from aira_chat.readers.parties.seat import address_of
@@ -42,7 +43,10 @@ class Reading:
         mentions = scan(text)
         parties = group(text, mentions, flow.margins)
         weigh(text, parties, own_cnpj)
-        return cls(pages, flow, text, parties, choose(text, parties, mentions))
+        customer = choose(text, parties, mentions)
+        if customer and may_be_anothers(text, customer, parties):
+            customer.doubt_cnpj()
+        return cls(pages, flow, text, parties, customer)
 
     @property
     def settled(self) -> bool:
@@ -88,6 +92,9 @@ class Reading:
             yield Question.of(
                 "parties.bad_cnpj", path="tax_id", evidence=self.evidence(party.cnpj), cnpj=party.cnpj.value
             )
+        elif party and party.doubted:
+            cnpj = format_cnpj(party.doubted.value) if party.doubted.kind == "tax_id" else party.doubted.value
+            yield Question.of("parties.whose_cnpj", path="tax_id", evidence=self.evidence(party.doubted), cnpj=cnpj)
         elif party and party.blank and party.blank.weight and not party.cnpj:
             yield Question.of("parties.blank_cnpj", path="tax_id", evidence=self.evidence(party.blank))
         elif not party and any(company.score > -4 for company in self.companies):

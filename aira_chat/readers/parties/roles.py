@@ -58,6 +58,8 @@ _DESCRIBED = re.compile(
     r"['’]s\b|[\s_](?:cnpj|name|address|e-?mail|tax)|,?\s(?:esta\s|que\s)?(?:inscrit[ao]|tem\ssede|com\ssede"
     r"|sediad[ao]|fica\b|indica\b|informa\b)"
 )
+_ON_BEHALF = re.compile(r",?\s(?:em\snome\sd[aeo]|representando|on\sbehalf\sof)\b")
+_TAKER = re.compile(r"^tomadora?(?:\sd[eo]s?\s\w+)?:(?![^\n]{0,20}destinatari)", re.MULTILINE)
 _SET_OFF = re.compile(rf"{TAKEN}\.?(?:\s?[,-]|\scomo)\s$")
 _AND = re.compile(r"[\s,\"”]*(?:e|and)\s")
 _FIRST = re.compile(r"\b(?:primeir[ao]|former|first)\b")
@@ -87,11 +89,13 @@ def _transfer_sides(text: Text) -> Iterator[Mention]:
 
 
 def _roles(text: Text, starts: list[int]) -> Iterator[Mention]:
+    has_taker = bool(_TAKER.search(text.free))  # on a freight bill, whoever gets the goods need not be who pays
     for at in _ROLE.finditer(text.free):
         side = next(side for side in _SIDES if at[side])
         kind = "talk" if text.before(at.start(), 7) == "partes " else _pointing(text, at, starts)
         is_former = _FORMER.match(text.free, at.end()) or _NO_LONGER.search(text.before(at.start()))
-        side = "other" if side == "customer" and is_former else side
+        only_receives = has_taker and at[0].startswith("destinatari")
+        side = "other" if side == "customer" and (is_former or only_receives) else side
         labelled = kind == "heading" or (kind == "label" and (side == "billing" or _COLON.match(text.free, at.end())))
         if (abs(_SIDES[side]) == ROLE or labelled) and not (kind == "label" and _is_a_person(text, at, starts)):
             yield Mention(kind, *at.span(), f"{side}s" if at["plural"] else side, _SIDES[side])
@@ -140,10 +144,19 @@ def _pointing_in_a_sentence(text: Text, start: int, end: int, starts: list[int])
     if company_next:
         return "label"
     if _CAPACITY.search(text.text[max(0, start - 30) : start].lower()):
-        return "title" if TAKEN in text.sentence_before(start, 300) else "label"
+        named_before = TAKEN in text.sentence_before(start, 300)
+        return "title" if named_before and not _signs_for_a_company(text, start, end, starts) else "label"
     if start == text.line_start(start) and re.match(r"\s?[-–]\s|\s[A-Z]", text.text[end : end + 3]):
         return "label"
     return "possessor" if _DESCRIBED.match(text.free, end) else "talk"
+
+
+def _signs_for_a_company(text: Text, start: int, end: int, starts: list[int]) -> bool:
+    """In "Ana assinou como contratante, em nome da Alfa Ltda", the role is the company's."""
+    behalf = _ON_BEHALF.match(text.free, end)
+    opening = start - len(text.sentence_before(start, 300))
+    no_company_before = bisect_left(starts, opening) == bisect_left(starts, start)
+    return bool(behalf and no_company_before and _company_next(text, behalf.end(), starts))
 
 
 def _turn_pairs(text: Text, roles: list[Mention]) -> None:

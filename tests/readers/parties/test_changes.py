@@ -115,3 +115,8 @@ def test_a_file_speaks_only_for_its_own_customer():
 def test_a_city_that_was_taken_for_the_neighbourhood_moves():
     draft = CustomerDraft(street="rua das flores", number="10", neighborhood="campinas")
     assert changed("a cidade é Campinas", draft) == {"city": "Campinas", "state": "SP", "neighborhood": None}
+
+
+def test_a_named_neighbourhood_leaves_the_city_that_follows_it():
+    values = changed("Ficam na Rua Dois, nº 696, bairro Batista Campos, Belém/PA, CEP 66023-710", CustomerDraft())
+    assert (values["neighborhood"], values["city"], values["state"]) == ("Batista Campos", "Belém", "PA")

@@ -184,3 +184,48 @@ def test_any_text_gives_only_values_that_stand_in_it(pieces):
     for evidence in draft.evidence.values():
         assert evidence.quote and document.pages[0].text[evidence.start : evidence.end] == evidence.quote
     CustomerDraft().edited(read_customer_changes(document, CustomerDraft()).edits)
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        f"Bia: tem o {BETA} no anexo\nAna: a Beta Sistemas Ltda atendia eles antes",
+        f"Bia: tem o {BETA} no anexo\nAna: esse é da Beta",
+        f"Bia: {BETA}\nAna: opa, isso aí é do contador",
+        f"Bia: seria {BETA}?",
+        f"Ana: o CNPJ eles mandam amanhã\nBia: achei {BETA} no boleto",
+        f"Bia: no rodapé vem {BETA}\nAna: o deles ainda não veio",
+        f"no anexo aparece {BETA}\nquem emitiu foi a Beta Sistemas Ltda",
+        f"\nO boleto antigo traz o CNPJ {BETA}. Quem os atendia era a Beta Sistemas Ltda.",
+        f"Bia: CNPJ {BETA}\nAna: esse é o do contador",
+        f"CNPJ {BETA}\nopa, esse é o do contador",
+    ],
+)
+def test_a_cnpj_apart_from_the_name_is_not_taken_when_it_may_be_anothers(rest):
+    draft = read(f"Ana: fechamos com a Alfa Móveis Ltda, plano anual\n{rest}")
+    assert (draft.tax_id, draft.legal_name) == (None, "Alfa Móveis Ltda")
+
+
+def test_a_doubted_cnpj_is_quoted_and_not_offered_under_the_customers_name():
+    (question,) = read(f"Ana: fechamos com a Alfa Móveis Ltda\nBia: seria {BETA}?").questions
+    assert (question.code, question.evidence.quote, question.options) == ("parties.whose_cnpj", BETA, [])
+
+
+def test_a_cnpj_beside_the_name_is_taken_though_another_company_is_named():
+    text = f"Ana: fechamos com a Alfa Móveis Ltda, CNPJ {ALFA}\nBia: eles usavam o sistema da Beta Sistemas Ltda"
+    assert read(text).tax_id == "25714752000145"
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        (f"Ana: cliente novo fechou, cnpj vem amanhã\nBia: no boleto antigo tem {BETA}", None),
+        (f"Ana: fechei a padaria do Zé\nBia: achei {BETA} no boleto\nAna: esse é da Beta Sistemas Ltda", None),
+        (f"A Alfa Móveis Ltda assinou. O contador deles passou o CNPJ do escritório: {BETA}.", "Alfa Móveis Ltda"),
+        (f"Informamos que a antiga Alfa Ltda agora se chama Beta Ltda, CNPJ {BETA}. Seus boletos mudam.", None),
+        (f"Somos a administradora do Condomínio Sol Nascente. Nosso CNPJ é {BETA}.", "Condomínio Sol Nascente"),
+    ],
+)
+def test_the_only_cnpj_is_not_the_customers_for_want_of_another(text, name):
+    draft = read(text)
+    assert (draft.tax_id, draft.legal_name) == (None, name)
