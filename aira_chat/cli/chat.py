@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from aira_chat.assistant import Assistant, Reply
-from aira_chat.cli.output import show, show_json, show_progress, tell
+from aira_chat.cli.output import show, show_progress, tell
 from aira_chat.errors import AiraError
 from aira_chat.messages import say
 from aira_chat.settings import Settings
@@ -39,7 +39,8 @@ def as_json_lines(settings: Settings) -> None:
                 )
             except AiraError as error:
                 reply = Reply(reply=str(error), state="idle", platform=settings.platform)
-            show_json(reply.model_dump(mode="json"))
+            print(reply.model_dump_json(ensure_ascii=True), flush=True)
+            del reply  # a long list's proposal is not held through the next turn
 
 
 def _answer(assistant: Assistant, line: Line) -> Reply:

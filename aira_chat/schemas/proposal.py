@@ -83,8 +83,9 @@ class Proposal(Schema):
     ) -> Self:
         """The id covers the thread, the revision, the platform and the content: what is approved is what is written."""
         written = {"action", "kind", "before", "after", "record_id", "follows"}
-        content = [write.model_dump(mode="json", include=written) for write in writes]
-        digest = hashlib.sha256(json.dumps([thread, revision, platform, content], sort_keys=True).encode())
+        digest = hashlib.sha256(json.dumps([thread, revision, platform]).encode())
+        for write in writes:
+            digest.update(write.model_dump_json(include=written).encode())
         return cls(
             id=digest.hexdigest()[:16],
             thread=thread,

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import ColumnElement, Engine, select, update
+from sqlalchemy import ColumnElement, Engine, Text, cast, select, update
 
 from aira_chat.schemas.proposal import Proposal
 from aira_chat.schemas.records import Plan
@@ -63,6 +63,8 @@ class Proposals:
         return self._where(_PENDING, proposals.c.id.in_(naming))
 
     def _where(self, *conditions: ColumnElement[bool]) -> list[SavedProposal]:
+        # As text, so that a long list is not built twice: as dictionaries, and then as a proposal.
+        columns = cast(proposals.c.body, Text), proposals.c.owner, proposals.c.created_at, proposals.c.status
         with self._engine.connect() as connection:
-            rows = connection.execute(select(proposals).where(*conditions).order_by(proposals.c.created_at)).all()
-        return [SavedProposal(Proposal.model_validate(row.body), row.owner, row.created_at, row.status) for row in rows]
+            rows = connection.execute(select(*columns).where(*conditions).order_by(proposals.c.created_at)).all()
+        return [SavedProposal(Proposal.model_validate_json(body), *others) for body, *others in rows]

@@ -11,7 +11,7 @@ from tests.databases import database  # noqa: F401
 
 def test_only_the_newest_proposal_can_be_approved_and_only_once(chat):
     first = chat.say(CEDRO_TEXT).proposal
-    second = chat.say("o número é 210").proposal
+    second = chat.say("errei o numero, é 210").proposal
     stale = chat.approve(first)
     assert (stale.state, stale.outcomes, stale.proposal.id, chat.customers) == ("confirm", [], second.id, {})
     assert len(chat.approve(second).outcomes) == 1

@@ -33,7 +33,7 @@ _STATED = re.compile(
     rf"(?:(?P<verb>\b{_CHANGE})\s(?:[ao]\s|the\s)?|(?:^|(?<=[,;.\n])|\b(?:e|mas|and|but|n?[ao]|the|nao|sim)\s)\s?)"
     rf"(?P<field>{_FIELD})\b{_RIGHT}"
     rf"(?P<whose>\s(?:d[aeo]|of|from)\s[^,;\n]{{1,60}}?(?=\s(?:para|pra|to|e|is)\s))?"
-    r"(?P<link>\s?[:=]\s?|\s(?:e|eh|is|para|pra|por|to|should\sbe|deve\sser|passa\sa\sser|mudou\spara|fica)\s|\s)"
+    r"(?P<link>\s?[:=]\s?|,?\s(?:e|eh|is|para|pra|por|to|should\sbe|deve\sser|passa\sa\sser|mudou\spara|fica)\s|\s)"
 )
 _VALUE_END = re.compile(
     rf"[;\n!]|,?\s(?:e\s|and\s)?(?:nao|not)\s|(?:,|\se|\sand|\.)\s(?:{_CHANGE}\s)?(?:[ao]\s|the\s)?(?:{_FIELD}"

@@ -28,6 +28,7 @@ _MENDS = [
          r"|[\u2600-\u27bf\ufe0f\U0001f000-\U0001faff]", ""),
         (r"(?<=[^\W\d]) ?[._]{2,80} ?(?=:)|(?<=:) ?[._]{3,80}(?= ?[^\W_])", ""),  # dot leaders
         (r"(?<=[^\W\d]{3}[:;=])(?=[A-ZÀ-Þ])|(?<=\d;)(?=[A-ZÀ-Þ])", " "),  # gazettes save on spaces
+        (r"[ \t]{1,9}(?=\d\d?\) [A-ZÀ-Þ][^\n:]{1,25}:)", "\n"),  # a form's numbered fields, several to a line
         (r"[ \t]+", " "),
         (r"^ | $", ""),
         (r"(?i:(?<=^raz[ãa]o social)|(?<=^nome fantasia)|(?<=^nome empresarial))(?: -)? (?=[A-ZÀ-Þ])(?!CNPJ|CPF)",
