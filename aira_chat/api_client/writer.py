@@ -44,7 +44,8 @@ class Writer:
                 continue
             with self._lock(proposal.writes[index]):
                 entry, trouble = self._write(proposal, index, actor, {each: entries[each] for each in needs})
-            entries.append(entry)
+            # The proposal's own write will do from here, and a long list is not held twice.
+            entries.append(entry.model_copy(update={"write": proposal.writes[index]}))
             troubles = [*troubles, trouble] if trouble else []
         return [self._outcome(entry) for entry in entries]
 
