@@ -146,6 +146,7 @@ class Assistant:
         started = time.perf_counter()
         with (
             self._store.lock(f"thread {turn.thread}"),
+            self._store.model_replies.asked_by(turn.thread),
             measuring() as measures,
             speaking(turn.language or self._settings.language),
         ):

@@ -17,6 +17,8 @@ _K1, _B = 1.2, 0.5
 _TYPICAL_TERMS = 30  # stands for BM25's mean length, so that a weight is computed once, when its passage is added
 
 Place = tuple[int, int]  # a document's number, and a passage's position in it
+_BATCH = 5_000
+
 Within = Select[int]  # the numbers of the documents to search
 
 
@@ -30,8 +32,9 @@ def write(
         damping = _K1 * (1 - _B + _B * counts.total() / _TYPICAL_TERMS)
         rows += [(term, position, count * (_K1 + 1) / (count + damping)) for term, count in counts.items()]
     connection.execute(delete(postings).where(postings.c.document == number))
-    if rows:
-        values = [{"term": term, "document": number, "position": at, "weight": weight} for term, at, weight in rows]
+    for start in range(0, len(rows), _BATCH):
+        batch = rows[start : start + _BATCH]
+        values = [{"term": term, "document": number, "position": at, "weight": weight} for term, at, weight in batch]
         connection.execute(insert(postings), values)
     mark = update(documents).where(documents.c.number == number)
     connection.execute(mark.values(postings=len(rows), lexicon=lexicon.version()))

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Engine, Text, cast, select, update
+from sqlalchemy import ColumnElement, Engine, select, update
 
-from aira_chat.schemas.proposal import Proposal
+from aira_chat.schemas.proposal import Proposal, Write
 from aira_chat.schemas.records import Plan
 from aira_chat.store.database import upsert
 from aira_chat.store.tables import proposal_customers, proposals
@@ -38,7 +38,7 @@ class Proposals:
         with self._engine.begin() as connection:
             earlier = update(proposals).where(proposals.c.thread == proposal.thread, _PENDING)
             connection.execute(earlier.values(status="superseded"))
-            connection.execute(save, row | {"body": proposal.model_dump(mode="json", exclude_defaults=True)})
+            connection.execute(save, row | {"body": _packed(proposal)})
             if tax_ids:
                 connection.execute(
                     upsert(self._engine, proposal_customers).on_conflict_do_nothing(),
@@ -63,8 +63,17 @@ class Proposals:
         return self._where(_PENDING, proposals.c.id.in_(naming))
 
     def _where(self, *conditions: ColumnElement[bool]) -> list[SavedProposal]:
-        # As text, so that a long list is not built twice: as dictionaries, and then as a proposal.
-        columns = cast(proposals.c.body, Text), proposals.c.owner, proposals.c.created_at, proposals.c.status
+        columns = proposals.c.body, proposals.c.owner, proposals.c.created_at, proposals.c.status
         with self._engine.connect() as connection:
             rows = connection.execute(select(*columns).where(*conditions).order_by(proposals.c.created_at)).all()
-        return [SavedProposal(Proposal.model_validate_json(body), *others) for body, *others in rows]
+        return [SavedProposal(_unpacked(body), *others) for body, *others in rows]
+
+
+def _packed(proposal: Proposal) -> dict[str, Any]:
+    """Each write as text, so that a long list is never a whole tree of dictionaries as well."""
+    writes = [write.model_dump_json(exclude_defaults=True) for write in proposal.writes]
+    return proposal.model_dump(mode="json", exclude_defaults=True, exclude={"writes"}) | {"writes": writes}
+
+
+def _unpacked(body: dict[str, Any]) -> Proposal:
+    return Proposal.model_validate(body | {"writes": [Write.model_validate_json(write) for write in body["writes"]]})

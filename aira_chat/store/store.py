@@ -10,7 +10,7 @@ from aira_chat.errors import AiraError
 from aira_chat.messages import say
 from aira_chat.settings import Settings
 from aira_chat.store.audit import Audit
-from aira_chat.store.cache import Cache
+from aira_chat.store.cache import Cache, ModelReplies
 from aira_chat.store.database import open_engine
 from aira_chat.store.files import Files
 from aira_chat.store.ledger import Ledger
@@ -32,6 +32,7 @@ class Store:
         self.audit = Audit(engine)
         self.telemetry = Telemetry(engine)
         self.cache = Cache(engine)
+        self.model_replies = ModelReplies(self.cache)
 
     @classmethod
     def open(cls, settings: Settings) -> Self:

@@ -162,6 +162,7 @@ cache = Table(
     metadata,
     Column("key", Words, primary_key=True),
     Column("value", Words, nullable=False),
+    Column("thread", Words, index=True),
     Column("created_at", Moment, nullable=False, default=now),
 )
 

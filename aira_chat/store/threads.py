@@ -9,7 +9,7 @@ from sqlalchemy import Engine, delete, insert, select, update
 
 from aira_chat.store.database import upsert
 from aira_chat.store.files import Files
-from aira_chat.store.tables import now, proposals, threads, transcript
+from aira_chat.store.tables import cache, now, proposals, threads, transcript
 
 
 @dataclass(frozen=True)
@@ -63,9 +63,9 @@ class Threads:
             return [*connection.scalars(select(threads.c.id).where(threads.c.updated_at < moment))]
 
     def delete(self, thread: str) -> None:
-        """With its transcript, its proposals and the files that nothing else uses. The ledger and the audit stay."""
+        """With its transcript, proposals, model replies and the files that nothing else uses. Ledger and audit stay."""
         self._files.forget(thread)  # First: if this is cut short, the conversation is still there to delete again.
         with self._engine.begin() as connection:
-            connection.execute(delete(transcript).where(transcript.c.thread == thread))
-            connection.execute(delete(proposals).where(proposals.c.thread == thread))
+            for table in (transcript, proposals, cache):
+                connection.execute(delete(table).where(table.c.thread == thread))
             connection.execute(delete(threads).where(threads.c.id == thread))

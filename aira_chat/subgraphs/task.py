@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from decimal import Decimal
 from itertools import groupby
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import JsonValue
+from pydantic import BeforeValidator, JsonValue, PlainSerializer
 
 from aira_chat.errors import InvalidEdit
 from aira_chat.messages import say
@@ -75,6 +75,18 @@ class Row(Draft):
         return row
 
 
+def _unpacked(rows: list[Row] | list[str]) -> list[Row]:
+    return [Row.model_validate_json(row) if isinstance(row, str) else row for row in rows]
+
+
+def _packed(rows: list[Row]) -> list[str]:
+    return [row.model_dump_json(exclude_defaults=True) for row in rows]
+
+
+# Each row is saved as text: as dictionaries, a long list takes ten times the memory in every checkpoint.
+Rows = Annotated[list[Row], BeforeValidator(_unpacked), PlainSerializer(_packed, when_used="json")]
+
+
 class RowChange(Schema):
     """Changes to one part of a row or, with no `part`, to the row itself."""
 
@@ -90,7 +102,7 @@ class Task(Schema):
     """
 
     goal: Goal
-    rows: list[Row] = []
+    rows: Rows = []
     texts: list[str] = []
     files: list[FileRef] = []
     told: list[str] = []

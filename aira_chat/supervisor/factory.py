@@ -29,7 +29,7 @@ _DOCUMENTS_KEPT_OPEN = 32
 
 def assemble(office: Office) -> Parts:
     settings, store, platform, precedents = office.settings, office.store, office.platform, office.precedents
-    models = ChatModels(settings, store.cache, _count_tokens) if settings.model else None
+    models = ChatModels(settings, store.model_replies, _count_tokens) if settings.model else None
     find_customer = _customer_finder(platform)
 
     @lru_cache(_DOCUMENTS_KEPT_OPEN)

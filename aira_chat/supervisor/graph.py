@@ -76,6 +76,4 @@ def _run(state: State, *, name: str, step: Step, parts: Parts) -> Command[str]:
     finally:
         measure(name, outcome, time.perf_counter() - started)
     update = {"conversation": as_json(conversation), "turn": as_json(turn)}
-    if (before := state.get("conversation", {}).get("task")) and before == update["conversation"].get("task"):
-        update["conversation"]["task"] = before  # a long list is held once, however many steps leave it alone
     return Command(update=update, goto=following or ("approval" if conversation.proposal else END))

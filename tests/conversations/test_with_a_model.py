@@ -46,6 +46,16 @@ def test_a_customer_that_the_message_does_not_name_is_not_taken_from_the_model(w
     assert free.elsewhere().say(f"a Pinhal pulou fora, último dia é 30/06/{YEAR}").state == "question"
 
 
+def test_the_replies_to_a_conversation_are_deleted_with_it(with_model):
+    chat, model = with_model(Routing={"kind": "other"})
+    for talk in chat, chat.elsewhere():
+        talk.say("vai chover amanhã?")
+    assert len(model.requests) == 1
+    chat.assistant.delete(chat.thread, actor=chat.actor)
+    chat.elsewhere().say("vai chover amanhã?")
+    assert len(model.requests) == 2
+
+
 def test_a_failing_model_leaves_the_built_in_reading_with_a_note(with_model):
     chat, _ = with_model(refusal(503))
     assert chat.say(CEDRO_TEXT).state == "confirm"

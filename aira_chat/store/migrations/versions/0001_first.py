@@ -129,6 +129,7 @@ def _housekeeping() -> None:
         "cache",
         _required("key", primary_key=True),
         _required("value"),
+        sa.Column("thread", sa.Text, index=True),
         _required("created_at", sa.DateTime),
     )
 
