@@ -103,6 +103,24 @@ def test_the_plan_is_written_as_a_person_would_with_its_cells():
     assert {point.total for point in draft.source_points if not any(point.usage.values())} == {2990}
 
 
+def test_an_empty_cell_in_a_table_does_not_hide_the_name_of_its_row():
+    draft = read("""
+        Item|Preço|Franquia|Uso no mês|Valor
+        Boletos|2|10|50|=MAX(0,D2-C2)*B2
+        Carnês|3||8|=D3*B3
+        Armazenamento (GB)|1||40|=D4*B4
+        Total||||=SUM(E2:E4)
+    """)
+    steps = {charge.metric: str(charge.step) for charge in build_plan(draft).charges}
+    assert steps == {"Boletos": "1", "Carnês": "1", "Armazenamento (GB)": "0.01"}
+
+
+def test_working_days_beside_other_usage_are_asked_about_unless_said_to_be_constant():
+    sheet = "Visitas|9\nDias úteis{}|21\nDiária (R$)|100\nTotal|=B2*B3+B1*40"
+    assert [question.path for question in read(sheet.format("")).questions] == ["hints.usage"]
+    assert total(read(sheet.format(" (não alterar)")), 2) == 2180
+
+
 def test_what_the_sheet_does_not_state_is_left_open():
     draft = read("Itens|25\nTotal|=B1*2")
     assert (draft.name, draft.currency, draft.interval, draft.setup_fee) == (None, None, None, None)
@@ -137,6 +155,8 @@ def test_formulas_that_price_nothing_give_no_draft(text):
         ("Seats|40;Monthly|=B1*12+50;Annual|=B2*12", {"Seats": 1}, 62),
         ("Atendimento|26;Honorários|300;Total|=B1*B2", {"Atendimento": 2}, 600),
         ("Envios|10;Valor|=100+B1", {"Envios": 5}, 105),
+        ("Envios|10;Valor a cobrar|=100+B1*3;Custo total|=B1*2;Margem|=B2-B3", {"Envios": 5}, 115),
+        ("Envios|10;Parte inicial|=MIN(B1,4)*3;Parte final|=MAX(0,B1-4)*2;Conta|=SUM(B2:B3)", {"Envios": 5}, 14),
         (
             "Apto||Anterior|Atual|Consumo|Valor;1||10|16|=D2-C2|=E2*6;2||8|9|=D3-C3|=E3*6;Total||||=E2+E3",
             {"Consumo": 2},

@@ -109,7 +109,7 @@ def _is_typed_number(graph: Graph, at: Address, roles: set[Role]) -> bool:
 def _score(graph: Graph, candidate: Candidate) -> int | None:
     """None for what cannot be usage."""
     label, read_alone = candidate.label, candidate.cell in graph.inputs
-    if candidate.says("pick") or not (read_alone or label.row or label.defined):
+    if candidate.says("pick", "constant") or not (read_alone or label.row or label.defined):
         return None
     is_measure = candidate.says("measure") and not candidate.says("part", "one")
     if 0 < candidate.value < 1 and not (candidate.is_tested or is_measure):

@@ -92,7 +92,7 @@ class Labels:
         return self._filled(at) and not self.text(at)
 
     def row_name(self, at: Address) -> Address | None:
-        """The cell that names the row. A blank and then a number mean that another block has been reached."""
+        """The cell that names the row. A blank under no header, then a number, mean that another block is reached."""
         gap = False
         for column in range(at.column - 1, max(0, at.column - _FARTHEST_LEFT), -1):
             here = at._replace(column=column)
@@ -100,8 +100,12 @@ class Labels:
                 return here
             if gap and self._is_number(here):
                 break
-            gap = gap or not self._filled(here)
+            gap = gap or not (self._filled(here) or self._is_headed(here))
         return None
+
+    def _is_headed(self, at: Address) -> bool:
+        header, gaps = self._column_top(at)
+        return bool(header) and not gaps
 
     def _row(self, at: Address) -> str:
         return self.text(name) if (name := self.row_name(at)) and name not in self.inputs else ""

@@ -9,6 +9,7 @@ from aira_chat.pricing.compiler import CENT, Usage
 from aira_chat.pricing.forms.terms import ONE
 from aira_chat.readers.sheets.candidates import Candidate
 from aira_chat.readers.sheets.labels import Labels
+from aira_chat.readers.sheets.words import tags
 
 
 def usages_of(labels: Labels, chosen: Sequence[Candidate]) -> list[Usage]:
@@ -48,5 +49,6 @@ def _step(candidate: Candidate) -> Fraction:
     if not candidate.is_whole:
         in_thousandths = candidate.value % CENT and not candidate.value % (CENT / 10)
         return CENT / 10 if in_thousandths else CENT
-    is_count = candidate.says("count", "plural") and not (candidate.says("measure") or candidate.is_money)
+    said = candidate.label.tags | (tags(candidate.label.row) if candidate.label.in_record else set())
+    is_count = said & {"count", "plural"} and not ("measure" in said or candidate.is_money)
     return ONE if is_count else CENT

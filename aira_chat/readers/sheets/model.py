@@ -89,6 +89,8 @@ class ModelFinder:
         ranks = self.totals.rank(one[0]), self.totals.rank(other[0])
         hidden = self.book.sheets[other[0].sheet].hidden and not self.book.sheets[one[0].sheet].hidden
         qualifiers = tags(self.labels[one[0]].text) - tags(self.labels[other[0]].text)
+        if "billed" in qualifiers and "cost" in tags(self.labels[other[0]].text) - tags(self.labels[one[0]].text):
+            return True  # the seller's own cost, worked out beside the price
         if "variant" in qualifiers or (ranks[0] - ranks[1] == 1 and qualifiers & _NOT_THE_BILL):
             return hidden
         return hidden or (ranks[0] > ranks[1] and self._usage_of(other[0]) <= self._usage_of(one[0]))

@@ -103,7 +103,8 @@ class Totals:
         """Amounts that the total reads and that may be the bill themselves: the total may be a deposit on one."""
         graph = self.graph
         earlier = [at for at in graph.direct(total) if graph.reads.get(at) and at not in usage and self.rank(at)]
-        if outranking := [at for at in earlier if self.rank(at) == 2 > self.rank(total)]:
+        outranking = [at for at in earlier if self.rank(at) == 2 > self.rank(total)]
+        if outranking and graph.calls(total) != {"SUM"}:  # among the lines that it adds up, "final" is the last one
             return outranking
         is_variant = any("variant" in tags(self.labels[at].text) for at in (total, *graph.direct(total)))
         return [

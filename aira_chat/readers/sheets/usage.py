@@ -90,7 +90,7 @@ class UsageFinder:
 
     def _is_beyond_doubt(self, candidate: Candidate) -> bool:
         """Among several cells that sound like usage, one may yet be a fee, a bound or a switch."""
-        if self._is_switch(candidate):
+        if self._is_switch(candidate) or candidate.says("calendar"):
             return False
         if not candidate.roles or candidate.is_tested:
             return True
@@ -116,6 +116,8 @@ class UsageFinder:
         """By what the total does when this cell alone moves."""
         if self._is_switch(candidate):
             return "parameter" if tags(candidate.label.row) & PARAMETER else "unclear"
+        if candidate.says("calendar") and any(o.score >= SURE and not o.says("calendar") for o in self.candidates):
+            return "unclear"
         if (curve := self._curve(candidate)) is None:
             return "usage" if candidate.score >= 0 else "parameter"  # the compiler will say what is wrong with it
         if not isinstance(curve, Curve) or not isinstance(curve.variable, Metric):

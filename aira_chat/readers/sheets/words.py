@@ -38,7 +38,7 @@ def tags(label: str) -> frozenset[str]:
     core = patterns["noise"].sub("", " ".join(words(re.sub(r"/\s*(m[eê]s|month|mo|ano|year)\b", "", main, flags=re.I))))
     core = " ".join(core.split()) or " ".join(words(label))
     found = {tag for tag, pattern in patterns.items() if pattern.search(core)} - {"noise", "generic"}
-    found |= {tag for tag in ("measure", "pick", "caveat", *_PERIODS) if patterns[tag].search(whole)}
+    found |= {tag for tag in ("measure", "pick", "caveat", "constant", *_PERIODS) if patterns[tag].search(whole)}
     if currency_in(label):
         found.add("currency")
     if ("%" in label and not re.search(r"\d ?%", label)) or re.search(r"\$ ?/ ?(?!m[eê]s|mo)|(?i:valor|vlr) ?/", label):
