@@ -37,6 +37,12 @@ def test_the_model_names_the_operation_and_code_computes(respx_mock):
     assert (draft.charges[0].included, draft.evidence["charges.0.included"].quote) == (300, "dobrou")
 
 
+def test_a_discount_for_some_months_is_a_phase(respx_mock):
+    phase = {"months": at("dois meses", "2"), "percent_off": at("pela metade", "50")}
+    draft = corrected(respx_mock, "deixa tudo pela metade por dois meses", phases=[phase])
+    assert ([(each.months, each.percent_off) for each in draft.phases], draft.fixed_fee) == ([(2, 50)], 300)
+
+
 def test_a_tier_is_added_and_limits_are_dropped(respx_mock):
     draft = corrected(
         respx_mock,

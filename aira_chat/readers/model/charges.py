@@ -6,7 +6,7 @@ from typing import Any
 
 from aira_chat.readers.model.forms import Stated
 from aira_chat.readers.model.grounding import Grounding, Sort
-from aira_chat.readers.model.plan_forms import QuotedCharge, QuotedDiscount, QuotedLimit, QuotedTier, Scope
+from aira_chat.readers.model.plan_forms import QuotedCharge, QuotedDiscount, QuotedLimit, QuotedPhase, QuotedTier, Scope
 from aira_chat.schemas.evidence import Evidence
 from aira_chat.text import slug, words
 
@@ -70,6 +70,13 @@ class Parts:
     def discount(self, quoted: QuotedDiscount, metrics: Collection[str], path: str) -> Json:
         percent = self.amount(quoted.percent, f"{path}.percent", "percent") or 0
         return self._scope(quoted, metrics) | {"percent": percent, "scales_limits": quoted.scales_limits}
+
+    def phase(self, quoted: QuotedPhase, path: str) -> Json:
+        return {
+            "months": self.amount(quoted.months, f"{path}.months") or 1,
+            "percent_off": self.amount(quoted.percent_off, f"{path}.percent_off", "percent") or 0,
+            "only_fixed_fee": quoted.only_fixed_fee,
+        }
 
     def metric_named(self, name: str, metrics: Collection[str]) -> str:
         if (known := next((metric for metric in metrics if slug(metric) == slug(name)), None)) is None:

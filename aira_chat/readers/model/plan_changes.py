@@ -144,6 +144,9 @@ def _new_parts(answer: PlanChanges, draft: PlanDraft, grounding: Grounding) -> I
     for index, discount in enumerate(answer.discounts, len(draft.discounts)):
         parts = Parts(grounding)
         yield _edit(f"discounts.{index}", parts.discount(discount, metrics, "discount"), parts)
+    for index, phase in enumerate(answer.phases, len(draft.phases)):
+        parts = Parts(grounding)
+        yield _edit(f"phases.{index}", parts.phase(phase, "phase"), parts)
 
 
 def _edit(path: str, data: dict[str, Any], parts: Parts) -> Edit:

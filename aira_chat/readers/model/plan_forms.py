@@ -158,4 +158,5 @@ class PlanChanges(Form):
     charges: list[QuotedCharge] = []
     limits: list[QuotedLimit] = []
     discounts: list[QuotedDiscount] = []
+    phases: list[QuotedPhase] = []
     remarks: Remarks = Field(default_factory=Remarks)

@@ -81,14 +81,7 @@ def _draft(plan: QuotedPlan, grounding: Grounding) -> PlanDraft | None:
         "charges": [parts.charge(charge, f"charges.{index}") for index, charge in enumerate(plan.charges)],
         "limits": [],
         "discounts": [parts.discount(each, metrics, f"discounts.{index}") for index, each in enumerate(plan.discounts)],
-        "phases": [
-            {
-                "months": parts.amount(phase.months, f"phases.{index}.months") or 1,
-                "percent_off": parts.amount(phase.percent_off, f"phases.{index}.percent_off", "percent") or 0,
-                "only_fixed_fee": phase.only_fixed_fee,
-            }
-            for index, phase in enumerate(plan.phases)
-        ],
+        "phases": [parts.phase(phase, f"phases.{index}") for index, phase in enumerate(plan.phases)],
     }
     questions = []
     for limit in plan.limits:

@@ -25,7 +25,10 @@ from aira_chat.text import fold
 
 _ADJUSTS = re.compile(r"reajust|adjust")
 _RAISES = re.compile(r"\b(?:aument\w+|sobe|subir|raise|increase)\b|\+\s?$")
-_LOWERS = re.compile(r"\b(?:reduz\w*|reducao|diminu\w+|a?baixar?|lower|decrease|reduce|cut)\b|(?:^|\s)-$")
+_LOWERS = re.compile(
+    r"\b(?:reduz\w*|reducao|diminu\w+|a?baix(?:a|e|ar|ou)|abat\w+|descont\w+|cort(?:a|e|ar)|cai(?:u|r)?|caem|queda"
+    r"|tir(?:a|e|ar)|barat\w+|deflacao|lower|decrease|reduce|cut|discount|drop)\b|(?:^|\s)-$"
+)
 _LOWERS_AFTER = re.compile(
     r"\s{0,3}(?:\([^)]{0,40}\)\s)?(?:de (?:desconto|reducao)|a menos|negativo|p(?:ara|ra) baixo|off|less)\b"
 )
