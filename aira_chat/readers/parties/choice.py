@@ -24,6 +24,8 @@ _RIVAL_CLAIM = re.compile(rf"\b{lexicon.RIVAL_CLAIMS}\b")
 _SUBCONTRACT = re.compile(r"\bde\ssub(?:empreitada|contratacao)")  # the main contract's provider is the one who pays
 _SUCCESSOR = f"said {lexicon.TAKES_OVER}"
 _BILLED_ELSEWHERE = re.compile(rf"\b{lexicon.BILLED_ELSEWHERE}\b")
+_EXTINCT = re.compile(rf"\b{lexicon.EXTINCT}\b")
+_MISBILLED = re.compile(rf"\b{lexicon.MISBILLED}\b")
 _FOOTER = re.compile(r"\n(?:[^\n]*|[^\n]*[·|•][^\n]*\n[^\n]*)\s*")
 _PREAMBLE = re.compile(r"\b(?:entre|between|partes|de um lado|presente)\b")
 _CLEAR_LEAD = 2
@@ -86,7 +88,7 @@ def _weigh_writer(text: Text, parties: list[Party], *, buying: bool) -> None:
     title = _TITLE.match(text.folded)
     selling = not buying and bool((title and title["seller"]) or _SELLER_VOICE.search(text.folded))
     nobody_else = not (selling or buying) and sum(bool(party.cnpj) for party in parties) == 1
-    weights = _WRITER | ({"ours": 0} if nobody_else else {})
+    weights = _WRITER | ({"closing": -2} if selling else {} if buying else {"ours": 0 if nobody_else else -1})
     for party in parties:
         for voice in weights.keys() & party.signs.keys():
             party.signs[voice] = weights[voice] * (-1 if buying and not _is_agent(party) else 1)
@@ -140,10 +142,21 @@ def _is_in_doubt(text: Text, best: Party, others: list[Party]) -> bool:
     return (
         len(best.roles) > 1
         or misplaced
+        or _is_of_the_past(text, best, others)
         or bool(len(companies) > 2 and _SUBCONTRACT.search(text.folded, 0, 200))
         or bool(rivals and _BILLED_ELSEWHERE.search(text.folded))
         or (not _is_billed(best) and any(_may_be_meant(text, rival) for rival in rivals))
     )
+
+
+def _is_of_the_past(text: Text, party: Party, others: list[Party]) -> bool:
+    """Whether a company with no stated role is said to be no more, or is only whom a wrong invoice named."""
+    if not party.cnpj or party.roles:
+        return False
+    start, end = min(party.cnpj.start, (party.name or party.cnpj).start), party.cnpj.end
+    until = min([end + 150, *(other.start for other in others if other.start > end)])
+    is_misbilled = any(other.cnpj for other in others) and _MISBILLED.search(text.sentence_before(start))
+    return bool(is_misbilled or _EXTINCT.search(text.folded[end:until].partition("\n\n")[0]))
 
 
 def _may_be_meant(text: Text, party: Party) -> bool:

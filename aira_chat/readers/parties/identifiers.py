@@ -13,6 +13,9 @@ _LETTERED = re.compile(
     r"(?<![a-z0-9])(?:[a-z0-9]{2}\s?\.\s?[a-z0-9]{3}\s?\.\s?[a-z0-9]{3}\s?/\s?[a-z0-9]{4}\s?-\s?\d\d"
     r"|[a-z0-9]{8}/?[a-z0-9]{4}-?\d\d|[a-z0-9]{2} [a-z0-9]{3} [a-z0-9]{3} \d{4} \d\d)(?![a-z0-9])"
 )
+_DICTATED = re.compile(
+    r"(?<!\d)\d\d(?:\W|ponto){0,7}(?:\d{3}(?:\W|ponto){0,7}){2}barra\W\d{4}\W(?:traco\W|hifen\W)?\d\d(?!\d)"
+)
 _PUNCTUATED = re.compile(r"\w\w\.\w{3}\.\w{3}/\w{4}-\d\d")
 _CNPJ_WORD = r"\b(?:c\.?n\.?p\.?j|cgc|tax id|cadastro nacional d[ae] pessoas? juridicas?)"
 _LEAD = r"(?:[\s.:/()=º°-]|\b(?:mf|me|cpf|sob|o|n|no|nr|numero|de|e|is)\b){0,30}"
@@ -63,6 +66,9 @@ def _candidates(text: Text) -> Iterator[Mention]:
                 yield Mention("tax_id", start, end, bare_cnpj(mended))
             else:
                 yield Mention("bad_tax_id", start, end, text.text[start:end])
+    for at in _DICTATED.finditer(text.free):
+        if is_cnpj(digits := re.sub(r"\D", "", at[0])):
+            yield Mention("tax_id", *at.span(), digits)
     for at in _LABELLED.finditer(text.free):
         digits = bare_cnpj(at[1])
         if at[1].isdigit() and len(digits) in (12, 13) and is_cnpj(digits.zfill(14)) and digits[-6:-4] == "00":

@@ -91,9 +91,10 @@ BEFORE_A_PARTY = {
         (?:poe|coloca|bota|faz|emite|deixa) (?:n[ao]|pel[ao]|em nome d[ao]), usa(?:r)?, cadastr(?:a|e|ar|em|o da),
         registr(?:a|e|ar), register, onboard, ordered by, por conta e ordem d[aeo],
         (?:closed|signed)(?: \w+){0,3}? with, (?:prestad|fornecid|vendid|licenciad)[ao]s? (?:a|ao|para),
-        (?:prestara|fornecera|licencia|concede|vende)(?: \w+){0,8}? (?:a|ao|para), pag[ao]s? pel[ao],
+        (?:presta(?:ra)?|fornece(?:ra)?|licencia|concede|vende)(?: \w+){0,8}? (?:a|ao|para), pag[ao]s? pel[ao],
         devid[ao]s? pel[ao], contratad[ao]s? pel[ao], (?:proposta|orcamento|cotacao)(?: comercial)? (?:para|a),
         (?:prepar|elabor)ad[ao] para, prepared for, (?:quote|proposal) for, contadore?s? d[ae],
+        o cliente (?:de fato|real|mesmo)(?:\W+\w+){0,5}? e, please use,
         o (?:cnpj )?(?:certo|correto|novo) e, (?:segue[m]?|sao|estao) (?:abaixo )?(?:os )?dados(?: del[ae]s)?,
         dados (?:del[ae]s|(?:para|pra|pro|p/) (?:o )?(?:contrato|cadastro)),
         (?:somos|sou) (?:[ao]s? )?(?:administradora?|sindic[ao]|procuradora?) d[aeo],
@@ -110,6 +111,7 @@ BEFORE_A_PARTY = {
     """): -2,
     either(r"""
         com (?:a )?(?:interveniencia|anuencia) d[aeo], em face d[aeo], indica(?:d[ao]|cao) (?:por|pel[ao]|d[aeo]),
+        quem (?:nos )?indicou foi, (?:com |tem )patrocinio d[aeo], subcontratacao d[aeo],
         (?:depositad[ao]s?|deposito|conta(?: corrente)?) (?:n[ao]|d[ao]),
         (?:controlad|administrad|subsidiari)[ao] (?:por|pel[ao]|d[ao]),
         (?:integrante|pertence(?:nte)?|parte) (?:d?o|ao) grupo,
@@ -133,7 +135,8 @@ AFTER_A_PARTY = {
         aprovou, aceita a proposta, (?:shall|will|agrees to) pay, pays, subscribes, hires, engages,
         (?:sera|deve ser) faturada, assume (?:o contrato|os pagamentos), arcara, custeara, pagou, confessa dever,
         (?:em contrapartida )?desembolsara,
-        (?:e a |sera a )?(?:unica )?responsavel pelos? pagamentos?, (?:e|sera) quem (?:paga|pagara|vai pagar)
+        (?:e a |sera a )?(?:unica )?responsavel pelos? pagamentos?,
+        (?:e|sera) quem (?:paga|pagara|vai pagar|contrata|esta contratando|assina)
     """): 2,
     either("""
         prestar(?:a|ao), presta, fornecera, fornece, licencia, concede, vende, executara, disponibilizara?,
@@ -160,6 +163,15 @@ RIVAL_CLAIMS = either(r"""
     quem (?:paga|pagara|vai pagar),
     invoices?, billed, leia-se, (?:o|cnpj) (?:correto|certo), passa a ser, novo cnpj
 """)
+# Soon after a CNPJ, these say that its company is no more; just before it, the next that it was billed by mistake.
+EXTINCT = either("""
+    (?:foi|esta|ta|sera|ja) (?:baixad|encerrad|incorporad|extint|inapt|suspens)[ao], (?:dei|deu|demos|deram) baixa,
+    nao existe mais, (?:was|been) (?:merged|dissolved|closed|cancell?ed), no longer exists
+""")
+MISBILLED = either(r"""
+    (?:receb(?:emos|i)|veio|vieram|cheg(?:ou|aram)|sa(?:iu|iram)|continua\w*) (?:\w+ ){0,4}?(?:em|no) nome d[aeo],
+    emitiram, faturaram, cobraram
+""")
 OURS = either("""
     noss[ao] (?:cnpj|empresa|chave|conta), nossos dados, (?:meu|our|my) (?:cnpj|tax id|company),
     somos d?[ao](?! (?:administradora|sindic[ao]|procuradora?) d[aeo]\\b)
@@ -171,7 +183,7 @@ BUYER_VOICE = either(r"""
     (?:aceitamos|aprovamos|aceite d)a? (?:a )?(?:sua )?proposta, proposta (?:esta )?(?:aprovada|aceita),
     (?:solicit\w+ a|interesse na) contratacao,
     (?:nossos|meus|segue[m]?(?: os)?) dados (?:para|pra|p/|cadastrais|de faturamento),
-    (?:podem?|favor) (?:faturar|emitir), dados (?:\w+ )?(?:na|da) (?:minha )?assinatura,
+    (?:facam|fazer) (?:o )?nosso cadastro, (?:podem?|favor) (?:faturar|emitir), dados (?:\w+ )?(?:na|da) (?:minha )?assinatura,
     (?:vamos ficar|ficamos) com o plano, (?:mand|envi|emit)\w+ (?:o boleto|a nota) (?:para|pra) (?:nos|mim|a gente),
     pagaremos, solicitamos [ao] (?:aumento|upgrade|cancelamento|ativacao|instalacao),
     (?:pedido|solicitacao) de (?:cotacao|proposta|orcamento), we (?:would like|want) to (?:buy|order|subscribe),
@@ -184,7 +196,7 @@ TO_SUPPLIERS = either(r"""
 SELLER_VOICE = either("""
     noss[ao]s? (?:proposta|honorarios|servicos|planos?|plataforma|precos|sistema|clientes?),
     agradecemos (?:a|pela) (?:escolha|preferencia|confianca), fornecedor(?:es)?, pix, pedi(?:u|ram) (?:o )?nosso,
-    (?:cnpj|dados) (?:del[ae]s?|de voces), seu cnpj, fech(?:ei|amos), our (?:proposal|fees|services)
+    executiv[ao] de (?:contas|vendas), (?:cnpj|dados) (?:del[ae]s?|de voces), seu cnpj, fech(?:ei|amos), our (?:proposal|fees|services)
 """)
 # Signs that the customer is not the one company in the text: it is anyone, or its data is still to come.
 CUSTOMER_ELSEWHERE = either(r"""
@@ -197,7 +209,7 @@ SELLER_TITLES = either("""
     extrato de (?:consumo|uso|utilizacao|cobranca), proposal, quote, invoice, price list, terms (?:of|and)
 """)
 NEUTRAL_TITLES = either("""
-    contrato(?! social), minuta, acordo, instrumento, ordem de servico, comunicado, cotacao, aviso, resultado
+    contrato(?! social| assinado), minuta, acordo, instrumento, ordem de servico, comunicado, cotacao, aviso, resultado
 """)
 # What a buyer publishes about its suppliers.
 NOTICE_TITLES = either(r"""
@@ -283,7 +295,7 @@ QUALIFIERS = either(r"""
 CONNECTORS = word_set("de da do das dos e & em di del della du van von of and the para por com sem no na d")
 NOT_IN_NAMES = word_set("""
     empresa firma entre celebram fazem firmam partes contrato aditivo proposta extrato pelo pela anexo clausula
-    considerando que cnpj cpf cep mf tax id brazilian inscrita inscrito sob razao denominacao assunto subject fwd
+    numero considerando que cnpj cpf cep mf tax id brazilian inscrita inscrito sob razao denominacao assunto subject fwd
     prezado prezada prezados prezadas senhores sr sra cadastra cadastre cadastrar cadastrem add atenciosamente att ao
     aos doravante denominada denominado neste nesta
 """)

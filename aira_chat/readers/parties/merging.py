@@ -1,17 +1,20 @@
 """Joins what different passages say of one company."""
 
 import re
+from operator import ne
 
 from aira_chat.readers.parties.cues import opening_after, weight_after
 from aira_chat.readers.parties.mentions import Mention, Text
 from aira_chat.readers.parties.names import GUESSED, distinctive
 from aira_chat.readers.parties.party import Party
+from aira_chat.schemas.brazil import bare_cnpj
 
 _MOST_PARTIES = 200
 
 
 def merge(parties: list[Party]) -> list[Party]:
     """One party for each company, however often the text comes back to it."""
+    _mend_typos(parties)
     merged: list[Party] = []
     for party in sorted(parties, key=lambda party: not party.cnpj):
         if twin := next((other for other in merged if other.is_also(party)), None):
@@ -28,6 +31,19 @@ def merge(parties: list[Party]) -> list[Party]:
             next(party for party in wholes if party.identified).absorb(part)
             merged.remove(part)
     return sorted(merged, key=lambda party: party.start)
+
+
+def _mend_typos(parties: list[Party]) -> None:
+    """A CNPJ that fails its check is a sound one of the same text mistyped, if only a digit or two differ."""
+    sound = {party.tax_id: party.cnpj for party in parties[:_MOST_PARTIES] if party.tax_id}
+    for party in parties:
+        if party.cnpj and not party.tax_id and len(typed := bare_cnpj(party.cnpj.value)) == 14:
+            near = [
+                cnpj
+                for tax_id, cnpj in sound.items()
+                if tax_id[8:12] == typed[8:12] and sum(map(ne, tax_id, typed)) <= 2
+            ]
+            party.cnpj = near[0] if len(near) == 1 else party.cnpj
 
 
 def _completes(part: Party, whole: Party) -> bool:

@@ -41,7 +41,7 @@ _HEADING_END = re.compile(
     r"|pessoa\sjuridica|\d))?[\"”?)\s.=_-]{0,40}"
 )
 _COLON = re.compile(
-    r"(?:\s?/\s?\w+|\s?\([^)\n]{1,30}\)|\s(?:\d|final|name|original|originari[ao]|anterior|retirante"
+    r"(?:\s?/\s?\w+|\s?\([^)\n]{1,30}\)|\s(?:\d{1,10}|final|name|original|originari[ao]|anterior|retirante"
     r"|cedente))?[\"”]?\s?[:=]"
 )
 _FORMER = re.compile(r"\s(?:original|originari[ao]|anterior|retirante|cedente|antig[ao])\b")
