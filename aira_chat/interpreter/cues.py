@@ -5,15 +5,32 @@ import tomllib
 from functools import cache
 from pathlib import Path
 
+from aira_chat.subgraphs.vocabulary import is_ordinary
 from aira_chat.text import fold
 
 _REQUEST_CHARACTERS = 200
+_OFTEN_MISTYPED = (
+    "cadastra cadastrar cadastro cliente plano planos contrato reajuste reajusta aditivo encerra encerrar email"
+)
+_NO_TYPO = {"contato", "ciente", "encera"}
 
 
 @cache
 def _patterns() -> dict[str, re.Pattern[str]]:
     cues = tomllib.loads(Path(__file__).with_name("cues.toml").read_text("utf-8"))
     return {name: re.compile(rf"(?<![\w@])(?:{'|'.join(forms)})(?![\w@])") for name, forms in cues.items()}
+
+
+@cache
+def _typos() -> dict[str, str]:
+    """Two letters swapped or, in a long word, an inner one left out."""
+    typos = {}
+    for word in _OFTEN_MISTYPED.split():
+        for at in range(1, len(word) - 1):
+            typos[word[:at] + word[at + 1] + word[at] + word[at + 2 :]] = word
+            if len(word) > 6:
+                typos[word[:at] + word[at + 1 :]] = word
+    return {typo: word for typo, word in typos.items() if typo not in _NO_TYPO and not is_ordinary(typo)}
 
 
 def request_in(text: str) -> str:
@@ -26,11 +43,16 @@ def request_in(text: str) -> str:
 
 class Cues:
     def __init__(self, text: str) -> None:
-        self.said = fold(text)
+        self.said = re.sub(r"[a-z]{5,9}", lambda word: _typos().get(word[0], word[0]), fold(text))
 
     def place(self, name: str) -> int | None:
         found = _patterns()[name].search(self.said)
         return found.start() if found else None
+
+    def opens_a_clause(self, *names: str) -> bool:
+        """As a request does, with its verb or with "pode": "a Fulana pode encerrar?" requests nothing."""
+        clauses = re.split(r"[^\w\s%)]\s", self.said)
+        return any(_patterns()[name].match(clause) for clause in clauses for name in (*names, "polite"))
 
     def after_the_verb(self) -> "Cues":
         """What follows the last verb of registering, which is where its object stands."""

@@ -8,7 +8,7 @@ from aira_chat.intake.builtin import BuiltinReader
 from aira_chat.interpreter.corrections import awaits_source, changes_in
 from aira_chat.interpreter.cues import Cues, request_in
 from aira_chat.interpreter.intent import Intent, Kind, Router, Situation
-from aira_chat.interpreter.new_request import new_request
+from aira_chat.interpreter.new_request import by_the_records, new_request
 from aira_chat.interpreter.short_answers import explained_option, picked_option
 from aira_chat.pricing.metric_words import metric_named
 from aira_chat.schemas.amounts import find_amounts
@@ -43,6 +43,8 @@ class Interpreter:
             intent = new_request(text, task, self.services.platform) or intent
         if task and intent.kind == "question" and not files and _gives_a_usage(text, task):
             intent.kind = "simulate"
+        if intent.kind == "documents" and not files:
+            intent.kind = by_the_records(text, self.services.platform) or "documents"
         if intent.kind == "documents":
             intent.kind = self._triage(message, files)
         if task and task.goal != "unclear" and intent.kind == "unclear" and not files:
@@ -75,7 +77,7 @@ class Interpreter:
             return "contract" if has_customer else "plan"
         if has_customer or any(draft.legal_name for draft in customers):
             return "customer"
-        return "unclear" if files or Cues(request_in(message.pages[0].text))("create") else "other"
+        return "unclear" if files or Cues(request_in(message.pages[0].text))("create", "vaguely_creates") else "other"
 
 
 def _adds_to(task: Task, text: str) -> bool:

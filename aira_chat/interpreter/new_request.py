@@ -1,24 +1,41 @@
-"""Telling a new request from a correction, so that one customer's change never lands on another's draft."""
+"""What the registered records tell of a message: that it is a new request, and which."""
 
 import re
 
 from aira_chat.api_client.platform import Platform
 from aira_chat.interpreter.corrections import awaits_source
-from aira_chat.interpreter.intent import Intent, Situation
+from aira_chat.interpreter.intent import Intent, Kind, Situation
 from aira_chat.interpreter.rules import RuleRouter
+from aira_chat.knowledge import lexicon
 from aira_chat.readers.prices import read_plan_name
-from aira_chat.subgraphs.mentions import customers_named, name_words, possible_names
+from aira_chat.schemas.amounts import find_amounts
+from aira_chat.subgraphs.mentions import customers_named, name_words, plan_named, possible_names
 from aira_chat.subgraphs.task import CONTRACT_CHANGES, Task
 
 _ABOUT_RECORDS = ("update", "contract", *CONTRACT_CHANGES)
+_SHORT = 200
+_OF_THE_RECORD = {"plan", "tax_id", "legal_name"}
 _SOMEONES = re.compile(
     r"(?:mail|endereço|cadastro|mensalidade|franquia|vencimento) d[ao] ([A-ZÀ-Ú][\w ]{1,60}?)(?: para| pra| é|,|$)"
 )
 _OPENS_WITH_A_PLAN = re.compile(r"(?:e )?(?:o )?plano? [^:\d]{1,40}:.*\d", re.IGNORECASE | re.DOTALL)
 
 
+def by_the_records(text: str, platform: Platform) -> Kind | None:
+    """A short message with no telling verb that names a registered customer: "multa rescisória da Fulana"."""
+    if len(text) > _SHORT or "\n" in text:
+        return None
+    found, sure = customers_named(text, platform)
+    if sure and plan_named(text, platform):
+        return "contract"
+    if not found or "@" in text or any(each.currency or each.percent or not sure for each in find_amounts(text)):
+        return None
+    topics = lexicon.topics_in([*lexicon.phrases(text, lexicon.language_of(text))])
+    return "question" if topics - _OF_THE_RECORD else "status" if sure else None
+
+
 def new_request(text: str, task: Task, platform: Platform) -> Intent | None:
-    """What the message would ask for with no task in hand, when it is plainly not about this one."""
+    """What the message would ask for with no task in hand, so that one customer's change never lands on another's."""
     if awaits_source(task) or len(task.rows) != 1:
         return None
     fresh, row = RuleRouter().route(text, Situation()), task.rows[0]

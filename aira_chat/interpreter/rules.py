@@ -53,9 +53,19 @@ def _certain(text: str, cues: Cues, situation: Situation) -> Kind | None:
         return "amendment"
     if _FORMULA.search(text):
         return "continue" if situation.goal in ("plan", "contract") and not cues("create") else "plan"
-    if cues("create") and not _is_question(cues) and not cues("correct", "amendment", "replay"):
+    if (
+        cues("create")
+        and not _is_question(cues)
+        and not cues("correct", "amendment", "replay")
+        and not _is_a_change(cues)
+    ):
         return _object(cues)
     return None
+
+
+def _is_a_change(cues: Cues) -> bool:
+    """ "Registra o distrato" and "sobe 6%" create nothing."""
+    return cues("end", "adjust") and not cues("customer", "together") and not re.search(r"\bplano?\b", cues.said)
 
 
 def _holds_data(text: str) -> bool:
@@ -76,8 +86,14 @@ def _object(cues: Cues) -> Goal | None:
 
 
 def _is_question(cues: Cues) -> bool:
-    marked, commands = "?" in cues.said, cues(*_COMMANDS)
-    return (marked and (cues("asks") or not commands)) or (cues("asks") and not commands)
+    marked, commands = "?" in cues.said, cues(*_COMMANDS, "adjust")
+    if (marked and cues("asks")) or (cues("checks_whether") and not cues("create")):
+        return True
+    if commands and cues.opens_a_clause(*_COMMANDS, "adjust"):
+        return False
+    if cues("create", "vaguely_creates") and not cues("status"):
+        return cues("wonders") and marked
+    return marked or cues("wonders") or (cues("asks") and not commands)
 
 
 def _lookup(cues: Cues, situation: Situation) -> Kind | None:
@@ -92,7 +108,8 @@ def _lookup(cues: Cues, situation: Situation) -> Kind | None:
         return "simulate"
     if cues("export"):
         return "export"
-    if not (asking or cues("show")):
+    is_bare = len(cues.said.split()) < 4 and cues("plans", "renewals") and not cues(*_COMMANDS)
+    if not (asking or cues("show") or is_bare or (cues("renewals") and not cues(*_COMMANDS))):
         return None
     if situation.has_files:
         return "question" if asking else None
@@ -100,7 +117,7 @@ def _lookup(cues: Cues, situation: Situation) -> Kind | None:
         return "renewals"
     if cues("customers", "plans"):
         return "customers" if cues("customers") else "plans"
-    return "status" if cues("status") or not asking else "question"
+    return "status" if (cues("status") and not cues("clause")) or not asking else "question"
 
 
 def _change(cues: Cues, whole: Cues, situation: Situation) -> Kind | None:
@@ -111,12 +128,12 @@ def _change(cues: Cues, whole: Cues, situation: Situation) -> Kind | None:
         return None
     if cues("amendment"):
         return "amendment"
+    if cues("subscribe") and cues("on_a_plan"):
+        return "contract"
     if cues("adjust"):
         return "adjustment"
     if cues("end"):
         return "ending"
-    if cues("subscribe") and cues("on_a_plan"):
-        return "contract"
     if not cues("change", "correct"):
         return None
     if whole("customer_field") and not whole("contract_field"):

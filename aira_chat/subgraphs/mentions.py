@@ -92,18 +92,19 @@ def find_mentioned(mention: Mention, platform: Platform) -> CustomerDraft:
         )
         for stored in found[:_MOST_OPTIONS]
     ]
-    key = "chat.which_of_customers" if options else "chat.which_customer" if names_nobody else "chat.unknown_customer"
+    is_unknown = not names_nobody and (_CNPJ.search(said) or _CAPITALISED.search(said))
+    key = "chat.which_of_customers" if options else "chat.unknown_customer" if is_unknown else "chat.which_customer"
     if _MANY.search(fold(said)):
         key, options = "chat.one_at_a_time", []
     return CustomerDraft(questions=[Question.of(key, path="tax_id", options=options)])
 
 
 def plan_named(text: str, platform: Platform) -> Plan | None:
-    """The plan with the longest name that follows "plano" or "o", precedes "plan", or is the whole text."""
+    """The plan with the longest name that follows "plano", "o" or "on", precedes "plan", or is the whole text."""
     named = []
     for stored in platform.plans().items:
         name = r"\W{1,3}".join(word for word in words(stored.record.name) if word not in ("plano", "plan"))
-        forms = rf"\b(?:plano?|n?o)\W{{1,3}}{name}\b|\b{name} plan\b|^\W*{name}\W*$"
+        forms = rf"\b(?:plano?|[dn]?o|on)\W{{1,3}}{name}\b|\b{name} plan\b|^\W*{name}\W*$"
         # "Plano Ouro Plus" does not name the plan "Ouro".
         if name and any(not _CAPITALISED.match(text, found.end()) for found in re.finditer(forms, fold(text))):
             named.append(stored.record)

@@ -237,3 +237,12 @@ def test_a_clauses_heading_says_what_its_sentence_is_about(chat):
     name, text = contract(PRICES, f"Vigência. Vale de 1º de março de {YEAR} até 31 de maio de {YEAR}.")
     chat.register("", (name, text.replace(b"As faturas vencem todo dia 10", b"Vencimento. Dia 28")))
     assert (spans(chat), chat.contracts[0].due_day) == ([(f"{YEAR}-03-01", f"{YEAR}-05-31")], 28)
+
+
+def test_a_registered_name_tells_what_a_message_with_no_verb_is_about(signed):
+    assert "Plano" in signed.say("situação da Cedro Alto").reply
+    assert "IPCA" in signed.say("índice de correção cedro alto").sources[0].quote
+    signed.register(BASIC_TEXT)
+    signed.register(IPE_TEXT)
+    signed.say(f"Ipê Roxo fechou o Básico, começa em 01/03/{YEAR}")
+    assert signed.writes == [("create", "contract")]
