@@ -147,7 +147,7 @@ class _Scanner:
             after = index + 3 if (following, self.at(index + 2)) == ("de", "real") else index + 1
             value = found.value if found.currency and found.value < 1 else found.value / 100
             return replace(found, value=value, currency=found.currency or _CENTS[word]), after
-        unit = index + (word == "de" and following in _CURRENCY_WORDS)
+        unit = index + (word in ("de", "us") and following in _CURRENCY_WORDS)
         if self.at(unit) in _CURRENCY_WORDS and (found.spelled or self.on_the_line(unit)):
             found, index = replace(found, currency=found.currency or _CURRENCY_WORDS[self.at(unit)]), unit + 1
         return self.with_cents(found, index)

@@ -183,7 +183,8 @@ BUYER_VOICE = either(r"""
     (?:aceitamos|aprovamos|aceite d)a? (?:a )?(?:sua )?proposta, proposta (?:esta )?(?:aprovada|aceita),
     (?:solicit\w+ a|interesse na) contratacao,
     (?:nossos|meus|segue[m]?(?: os)?) dados (?:para|pra|p/|cadastrais|de faturamento),
-    (?:facam|fazer) (?:o )?nosso cadastro, (?:podem?|favor) (?:faturar|emitir), dados (?:\w+ )?(?:na|da) (?:minha )?assinatura,
+    (?:facam|fazer) (?:o )?nosso cadastro, (?:podem?|favor) (?:faturar|emitir),
+    dados (?:\w+ )?(?:na|da) (?:minha )?assinatura,
     (?:vamos ficar|ficamos) com o plano, (?:mand|envi|emit)\w+ (?:o boleto|a nota) (?:para|pra) (?:nos|mim|a gente),
     pagaremos, solicitamos [ao] (?:aumento|upgrade|cancelamento|ativacao|instalacao),
     (?:pedido|solicitacao) de (?:cotacao|proposta|orcamento), we (?:would like|want) to (?:buy|order|subscribe),
@@ -196,7 +197,8 @@ TO_SUPPLIERS = either(r"""
 SELLER_VOICE = either("""
     noss[ao]s? (?:proposta|honorarios|servicos|planos?|plataforma|precos|sistema|clientes?),
     agradecemos (?:a|pela) (?:escolha|preferencia|confianca), fornecedor(?:es)?, pix, pedi(?:u|ram) (?:o )?nosso,
-    executiv[ao] de (?:contas|vendas), (?:cnpj|dados) (?:del[ae]s?|de voces), seu cnpj, fech(?:ei|amos), our (?:proposal|fees|services)
+    executiv[ao] de (?:contas|vendas), (?:cnpj|dados) (?:del[ae]s?|de voces), seu cnpj, fech(?:ei|amos),
+    our (?:proposal|fees|services)
 """)
 # Signs that the customer is not the one company in the text: it is anyone, or its data is still to come.
 CUSTOMER_ELSEWHERE = either(r"""

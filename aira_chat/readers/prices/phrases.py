@@ -65,6 +65,16 @@ def _every(match: Match) -> list[Token] | None:
     return _joined(match, "period", note=names[0] if names else "other")
 
 
+def _from_time_to_time(match: Match) -> list[Token] | None:
+    """ "De 3 em 3 meses"."""
+    return _every(match) if match.tokens[1].value == match.tokens[-1].value else None
+
+
+def _count_if_whole(match: Match) -> list[Token] | None:
+    """ "Começam com 17" counts something; "uns 17,90" is a price."""
+    return None if _has_cents(match.tokens[1]) else _joined(match, "estimate")
+
+
 def _period(match: Match) -> list[Token]:
     return _joined(match, "period", note=match.tokens[-1].note)
 
@@ -161,12 +171,14 @@ _TIMES = rules(
     ("<Count: number> <Time: time> first", _opening),
     ("<Count: number>? first <Time: fee>", _first_fees),
     ("<Count: [number ordinal]> <Time: time>", _duration),
+    ("of number in duration", _from_time_to_time),
     ("[per each] duration", _every),
     ("(of? [per each] | [in to the of]) filler? time", _period),
     ("[aside time]? <It: number> period", _day_of_the_month),
     ("from the? time? date", _named("since")),
     (f"comma? (former [of filler]{{0,2}} | not filler?) <Old: {_VALUE}> {_NOUN_OR_NONE} period? comma?", _was),
     (f"about [number ordinal] of? {_NOUN} period? (?! filler? [included free])", _named("estimate")),
+    ("about number (?= [comma but] | $)", _count_if_whole),
 )
 # Only after a verb of change, since "de R$ 500 para 10 usuários" is otherwise no change at all.
 _CHANGES = rules(
@@ -200,7 +212,7 @@ _BARE_NUMBERS = rules(
         _as("money"),
     ),
     ("<It: number> (?! [word unit overage])", _price_if_cents),
-    ("<It: number> (?= each | per [word unit] | (of pay?)? [fee setup])", _as("money")),
+    ("<It: number> (?= each | per [word unit] | (of pay?)? [fee setup] | of product)", _as("money")),
     (
         "<Before: [word count usage] [of colon filler]?>? <It: number> <After: period [included free]?>",
         _price_unless_counted,

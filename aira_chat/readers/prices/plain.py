@@ -6,8 +6,8 @@ _NOT_A_PRICE = r"(?![\d%]|[.,]\d|\s?(?:reais|mil\b|k\b|centavos|cada|por\b|/\s?m
 _REFERENCE = (
     r"n\.?[º°]|n[uú]mero|#|cl[aá]usulas?|par[aá]grafo|§|art(?:igo|\.)|inciso|lei|decreto|anexo|se[cç][aã]o|section"
     r"|clause"
-    r"|ramal|ext\.|protocolo|c[oó]d(?:igo|\.)|vers[aã]o|cep|ag[eê]ncia|sala|conj(?:unto|\.)|apto\.?|andar"
-    r"|po|account|order form"
+    r"|ramal|ext\.|protocolo|c[oó]d(?:igo|\.)|vers[aã]o|cep|ag[eê]ncia|port[aã]o|sala|conj(?:unto|\.)|apto\.?|andar"
+    r"|po(?: is)?|ref\.?|account|order form|(?-i:Pedido)(?= \d{4})"
     r"|contrato|proposta|or[cç]amento|oportunidade|ticket|id"
 )
 _SHAPES = (
@@ -17,10 +17,13 @@ _SHAPES = (
     r"(?:\+\d\d\s?)?\(\d\d\)\s?\d{4,5}[- ]?\d{4}\b|\+\d\d[ \d-]{9,15}\d|\b0800[ -]?\d{3}[ -]?\d{4}",
     r"\b(?:tel|telefone|fone|cel|celular|phone)\W{1,3}[\d -]{7,14}\d",
     r"\b\d\d\.?\d{3}-\d{3}\b(?![.,]\d)",  # CEP
-    r"^\[[\d/:, ]{4,22}\][^:\n$]{1,30}:|^[\d/]{8,10},? \d\d:\d\d - [^:\n$]{1,30}:",  # who spoke in a chat, and when
+    r"^\[[\d/:, ]{4,22}\][^:\n$]{1,30}:|^[\d/]{5,10},? \d\d:\d\d - [^:\n$]{1,30}:",  # who spoke in a chat, and when
     r"^(?:de|para|cc|from|to|enviad[oa](?: em)?|sent|date|data):(?![ \t]*(?:r?\$|\d+\b(?![/ ]\w)))[^\n$%]{0,200}$",
     r"\b\d\d?(?::\d\d){1,2}h?\b|\b\d\d?h\d\d\b|\b\d\d?\s?[ap]m\b|\b(?:[àa]s|das) \d\d?h\b|\b(?:24|12"
     r"|8)\s?[x/]\s?[57]\b",
+    r"\b\d\d?h ?(?:[-–]|[àa]s?) ?\d\d?h\b|\b\d\d?[º°]? andar\b",
+    r"\bat[eé] o \d\d?[º°o] dia(?: [uú]til)?(?= *[.,;]| d[eo] (?:cada )?m[eê]s)",  # a due day
+    r"(?<!por )(?<!cada )(?<![an]o )\bdia \d\d?(?=[.,;]?(?: de cada m[eê]s| ?$)|[.,;] )|\b\d\d?-day terms",
     r"\b(?:às|das|pelas) (?:duas|tr[eê]s|quatro|cinco|seis|sete|oito|nove|dez|onze)(?= da (?:tarde|manh[aã]|noite)"
     r"|[.,!]|$)",
     r"\b(?:rua|avenida|av\.|alameda|rodovia|travessa|pra[cç]a|estrada) (?:d[aeo]s? )?(?-i:[A-ZÀ-Ú0-9])[^\n$,;]{0,50}"

@@ -15,6 +15,7 @@ from aira_chat.text import fold
 _MARKS = {",": "comma", "(": "comma", ")": "comma", "|": "comma", ":": "colon", "=": "colon", ";": "semicolon"}
 _MARKS |= {".": "stop", "!": "stop", "?": "stop", "-": "dash", "×": "alarm", "%": "alarm"}
 _ACCENT_MATTERS = {"é": "eh", "há": "tem"}  # folded, these verbs would be "and" and "hectare"
+_ONCE = re.compile(r"1(?: vez|x)\b", re.IGNORECASE)
 _SMALLEST, _LARGEST = Decimal("1e-9"), Decimal("1e11")
 _THREE_PLACES = {"pt": re.compile(r"[1-9]\.\d{3}(?![\d.,])"), "en": re.compile(r"[1-9],\d{3}(?![\d.,])")}
 _FOREIGN_DECIMAL = {"pt": re.compile(r"\d\.\d\d?(?!\d)"), "en": re.compile(r"\d,\d\d?(?!\d)")}
@@ -100,7 +101,7 @@ def _is_a_word(text: str, written: Written) -> bool:
     quote = text[written.start : written.end]
     around = f"{text[max(written.start - 20, 0) : written.start]}\0{text[written.end : written.end + 3]}"
     in_a_name = quote.isalpha() and quote.istitle() and re.search(r"\b[A-ZÀ-Ú]\w+ \0|\0 [A-ZÀ-Ú][a-zà-ú]", around)
-    return bool(in_a_name) or text[written.start : written.end + 4].lower() == "1 vez"
+    return bool(in_a_name) or bool(_ONCE.match(text, written.start))
 
 
 def _amount(text: str, written: Written, language: Language, mixed: bool) -> Token:
