@@ -6,7 +6,7 @@ from aira_chat.api_client.platform import Platform
 from aira_chat.interpreter.corrections import awaits_source
 from aira_chat.interpreter.intent import Intent, Kind, Situation
 from aira_chat.interpreter.rules import RuleRouter
-from aira_chat.knowledge import lexicon
+from aira_chat.knowledge.lexicon import topics_of
 from aira_chat.readers.prices import read_plan_name
 from aira_chat.schemas.amounts import find_amounts
 from aira_chat.subgraphs.mentions import customers_named, name_words, plan_named, possible_names
@@ -30,8 +30,7 @@ def by_the_records(text: str, platform: Platform) -> Kind | None:
         return "contract"
     if not found or "@" in text or any(each.currency or each.percent or not sure for each in find_amounts(text)):
         return None
-    topics = lexicon.topics_in([*lexicon.phrases(text, lexicon.language_of(text))])
-    return "question" if topics - _OF_THE_RECORD else "status" if sure else None
+    return "question" if topics_of(text) - _OF_THE_RECORD else "status" if sure else None
 
 
 def new_request(text: str, task: Task, platform: Platform) -> Intent | None:

@@ -166,6 +166,10 @@ def topics_in(found: Collection[Phrase]) -> set[str]:
     return {name for phrase in found for topic in phrase.topics for name in meaning(topic, ())}
 
 
+def topics_of(text: str) -> set[str]:
+    return topics_in([*phrases(text, language_of(text))])
+
+
 def terms(text: str, language: Language) -> Counter[str]:
     """What a passage is found by: the stems of its words, less filler, and each topic that it speaks of."""
     found: Counter[str] = Counter()

@@ -6,6 +6,7 @@ from typing import Any
 from langchain_core.runnables import Runnable
 
 from aira_chat.errors import AiraError
+from aira_chat.knowledge.lexicon import topics, topics_of
 from aira_chat.messages import say
 from aira_chat.schemas.dates import find_dates, months_after
 from aira_chat.schemas.evidence import Evidence
@@ -110,7 +111,8 @@ def consult(conversation: Conversation, turn: Turn, parts: Parts, subgraph: Runn
     answer = subgraph.invoke(asked, config_of(turn.thread))
     measure("answer", "answered" if answer["answered"] else "declined", rewritten=answer["rewritten"])
     turn.said.append(answer["reply"])
-    if not (answer["answered"] or conversation.questions or conversation.last_files):
+    is_on_contracts = any(not topics()[name].broad for name in topics_of(turn.text))
+    if not (answer["answered"] or is_on_contracts or conversation.questions or conversation.last_files):
         turn.said.append(say("chat.abilities"))
     turn.sources = [Evidence.model_validate(source) for source in answer["sources"]]
     conversation.questions = [*conversation.questions, turn.text][-_QUESTIONS_KEPT:]

@@ -246,3 +246,8 @@ def test_a_registered_name_tells_what_a_message_with_no_verb_is_about(signed):
     signed.register(IPE_TEXT)
     signed.say(f"Ipê Roxo fechou o Básico, começa em 01/03/{YEAR}")
     assert signed.writes == [("create", "contract")]
+
+
+def test_only_a_question_that_is_not_about_contracts_gets_the_list_of_abilities(signed):
+    assert "Eu posso" not in signed.elsewhere("t2").say("qual o foro da Cedro Alto?").reply
+    assert "Eu posso" in signed.elsewhere("t3").say("vai chover?").reply
