@@ -82,7 +82,7 @@ def _object(cues: Cues) -> Goal | None:
     places = [(place, goal) for goal in REGISTRABLE if (place := cues.place(goal)) is not None]
     if (only := cues.place("only")) is not None:
         places = [(place, goal) for place, goal in places if place > only]
-    return min(places)[1] if places else None
+    return min(places)[1] if places else "contract" if cues("everything") else None
 
 
 def _is_question(cues: Cues) -> bool:

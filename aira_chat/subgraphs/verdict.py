@@ -114,7 +114,8 @@ def judge_rows(task: Task, judge: Callable[[Row, list[Write]], Verdict]) -> Verd
     # Plans side by side share their doubts, and a list with nothing ready has only its questions left.
     if waiting and (task.goal == "plan" or not whole.writes):
         task.asked_row = waiting[0][0]
-        return Verdict(questions=waiting[0][1].questions, left_out=[] if task.goal == "plan" else whole.left_out)
+        is_shared = task.goal == "plan" or len({row.reason for row in whole.left_out}) == 1
+        return Verdict(questions=waiting[0][1].questions, left_out=[] if is_shared else whole.left_out)
     if not whole.writes:
         whole.closing = say("chat.no_rows")
     return whole

@@ -24,6 +24,7 @@ _MARKS = {
     "closing": re.compile(rf"^(?:{lexicon.CLOSINGS}\b[^\n\0]{{0,20}}|--)$|^{lexicon.CLOSINGS},", re.MULTILINE),
     "clause": re.compile(r"^\W{0,3}(?:clausula|clause|section)\b|\b(?:d?o\s)?objeto\s?:|^\d{1,2}\."
         r"(?:\d{1,2}\.?)?\s(?=[^\n]{45})", re.MULTILINE),
+    "postscript": re.compile(r"^(?:p\.? ?s\.?|em tempo|obs\.?) ?:", re.MULTILINE),
     "ours": re.compile(rf"\b{lexicon.OURS}\b"),
     "addressee": re.compile(rf"^(?:{lexicon.ADDRESSEE}\b|ao?(?=\n))", re.MULTILINE),
 }  # fmt: skip

@@ -24,7 +24,7 @@ _OWNER_NEXT = re.compile(
 )
 _PAYMENT = re.compile(rf"\b{lexicon.PAYMENT_DETAILS}\b[^\n]{{0,40}}$")
 _SOMEONE_ELSES = re.compile(
-    r"\bcnpj\sd[ao]s?\s(?!empresa|firma|client|sede|matriz|filial|contratante)(\w+)[^\n]{0,25}$"
+    r"\bcnpj\sd[ao]s?\s(?!empresa|firma|client|sede|matriz|filial|unidade|contratante)(\w+)[^\n]{0,25}$"
 )
 _ARRIVED = re.compile(r"\b(?:segue|achei|chegou|mandou|saiu|aqui|here)\b")
 _BILLS = re.compile(rf"\b(?:{lexicon.SENT_BILLS}|fatura\w+|cobra\w+|pagamentos?)\b")
@@ -326,6 +326,8 @@ class _Walk:
                 self.signers_until = self._paragraph_end(mark.end + 2)
             case "ours" if self._may_be_the_writer(mark):
                 self.current.signs["ours"] = 0
+            case "postscript" if "closing" in self.current.signs and not self.current.identified:
+                self.current, self.near = self.parties[-2], False  # it goes on from the body, not from the signature
             case "closing" | "ours" | "addressee":
                 self.open(mark).signs[mark.kind] = 0
                 self.shared = None

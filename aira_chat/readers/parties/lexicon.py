@@ -49,7 +49,7 @@ JOB_TITLES = either(
 )  # in a form, often a person
 ISSUER = either("emitente, emit, emissor[a]?, emitid[ao] por, issuer, issued by")
 BILLING_HEADINGS = either(r"""
-    (?:dados|informacoes|empresa|cnpj|entidade|unidade) (?:de|para|pra|p/)\s*(?:[ao] )?(?:faturamento|cobranca|faturar),
+    (?:dados|informacoes|empresa|cnpj|entidade|unidade) (?:de|a|para|pra|p/)\s*(?:[ao] )?(?:faturamento|cobranca|faturar),
     dados (?:para|pra|p/) (?:a )?(?:emissao d[ae] )?(?:nota(?: fiscal)?|nfs?-?e?),
     (?:faturar|faturad[ao]|cobrar) (?:para|a|de|contra), (?:bill|billed|sold|invoice)[\s-]to,
     billing (?:entity|information|details), responsavel pelo pagamento
@@ -80,7 +80,8 @@ BEFORE_A_PARTY = {
         (?:fatur|cobr)\w+ (?:\w+ ){0,5}?(?:contra|em nome d[ae]|pel[ao] filial|para a filial|[an]a filial|no cnpj),
         (?:notas?|nfs?|nfs?-e|boletos?) (?:\w+ ){0,6}?(?:contra|em nome d[ae]|no cnpj),
         (?:notas?|nfs?|nfs?-e|boletos?) (?:\w+ ){0,6}?(?:para|pra|pro|pela|na) (?:[ao] )?(?:filial|matriz|cnpj),
-        (?:fatur|cobr)(?:ar|e|em) (?:para|pra|pro|n[ao]|d[ae]), fatura (?:para|pra|pro|n[ao]),
+        emit(?:ir|a|e) (?:\w+ ){0,2}?em nome d[ae], (?:fatur|cobr)(?:ar|e|em) (?:para|pra|pro|n[ao]|d[ae]),
+        fatura (?:para|pra|pro|n[ao]),
         (?:invoice|bill)(?: to)?(?= (?:our|the)\b),
         quem (?:paga|pagara|vai pagar|contrata|contratara|vai contratar|assina o contrato) (?:e|sera|vai ser),
         (?:invoices?|billed) (?:\w+ ){0,3}?(?:issued|addressed|made out) to
@@ -133,7 +134,8 @@ AFTER_A_PARTY = {
         pagar(?:a|ao), pagam?, (?:se )?(?:obriga|compromete)(?:-se)? a pagar, devera pagar, remunerara, contrata,
         contratou, (?:resolve|deseja|quer|vai|decidiu) contratar, adere, aderiu, adquire, assinou, fechou, aceitou,
         aprovou, aceita a proposta, (?:shall|will|agrees to) pay, pays, subscribes, hires, engages,
-        (?:sera|deve ser) faturada, assume (?:o contrato|os pagamentos), arcara, custeara, pagou, confessa dever,
+        (?:sera|deve ser) faturada, assume (?:o contrato|os pagamentos), arcara, custeara, pagou,
+        (?:confessa|reconhece) dever,
         (?:em contrapartida )?desembolsara,
         (?:e a |sera a )?(?:unica )?responsavel pelos? pagamentos?,
         (?:e|sera) quem (?:paga|pagara|vai pagar|contrata|esta contratando|assina)
@@ -197,7 +199,7 @@ TO_SUPPLIERS = either(r"""
 SELLER_VOICE = either("""
     noss[ao]s? (?:proposta|honorarios|servicos|planos?|plataforma|precos|sistema|clientes?),
     agradecemos (?:a|pela) (?:escolha|preferencia|confianca), fornecedor(?:es)?, pix, pedi(?:u|ram) (?:o )?nosso,
-    executiv[ao] de (?:contas|vendas), (?:cnpj|dados) (?:del[ae]s?|de voces), seu cnpj, fech(?:ei|amos),
+    nos pagam?, executiv[ao] de (?:contas|vendas), (?:cnpj|dados) (?:del[ae]s?|de voces), seu cnpj, fech(?:ei|amos),
     our (?:proposal|fees|services)
 """)
 # Signs that the customer is not the one company in the text: it is anyone, or its data is still to come.

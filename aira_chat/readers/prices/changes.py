@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from aira_chat.documents.document import Document, Page
 from aira_chat.readers.prices.charge_changes import change_charges
@@ -207,10 +208,13 @@ def _ask_about_the_rest(editor: Editor, document: Document, statements: Sequence
 
 def _is_settled(editor: Editor, token: Token, sentence: Sentence) -> bool:
     """A word that announces a change that was made, or that names something which stays as it is."""
-    if token.note == "correction":
+    if token.note == "correction" or (token.tag == "was" and editor.edits and "quantity" in sentence.tags):
         return True
     if token.tag in AMOUNTS:
         return False
+    if token.tag == "change":  # "sobe a franquia pra 80" gives the new value; "sobe a franquia em 80" does not
+        before = [one.tag for one, other in pairwise(sentence.tokens) if other.tag in AMOUNTS]
+        return bool(editor.edits and before) and set(before) <= {"for", "to", "was"}
     clause = next((part for part in split_at(sentence.tokens, {"comma", "semicolon"}) if token in part), [])
     is_edited = any(edit.path.endswith(_FIELD_OF.get(token.tag, "?")) for edit in editor.edits)
     is_listed = token.tag in _FIELD_OF and sentence.tokens[-1].tag == "kept" and "money" not in sentence.tags

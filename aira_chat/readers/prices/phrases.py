@@ -212,6 +212,7 @@ _BARE_NUMBERS = rules(
         _as("money"),
     ),
     ("<It: number> (?! [word unit overage])", _price_if_cents),
+    ("<It: number> (?= and? was)", _as("money")),
     ("<It: number> (?= each | per [word unit] | (of pay?)? [fee setup] | of product)", _as("money")),
     (
         "<Before: [word count usage] [of colon filler]?>? <It: number> <After: period [included free]?>",

@@ -23,8 +23,8 @@ from aira_chat.subgraphs.task import Row, about
 from aira_chat.subgraphs.verdict import Verdict
 from aira_chat.text import fold
 
-_ADJUSTS = re.compile(r"reajust|adjust")
-_RAISES = re.compile(r"\b(?:aument\w+|sobe|subir|raise|increase)\b|\+\s?$")
+_ADJUSTS = re.compile(r"reajust|adjust|\b(?:precos|valores|prices) .{0,60}(?:sobem|aumentam|caem|go up|rise)")
+_RAISES = re.compile(r"\b(?:aument\w+|sobem?|subir|raise|increase)\b|\+\s?$")
 _LOWERS = re.compile(
     r"\b(?:reduz\w*|reducao|diminu\w+|a?baix(?:a|e|ar|ou)|abat\w+|descont\w+|cort(?:a|e|ar)|cai(?:u|r)?|caem|queda"
     r"|tir(?:a|e|ar)|barat\w+|deflacao|lower|decrease|reduce|cut|discount|drop)\b|(?:^|\s)-$"
