@@ -30,8 +30,9 @@ def show_form(review: Review, write: Write) -> None:
             edits = plan_inputs(record, key)
         else:
             edits = _customer_inputs(record, key) if isinstance(record, Customer) else _contract_inputs(record, key)
-        problem = st.container()
-        with st.container(horizontal=True, gap="xsmall"):
+        foot = st.container(key="form-foot", gap="xsmall")
+        problem = foot.container()
+        with foot.container(horizontal=True, gap="xsmall"):
             saved = st.form_submit_button(say("ui.save"), type="primary", disabled=review.conversation.busy)
             st.form_submit_button(say("ui.cancel"), on_click=review.open_form, args=(None,))
     if saved and write.row is not None:

@@ -26,7 +26,8 @@ def show_review(conversation: Conversation, proposal: Proposal, actions: DeltaGe
     """Tells whether the operator has changes that are not saved."""
     review, bulk = Review(conversation, proposal), is_bulk(proposal)
     left, right = st.columns([5, 3] if bulk else [11, 10], gap="medium")
-    with left, st.container(key="review", height=_PANE, border=False, gap="small"):
+    # A pane for each proposal, so that a new one opens at its findings and not where the last was scrolled to.
+    with left, st.container(key=f"proposal-{proposal.id}", height=_PANE, border=False, gap="small"):
         said = next((entry for entry in reversed(conversation.entries) if entry["proposal"] == proposal.id), None)
         for note in said["notes"] if said else []:
             show(note, "note warning")
