@@ -94,6 +94,41 @@ def test_a_workbook_is_proved_until_a_tier_is_edited(app, office):
     assert [tier.unit_price for tier in tiers] == [Decimal("29.9"), Decimal("21.75"), 16]
 
 
+def test_charges_are_added_and_removed_in_the_form(app, office):
+    def save_with(metric, price):
+        spare.get_by_label("Métrica").fill(metric)
+        spare.get_by_label("Faixa 1: preço unitário").fill(price)
+        app.click("Salvar")
+
+    spare = app.page.locator(".st-key-charge-new")
+    app.say("cria o plano Avisos: R$ 2,00 por carta")
+    app.click("Editar plano")
+    expect(app.button("Salvar")).to_be_in_viewport()
+    app.fill("Mínimo sobre a fatura inteira", "300")
+    app.page.get_by_text("Adicionar uma cobrança por uso").click()
+    save_with("telegramas", "")
+    expect(app.page.get_by_text("Toda cobrança precisa de uma métrica")).to_be_in_viewport()
+    save_with("telegramas", "9,50")
+    app.sees("Telegramas: R$ 9,50 cada. Mínimo de R$ 300,00 sobre a fatura inteira.")
+    expect(app.page.locator(".note.warning").filter(has_text="Telegramas usa um medidor novo")).to_be_in_viewport()
+
+    app.click("Editar plano")
+    remove = app.page.get_by_text("Remover esta cobrança")
+    remove.nth(0).click()
+    remove.nth(1).click()
+    app.click("Salvar")
+    app.sees("o plano não cobraria nada")
+    remove.nth(1).click()
+    app.page.get_by_text("Adicionar uma cobrança por uso").click()
+    save_with("selos", "0,10")
+    app.sees("Selos: R$ 0,10 cada")
+    app.approve()
+    plan = office.platform.find_plan("Avisos").record
+    prices = [(charge.meter, charge.tiers[0].unit_price) for charge in plan.charges]
+    assert prices == [("telegramas", Decimal("9.5")), ("selos", Decimal("0.1"))]
+    assert [(limit.covers, limit.minimum) for limit in plan.limits] == [(["telegramas", "selos"], 300)]
+
+
 def test_editing_the_customer_and_the_terms_of_a_discounted_contract(app, office):
     app.say("", contract("A mensalidade é de R$ 1.000,00, com desconto permanente de 20%."))
     app.click("A fatura inteira")

@@ -81,15 +81,20 @@ def contract_edits(contract: Contract, typed: Mapping[str, str | date | bool | N
     return {f"terms.{name}": value for name, value in after.model_dump(mode="json", include=changed).items()}
 
 
-def plan_edits(plan: Plan, typed: Mapping[str, Any]) -> Edits:
-    """`typed` is the whole plan as the form has it."""
+def plan_edits(plan: Plan, typed: Mapping[str, Any], first_removed: int | None = None) -> Edits:
+    """`typed` is the whole plan as the form has it, and `first_removed` the index of the first charge taken out."""
     try:
         edited = Plan.model_validate(typed)
     except ValidationError as error:
         field = field_label(".".join(map(str, error.errors()[0]["loc"])))
         raise InvalidEdit(say("ui.does_not_fit", cause=f"{field}: {cause_of(error)}".lstrip(": "))) from None
     old, new = (PlanDraft.of(each).model_dump(mode="json") for each in (plan, edited))
-    return dict(_differences("plan", old, new))
+    # Evidence is kept by position, so a charge that moves up is sent whole, or it would show the removed one's.
+    before, after = old["charges"], new["charges"]
+    in_place = len(before) if first_removed is None else first_removed
+    edits = dict(_differences("plan", old | {"charges": before[:in_place]}, new | {"charges": after[:in_place]}))
+    edits |= {f"plan.charges.{index}": after[index] for index in range(in_place, len(after))}
+    return edits | {f"plan.charges.{index}": None for index in reversed(range(len(after), len(before)))}
 
 
 def _differences(path: str, old: JsonValue, new: JsonValue) -> Iterator[tuple[str, JsonValue]]:

@@ -20,7 +20,7 @@ from aira_chat.ui.text import capital, plain, show
 
 Json = dict[str, Any]
 
-_MOST_TIERS = 40
+_MOST_TIERS, _NEW_CHARGE_TIERS = 40, 3
 _TIER_FIELDS = ("up_to", "unit_price", "flat_fee", "package_size")
 
 
@@ -54,13 +54,28 @@ def plan_inputs(plan: Plan, key: str) -> Callable[[], Edits]:
         "setup_fee": boxes.text(setup, "setup_fee", _price(plan.setup_fee)),
     }
     words["currency"] = boxes.text(currency, "currency", plan.currency).strip()
-    charges = [_charge_inputs(charge, _Boxes(f"{key} {index}")) for index, charge in enumerate(plan.charges)]
+    charges = []
+    for index, charge in enumerate(plan.charges):
+        with st.container(border=True, gap="xsmall", key=f"charge-{index}"):
+            read = _charge_inputs(charge, _Boxes(f"{key} {index}"))
+            charges.append(None if st.checkbox(say("ui.remove_charge"), key=f"{key} {index} remove") else read)
+    with st.expander(say("ui.add_charge"), icon=":material/add:"), st.container(gap="xsmall", key="charge-new"):
+        spare = _charge_inputs(Charge.model_construct(metric="", tiers=[]), _Boxes(f"{key} new"))
     limits = _limit_inputs(plan, key)
 
     def edits() -> Edits:
-        typed = [charge() for charge in charges]
-        renamed = {old.metric: new["metric"].strip() for old, new in zip(plan.charges, typed, strict=True)}
-        return plan_edits(plan, words | _amounts(fees) | {"charges": typed, "limits": limits(renamed)})
+        kept = {index: read() for index, read in enumerate(charges) if read}
+        new = spare()
+        added = [new] if new["metric"] or new["meter"] or new["included"] or new["tiers"] else []
+        typed, amounts = [*kept.values(), *added], _amounts(fees)
+        if not all(charge["metric"] and charge["tiers"] for charge in typed):
+            raise InvalidEdit(say("ui.charge_needs"))
+        if charges and not typed and not any(amounts.values()):
+            raise InvalidEdit(say("ui.bills_nothing"))
+        renamed = {plan.charges[index].metric: charge["metric"] for index, charge in kept.items()}
+        bounds = limits(renamed, [charge["metric"] for charge in added])
+        first_removed = charges.index(None) if None in charges else None
+        return plan_edits(plan, words | amounts | {"charges": typed, "limits": bounds}, first_removed)
 
     return edits
 
@@ -79,40 +94,37 @@ def _amounts(texts: dict[str, str]) -> Json:
 
 
 def _charge_inputs(charge: Charge, boxes: _Boxes) -> Callable[[], Json]:
-    with st.container(border=True, gap="xsmall"):
-        metric, meter, aggregation = st.columns(3, gap="xsmall")
-        words = {
-            "metric": boxes.text(metric, "metric", charge.metric),
-            "meter": boxes.text(meter, "meter", charge.meter).strip(),
-            "aggregation": boxes.choice(
-                aggregation, "aggregation", charge.aggregation, get_args(Aggregation), "ui.count_"
-            ),
-        }
-        allowance, mode = st.columns([1, 2], gap="xsmall")
-        included = boxes.text(allowance, "included", charge.included)
-        words["mode"] = boxes.choice(mode, "mode", charge.mode, get_args(Mode), "ui.mode_")
-        rows = _tier_inputs(charge, boxes.key) if len(charge.tiers) <= _MOST_TIERS else None
-        show(say("ui.tiers_how" if rows else "ui.too_many_tiers"), "muted")
+    metric, meter, aggregation = st.columns(3, gap="xsmall")
+    words = {
+        "metric": boxes.text(metric, "metric", charge.metric).strip(),
+        "meter": boxes.text(meter, "meter", charge.meter).strip(),
+        "aggregation": boxes.choice(aggregation, "aggregation", charge.aggregation, get_args(Aggregation), "ui.count_"),
+    }
+    allowance, increment, mode = st.columns(3, gap="xsmall")
+    included = boxes.text(allowance, "included", charge.included)
+    step = boxes.text(increment, "step", charge.step)
+    words["mode"] = boxes.choice(mode, "mode", charge.mode, get_args(Mode), "ui.mode_")
+    rows = _tier_inputs(charge, boxes.key) if len(charge.tiers) <= _MOST_TIERS else None
+    show(say("ui.too_many_tiers" if not rows else "ui.tiers_how" if charge.tiers else "ui.new_charge_how"), "muted")
 
     def read() -> Json:
         free = amount(included, field_label("included")) or Decimal(0)
         tiers = charge.model_dump()["tiers"] if rows is None else tiers_typed(rows, free)
-        return words | {"step": charge.step, "included": free, "tiers": tiers}
+        return words | _amounts({"step": step}) | {"included": free, "tiers": tiers}
 
     return read
 
 
 def _tier_inputs(charge: Charge, key: str) -> list[dict[str, str]]:
-    """A line for each tier, and an empty one for a new tier."""
+    """A line for each tier, and empty ones for new tiers."""
     for name, column in zip(_TIER_FIELDS, st.columns(4, gap="xsmall"), strict=True):
         column.caption(capital(field_label(name)))
     rows = []
-    for index, texts in enumerate(
-        [*(_tier_texts(charge, tier) for tier in charge.tiers), dict.fromkeys(_TIER_FIELDS, "")], 1
-    ):
+    spare = [dict.fromkeys(_TIER_FIELDS, "")] * (1 if charge.tiers else _NEW_CHARGE_TIERS)
+    for index, texts in enumerate([*(_tier_texts(charge, tier) for tier in charge.tiers), *spare], 1):
         row = {}
         for name, column in zip(_TIER_FIELDS, st.columns(4, gap="xsmall"), strict=True):
-            is_spare = index > len(charge.tiers)
+            is_spare = index > max(len(charge.tiers), 1)
             hint = say("ui.new_tier" if is_spare else "ui.no_bound") if name == "up_to" else None
             label = say("ui.tier_field", index=index, field=field_label(name))
             row[name] = column.text_input(
@@ -144,10 +156,10 @@ def tiers_typed(rows: list[dict[str, str]], included: Decimal) -> list[Json]:
     return sorted(tiers, key=lambda tier: tier.get("up_to", Decimal("Infinity")))
 
 
-def _limit_inputs(plan: Plan, key: str) -> Callable[[dict[str, str]], list[Json]]:
+def _limit_inputs(plan: Plan, key: str) -> Callable[[dict[str, str], list[str]], list[Json]]:
     """Each limit, and the whole invoice's where the plan has none."""
     whole = Limit(covers=plan.metrics, with_fixed_fee=True)
-    has_whole = any(scope_of(limit, plan) == say("describe.whole_invoice") for limit in plan.limits)
+    has_whole = any(_is_whole(limit, plan) for limit in plan.limits)
     typed = []
     for index, limit in enumerate(plan.limits if has_whole or not plan.charges else [*plan.limits, whole]):
         boxes, texts = _Boxes(f"{key} limit {index}"), {}
@@ -156,11 +168,19 @@ def _limit_inputs(plan: Plan, key: str) -> Callable[[dict[str, str]], list[Json]
             texts[name] = boxes.text(column, name, getattr(limit, name), label)
         typed.append((limit, texts))
 
-    def read(renamed: dict[str, str]) -> list[Json]:
-        return [
-            {"covers": [renamed[metric] for metric in limit.covers], "with_fixed_fee": limit.with_fixed_fee, **bounds}
-            for limit, texts in typed
-            if (bounds := _amounts(texts))
-        ]
+    def read(renamed: dict[str, str], added: list[str]) -> list[Json]:
+        """`renamed` has the metrics that stay. A limit goes with the last thing that it covers."""
+        limits = []
+        for limit, texts in typed:
+            covers = [renamed[metric] for metric in limit.covers if metric in renamed]
+            if _is_whole(limit, plan):  # as its label says, so it takes in a new charge
+                covers += [metric for metric in added if metric not in covers]
+            if (bounds := _amounts(texts)) and (covers or limit.with_fixed_fee):
+                limits.append({"covers": covers, "with_fixed_fee": limit.with_fixed_fee, **bounds})
+        return limits
 
     return read
+
+
+def _is_whole(limit: Limit, plan: Plan) -> bool:
+    return scope_of(limit, plan) == say("describe.whole_invoice")
