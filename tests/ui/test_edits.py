@@ -19,9 +19,9 @@ from aira_chat.ui.chat.welcome import SAMPLES
 from aira_chat.ui.curve import quantities
 from aira_chat.ui.review.bulk import lines_of, row_edits
 from aira_chat.ui.review.edits import amount, contract_edits, customer_edits, customer_texts, plan_edits
-from aira_chat.ui.review.fields import plan_fields
+from aira_chat.ui.review.fields import plan_fields, quote_beside
 from aira_chat.ui.review.plan_form import tiers_typed
-from aira_chat.ui.source.markup import page_text, sheet_grid
+from aira_chat.ui.source.markup import excerpt, page_text, sheet_grid
 
 PLAN = Plan(
     name="Frota",
@@ -70,6 +70,15 @@ def test_only_what_changed_in_a_plan_is_sent():
     typed["charges"][0]["tiers"][1]["up_to"] = 900
     with pytest.raises(InvalidEdit, match="só a última fica sem limite"):
         plan_edits(PLAN, typed)
+
+
+def test_a_charge_that_moves_up_is_sent_whole_and_those_before_it_not_at_all():
+    first, second, third = (Charge(metric=metric, tiers=[Tier(unit_price=1)]) for metric in "abc")
+    plan = Plan(name="Três", charges=[first, second, third])
+    edits = plan_edits(plan, {"name": "Três", "charges": [first, third]}, first_removed=1)
+    assert list(edits) == ["plan.charges.1", "plan.charges.2"]
+    assert (edits["plan.charges.1"]["metric"], edits["plan.charges.2"]) == ("c", None)
+    assert list(plan_edits(plan, {"name": "Três", "charges": [*plan.charges, first]})) == ["plan.charges.3"]
 
 
 def test_tiers_are_typed_in_total_usage_and_in_any_order():
@@ -135,6 +144,20 @@ def test_evidence_follows_its_tier_when_the_first_was_dropped():
     assert [field.evidence.quote for field in plan_fields(PLAN, marks)[-2:]] == ["1", "2"]
 
 
+@pytest.mark.parametrize(
+    ("evidence", "value", "shown"),
+    [
+        (Evidence(cell="C7", quote="1.125"), "R$ 1,125 cada", "1,125"),
+        (Evidence(quote="teto de R$ 2000 ou R$ 200,50, mensalidade de R$ 200."), "R$ 200,00", "…R$ 200."),
+        (Evidence(quote="de 1.001 a 5.000 envios, R$ 0,40"), "R$ 0,40 cada", "…R$ 0,40"),
+        (Evidence(quote="a mensalidade passa a R$ 2.400,00"), "R$2,400.00", "…R$ 2.400,00"),
+        (Evidence(quote="mensalidade de duzentos reais"), "R$ 200,00", "mensalidade de duzentos reais"),
+    ],
+)
+def test_a_quote_shows_its_value(evidence, value, shown):
+    assert quote_beside(evidence, value) == shown
+
+
 def test_the_curve_has_both_sides_of_every_jump():
     assert set(quantities(PLAN, "rotas", Decimal(350))) >= {0, 50, 51, 200, 201, 300, 301, 350}
 
@@ -144,6 +167,13 @@ def test_a_source_s_text_is_escaped_and_highlighted():
         '<p>&lt;b&gt; <mark>R$ 5</mark></p><div class="aira-sheet"><table><tr><td>a</td><td><mark>b</mark></td>'
         in page_text("<b> R$ 5\na\tb", [(4, 8), (11, 12)])
     )
+
+
+def test_an_excerpt_cuts_no_number_in_half():
+    text = "1234567890123 " * 40 + "aqui" + " 1234567890123" * 40
+    shown = excerpt(text, (560, 564))
+    assert "…1234567890123 " in shown
+    assert " 1234567890123…" in shown
 
 
 def test_a_long_source_opens_at_its_highlight():

@@ -1,7 +1,9 @@
 """A value beside its evidence."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 
 import streamlit as st
 
@@ -19,6 +21,8 @@ Marks = Mapping[str, Evidence]
 
 _MOST_WITH_BUTTONS = 60
 _LONGEST_QUOTE, _QUOTE_IN_VIEW = 160, 24
+_CELL_NUMBER = re.compile(r"\d{1,15}\.\d{1,12}")
+_PRICE = re.compile(r"[A-Z]*\$ ?(?P<amount>[\d.,]+?)(?:[.,]00)?(?: |$)")
 _NEEDS_A_LOOK = ("ocr", "inferred", "assumed")
 
 
@@ -62,7 +66,8 @@ def plan_fields(plan: Plan, marks: Marks, before: Plan | None = None) -> list[Fi
         for place, field in new.items()
         for was in [old[place].value if place in old else "—"]
     ]
-    return changed + [Field(field.label, "—", was=field.value) for place, field in old.items() if place not in new]
+    gone = (field for place, field in old.items() if place not in new)
+    return changed + [Field(field.label, "—", was=field.value, indented=field.indented) for field in gone]
 
 
 def _by_place(fields: list[Field]) -> dict[tuple[str, str, int], Field]:
@@ -139,9 +144,18 @@ def show_fields(review: Review, fields: Sequence[Field], key: str) -> None:
         show_table((field.label, f"{field.was} → {field.value}" if field.was else field.value) for field in rest)
 
 
-def _from_value(quote: str, value: str) -> str:
+def quote_beside(evidence: Evidence, value: str) -> str:
     """Only a quote's start is in view, so a long one starts at the value."""
+    quote = evidence.quote
+    if evidence.cell and evidence.page:  # a list's whole row
+        return ""
+    if evidence.cell and _CELL_NUMBER.fullmatch(quote):  # "1.125" would be read in Portuguese as over a thousand
+        return number(Decimal(quote))
     start = quote.find(value) if len(quote) > _QUOTE_IN_VIEW else 0
+    if start < 0 and (price := _PRICE.match(value)):  # the source may have no cents, or another language's separators
+        digits = re.sub(r"[.,]", "[.,]?", price["amount"])
+        found = re.search(rf"[A-Z]*\$\s?{digits}(?:[.,]00)?(?![.,]?\d)", quote)
+        start = found.start() if found else 0
     return shortened(f"…{quote[start:]}" if start > 0 else quote, _LONGEST_QUOTE)
 
 
@@ -152,8 +166,7 @@ def _show_evidence(review: Review, field: Field, key: str) -> None:
     place = (evidence.cell or "").rpartition("!")[2] or (evidence.page and say("ui.page_short", page=evidence.page))
     badge = str(place) if place and evidence.origin == "read" else f"{origin}, {place}" if place else origin
     colour = "orange" if evidence.origin in _NEEDS_A_LOOK else "blue" if evidence.origin == "typed" else "gray"
-    quote = "" if evidence.cell and evidence.page else _from_value(evidence.quote, field.value)  # a list's whole row
-    label = f":{colour}-badge[{plain(badge)}] {plain(quote)}"
+    label = f":{colour}-badge[{plain(badge)}] {plain(quote_beside(evidence, field.value))}"
     with st.container(width=170, key=f"focused-{key}" if evidence == review.focus else None):
         if evidence.file_id and review.proposal.files:
             st.button(label, key, on_click=review.look_at, args=(evidence,), type="tertiary", size="small", wrap=False)

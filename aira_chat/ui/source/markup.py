@@ -31,6 +31,10 @@ def _marked(text: str, start: int, end: int, spans: Sequence[Span]) -> Iterator[
 def excerpt(text: str, span: Span) -> Html:
     """The words with a little of what stands round them."""
     start, end = max(0, span[0] - _CONTEXT), min(len(text), span[1] + _CONTEXT, span[0] + _LONGEST_LINE)
+    if start:  # at a whole word, since half of a number reads as another number
+        start = max(start, text.find(" ", start, span[0]) + 1)
+    if end < len(text) and (space := text.rfind(" ", span[1], end)) > 0:
+        end = space
     return tag(
         "div", "…" * (start > 0), *_marked(text, start, end, [span]), "…" * (end < len(text)), kind="aira-excerpt"
     )
