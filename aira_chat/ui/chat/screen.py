@@ -6,7 +6,7 @@ from aira_chat import limits
 from aira_chat.messages import say
 from aira_chat.ui.chat.conversation import Conversation
 from aira_chat.ui.chat.trace import follow_turn
-from aira_chat.ui.chat.transcript import show_asked, show_transcript
+from aira_chat.ui.chat.transcript import ASSISTANT_ICON, show_asked, show_transcript
 from aira_chat.ui.chat.welcome import show_welcome
 from aira_chat.ui.review.screen import show_review
 from aira_chat.ui.text import plain
@@ -27,7 +27,7 @@ def show_screen(visit: Visit) -> None:
             show_welcome(conversation)
         if running and not proposal:
             show_asked(running.asked)
-        live = actions if proposal else st.chat_message("assistant", avatar=":material/task_alt:") if running else None
+        live = actions if proposal else st.chat_message("assistant", avatar=ASSISTANT_ICON) if running else None
     with bar:
         _message_box(conversation, unsaved)
     if running and live:

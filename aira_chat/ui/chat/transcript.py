@@ -12,6 +12,7 @@ from aira_chat.ui.chat.conversation import Conversation, Entry
 from aira_chat.ui.source.viewer import show_source_dialog
 from aira_chat.ui.text import plain, shortened, show, tag
 
+ASSISTANT_ICON = ":material/chat_bubble:"
 _LONGEST_SHOWN = 3_000
 _DECISIONS = {"approve": "ui.you_approved", "reject": "ui.you_rejected", "editing": "ui.you_edited"}
 
@@ -21,7 +22,7 @@ def show_transcript(conversation: Conversation) -> None:
         st.button(say("ui.earlier"), on_click=conversation.show_earlier, type="tertiary", icon=":material/history:")
     for age, entry in reversed(list(enumerate(reversed(conversation.entries)))):
         show_asked(entry["asked"])
-        with st.chat_message("assistant", avatar=":material/task_alt:"):
+        with st.chat_message("assistant", avatar=ASSISTANT_ICON):
             _answer(conversation, entry, age)
 
 

@@ -33,7 +33,10 @@ def show_welcome(conversation: Conversation) -> None:
     with st.container(key="sentences", gap="xsmall"):
         for name in _SENTENCES:
             sentence = say(f"ui.sentence_{name}")
-            st.button(plain(sentence), on_click=conversation.press, args=(sentence,), width="stretch", wrap=True)
+            hint = (
+                f"  \n:gray[{say('ui.sample_amendment_why')}]" if name == "question" else ""
+            )  # it asks about that one
+            st.button(plain(sentence) + hint, on_click=conversation.press, args=(sentence,), width="stretch", wrap=True)
 
 
 def _send_file(conversation: Conversation, name: str) -> None:

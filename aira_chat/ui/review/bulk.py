@@ -81,7 +81,7 @@ def _table(review: Review) -> tuple[list[Line], dict[str, list[object]]]:
         lines = lines_of(review.proposal)
         texts = [customer_texts(line.customer or CustomerDraft(legal_name=line.name)) for line in lines]
         columns: dict[str, list[object]] = {"ticked": [line.ticked for line in lines]}
-        columns |= {"legal_name": [], "status": [line.status for line in lines]}
+        columns |= {"legal_name": [], "status": [capital(line.status).removesuffix(".") for line in lines]}
         names = sorted(CUSTOMER_FIELDS, key=lambda name: name == "trade_name")
         for name in names if any(line.customer for line in lines) else ["legal_name"]:
             columns[name] = [text[name] for text in texts]

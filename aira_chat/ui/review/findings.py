@@ -6,7 +6,7 @@ from aira_chat.messages import money, number, say
 from aira_chat.schemas.evidence import Finding
 from aira_chat.schemas.records import Plan
 from aira_chat.ui.review.state import Review
-from aira_chat.ui.text import show
+from aira_chat.ui.text import capital, show
 
 _MOST_IN_FULL = 8
 
@@ -18,7 +18,7 @@ def show_findings(review: Review) -> None:
     with st.container(gap="xxsmall"):
         for index, finding in enumerate(findings[:_MOST_IN_FULL]):
             with st.container(horizontal=True, wrap=False, gap="xsmall", vertical_alignment="center"):
-                show(_with_cost(review, finding), f"note {finding.severity}")
+                show(capital(_with_cost(review, finding)), f"note {finding.severity}")
                 if finding.evidence and finding.evidence.file_id and review.proposal.files:
                     key = review.key(f"finding {index}")
                     st.button(say("ui.look"), key, on_click=review.look_at, args=(finding.evidence,), size="small")

@@ -1,5 +1,6 @@
 """What the platform holds, each record with its audit trail."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -114,7 +115,8 @@ def _audit(visit: Visit, lines: Sequence[AuditLine]) -> None:
 def _summary(line: AuditLine) -> list[str]:
     files = ", ".join(file.partition(" (sha256:")[0] for file in line["files"].split("; "))
     action, outcome = say(f"chat.{line['action']}_{line['kind']}"), say(f"ui.outcome_{line['outcome']}")
-    return [moment(datetime.fromisoformat(line["when"])), line["actor"], action, outcome, line["key"], files]
+    key = re.sub(r"^[0-9A-Z]{12}\d\d\b", lambda cnpj: format_cnpj(cnpj[0]), line["key"])
+    return [moment(datetime.fromisoformat(line["when"])), line["actor"], action, outcome, key, files]
 
 
 def _audit_line(line: AuditLine) -> None:
