@@ -27,7 +27,8 @@ from aira_chat.store.store import Store
 from aira_chat.subgraphs.knowledge import Asked, State, build_knowledge_graph
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "knowledge"
-SETS = ("first", "second", "third", "fourth", "unseen", "fresh")  # the lexicon was never tuned on the last two
+DEVELOPED_ON = ("first", "second", "third", "fourth")
+SETS = (*DEVELOPED_ON, "unseen", "fresh")
 Sample = dict[str, str]
 
 

@@ -1,13 +1,17 @@
 """A message in mid-task, as typed edits to the drafts."""
 
 import re
+from decimal import Decimal
 
 from aira_chat.documents.document import Document
 from aira_chat.interpreter.cues import Cues
 from aira_chat.interpreter.intent import Intent
 from aira_chat.readers.formula import read_formula
+from aira_chat.readers.model.plan_changes import values_of
 from aira_chat.readers.prices import read_plan_name
+from aira_chat.readers.swaps import swaps_in
 from aira_chat.readers.workbook import read_hints
+from aira_chat.schemas.amounts import Written, find_amounts
 from aira_chat.schemas.dates import find_dates
 from aira_chat.schemas.drafts import PlanDraft
 from aira_chat.schemas.edits import Changes, Edit, Question
@@ -17,8 +21,14 @@ from aira_chat.subgraphs.mentions import name_words, plan_named, possible_names
 from aira_chat.subgraphs.plan_sources import for_one_customer
 from aira_chat.subgraphs.services import Services
 from aira_chat.subgraphs.task import CONTRACT_CHANGES, Part, Row, RowChange, Task, as_seen_by
-from aira_chat.text import fold
+from aira_chat.text import fold, words
 
+_SWAPPABLE = ("_fee", "unit_price", "included", "up_to", "minimum", "maximum")
+_BESIDE_A_NUMBER = {"o", "os", "a", "as", "de", "dia", "the"}
+_SLIP = re.compile(
+    r"(?<![\d.,/-])\d[\d.,-]{0,12}[.,… ]{1,5}(?:n[aã]o,? )?(?:op[sa]|pera(?:[ií]|a[ií])?|quer dizer|ali[aá]s|digo|minto)[,.!]? (?=\d)",
+    re.IGNORECASE,
+)
 _ROW_NUMBER = re.compile(r"\b(?:item|registro|record)\s(\d{1,6})\b")
 
 
@@ -35,7 +45,9 @@ def awaits_source(task: Task) -> bool:
 
 
 def changes_in(message: Document, task: Task, intent: Intent, services: Services) -> list[RowChange]:
-    text = message.pages[0].text
+    # "Franquia 70, ops, 65" says 65. Spaces keep the offsets of the rest.
+    text = _SLIP.sub(lambda slip: " " * len(slip[0]), message.pages[0].text)
+    message = Document.typed(text)
     rows = _rows_named(text, task) if len(task.rows) > 1 else []
     if rows and (ticks := _ticks(text, rows, task)):
         return ticks
@@ -45,10 +57,34 @@ def changes_in(message: Document, task: Task, intent: Intent, services: Services
     found = _by_part(message, task, task.rows[index], intent, services)
     # Each reader sees the whole message, so one reader's doubt is often another's value.
     understood = {part: changes for part, changes in found.items() if changes.edits}
+    understood = understood or _swapped_number(message, task.rows[index])
     doubted = {part: changes for part, changes in found.items() if changes.questions}
     if task.asked and task.asked.options and not any(character.isdigit() for character in text):
         doubted = {}  # a missed option is asked again, not turned into a doubt about the plan
     return [RowChange(row=index, part=part, changes=changes) for part, changes in (understood or doubted).items()]
+
+
+def _swapped_number(message: Document, row: Row) -> dict[Part | None, Changes]:
+    """ "Não é 260, é 620" changes the one number of the plan or the terms that is 260."""
+    page = message.pages[0]
+    held = {f"plan.{path}": value for path, value in (values_of(row.plan) if row.plan else {}).items()}
+    held = {path: value for path, value in held.items() if path.endswith(_SWAPPABLE)}
+    held["terms.due_day"] = row.terms.due_day
+    for spans in swaps_in(page.text):
+        old, new = (_bare_amount(page.text[slice(*span)]) for span in spans)
+        paths = [path for path, value in held.items() if old and value and Decimal(value) == old.value]
+        if old and new and old.percent == new.percent and len(paths) == 1:
+            edit = Edit(path=paths[0], value=str(new.value), evidence=message.evidence(page, *spans[1]))
+            return {None: Changes(edits=[edit])}
+    return {}
+
+
+def _bare_amount(text: str) -> Written | None:
+    """One amount with no word beside it that could say what it is of."""
+    found = find_amounts(text)
+    if len(found) != 1 or found[0].ambiguous:
+        return None
+    return found[0] if set(words(text[: found[0].start] + text[found[0].end :])) <= _BESIDE_A_NUMBER else None
 
 
 def _ticks(text: str, rows: list[int], task: Task) -> list[RowChange]:

@@ -9,9 +9,8 @@ from aira_chat.subgraphs.vocabulary import is_ordinary
 from aira_chat.text import fold
 
 _REQUEST_CHARACTERS = 200
-_OFTEN_MISTYPED = (
-    "cadastra cadastrar cadastro cliente plano planos contrato reajuste reajusta aditivo encerra encerrar email"
-)
+_OFTEN_MISTYPED = "cadastra cadastrar cadastro cliente plano planos contrato reajuste reajusta aditivo encerra encerrar email cancela cancelar"
+_PASSIVE = re.compile(r"\bsejam? (\w{2,15}[ai])d[oa]s?\b")  # "que seja encerrado" asks for "encerrar"
 _NO_TYPO = {"contato", "ciente", "encera"}
 
 
@@ -43,7 +42,8 @@ def request_in(text: str) -> str:
 
 class Cues:
     def __init__(self, text: str) -> None:
-        self.said = re.sub(r"[a-z]{5,9}", lambda word: _typos().get(word[0], word[0]), fold(text))
+        spelt = re.sub(r"[a-z]{5,9}", lambda word: _typos().get(word[0], word[0]), fold(text))
+        self.said = _PASSIVE.sub(r"\1r", spelt)
 
     def place(self, name: str) -> int | None:
         found = _patterns()[name].search(self.said)

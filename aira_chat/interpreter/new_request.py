@@ -4,6 +4,7 @@ import re
 
 from aira_chat.api_client.platform import Platform
 from aira_chat.interpreter.corrections import awaits_source
+from aira_chat.interpreter.cues import Cues
 from aira_chat.interpreter.intent import Intent, Kind, Situation
 from aira_chat.interpreter.rules import RuleRouter
 from aira_chat.knowledge.lexicon import topics_of
@@ -23,7 +24,7 @@ _OPENS_WITH_A_PLAN = re.compile(r"(?:e )?(?:o )?plano? [^:\d]{1,40}:.*\d", re.IG
 
 def by_the_records(text: str, platform: Platform) -> Kind | None:
     """A short message with no telling verb that names a registered customer: "multa rescisória da Fulana"."""
-    if len(text) > _SHORT or "\n" in text:
+    if len(text) > _SHORT or "\n" in text or (Cues(text)("create") and not plan_named(text, platform)):
         return None
     found, sure = customers_named(text, platform)
     if sure and plan_named(text, platform):

@@ -6,11 +6,13 @@ from aira_chat.interpreter.cues import Cues, request_in
 from aira_chat.interpreter.intent import Intent, Kind, Situation
 from aira_chat.subgraphs.mentions import possible_names, without_plan
 from aira_chat.subgraphs.task import CONTRACT_CHANGES, REGISTRABLE, Goal
+from aira_chat.text import fold
 
 _FORMULA = re.compile(
     r"=\s?[-+(]{0,4}\s?(?:[^\W\d][\w.]{0,40}\(|(?:[\d.,%]{1,20}\s?[-+*/]\s?\(?){0,9}\$?[A-Za-z]{1,2}\$?\d)"
 )
 _NEW_VALUE = re.compile(r"\s(?:para|pra|to|é|is)\s")
+_THE_TASK = re.compile(r"\b(?:cadastro|plano?|contrato|contract)\b|\bnao [^,.]{0,20}(?:cadastrar|criar|lancar)\b")
 _COMMANDS = ("create", "change", "correct", "end", "subscribe")
 
 
@@ -37,17 +39,15 @@ def _certain(text: str, cues: Cues, situation: Situation) -> Kind | None:
     if not text.strip():
         return _for_files(cues, situation) if situation.has_files else "help"
     whole = Cues(text[:200])
-    gives_up = (
-        "?" not in text
-        and whole("gives_up")
-        and not (whole("customer_field", "contract_field", "create") or _holds_data(text))
-    )
-    if not situation.has_files and (whole("cancel") or gives_up or (whole("refuse") and not situation.question)):
+    if not situation.has_files and (
+        whole("cancel") or _gives_up(text, situation) or (whole("refuse") and not situation.question)
+    ):
         return "cancel"
     for kind in ("interview", "resume"):
         if len(text) < 60 and cues(kind):
             return kind
-    if len(text) < 90 and whole("help") and not (whole(*_COMMANDS) or re.search(r"[\d@]", text) or situation.has_files):
+    wants_help = (len(text) < 90 and whole("help")) or (len(text) < 200 and whole("asks_what_for"))
+    if wants_help and not (whole(*_COMMANDS) or re.search(r"[\d@]", text) or situation.has_files):
         return "help"
     if situation.has_files and cues("amendment") and cues("polite") and not cues("asks"):
         return "amendment"
@@ -61,6 +61,14 @@ def _certain(text: str, cues: Cues, situation: Situation) -> Kind | None:
     ):
         return _object(cues)
     return None
+
+
+def _gives_up(text: str, situation: Situation) -> bool:
+    """In mid-task, "cancela o cadastro" drops the task, and "cancela o desconto" only a part of it."""
+    if "?" in text or _holds_data(text) or not Cues(text)("gives_up"):
+        return False
+    rest = Cues(_THE_TASK.sub("", fold(text)) if situation.goal else text)
+    return not rest("customer_field", "contract_field", "create", "interview")
 
 
 def _is_a_change(cues: Cues) -> bool:
@@ -103,7 +111,9 @@ def _lookup(cues: Cues, situation: Situation) -> Kind | None:
         return "delete"
     if situation.has_files and cues("replay"):
         return "replay"
-    asking = _is_question(cues)
+    # "Consegue deixar em 3,99?" and "o e-mail é a@b, serve?" go on with the task in hand.
+    goes_on = situation.goal and not cues("asks", "wonders", "checks_whether") and re.search(r"[\d@]", cues.said)
+    asking = _is_question(cues) and not (goes_on and (cues.opens_a_clause() or "@" in cues.said))
     if cues("simulate") and (asking or not cues(*_COMMANDS)) and not situation.has_files:
         return "simulate"
     if cues("export"):

@@ -78,6 +78,7 @@ _RENEWS = re.compile(
     r"(?:renov|prorrog)[\w-]{0,12}(?: \w{1,12}){0,3}?[ ,:\t]{1,2}(?:automatic|tacit)\w*|automaticamente (?:renov"
     r"|prorrog)\w*|(?:prazo|tempo|vigencia)[\s:]{1,3}indeterminad[oa]"
     r"|auto-?\s?renew\w*|automatic\w* renew\w*|renew\w* automatically|indefinite (?:term|period)|renova sozinho"
+    r"|(?:sem|tira a) data (?:de fim|de termino|final)|no end date"
     r"|(?:(?:sendo|sera) (?:renov|prorrog)ado|renovando-se|renova-se)"
     r" por (?:iguais e |periodos (?:iguais e )?)?sucessivos"
     r"|(?:renews|(?:shall|will) renew) for successive"
@@ -92,7 +93,7 @@ _BY_AGREEMENT = re.compile(r"mediante|desde que|se houver|comum acordo")
 _PAYMENT = re.compile(r"venc|pag[aoue]|fatura|boleto|\bdue\b|payable|\bpaid\b|\bnet\b|ddl")
 _DUE_ON = re.compile(
     r"(?:\bdia|dia d[eo] (?:vencimento|pagamento)|vencimento|venc\.|vencto|due day|on the|by the)(?: e| para| pra"
-    r"| is)?[\s:|]{1,3}$"
+    r"| is| should be| to)?(?: the)?[\s:|]{1,3}$"
 )
 _DUE_IN = re.compile(
     r"(?:venc\w{1,8}|pag\w{1,8}|\bdue|payable|paid)(?:(?:(?! (?:ou|apos|ultrapass|superior))[^.;\d]){0,60}? (?:em"
@@ -102,6 +103,7 @@ _NOT_DUE = re.compile(
     r"(?:emiti|emissao|envia|fechament|fecha\b|apura|medi[cd]|issued|a partir|inicio|comec)(?!.*(?:venc|pag|due))"
 )
 _OF_THE_SETUP = re.compile(r"(?:implantacao|adesao|setup|implementation fee)(?!.*(?:mensal|fatura|month|invoice))")
+_REPLACED = re.compile(r"\b(?:nao(?: e)?|not|em vez d[eo]|no lugar d[eo]|(?:troc|mud)\w+(?: de)?) (?:o |pelo )?$")
 _INDEX = re.compile(r"\b(?:ipca(?:-e|-15)?|igp[ -]?(?:m|di)|inpc|ipc[ /-]fipe|icti|incc|cpi)\b")
 
 
@@ -166,7 +168,10 @@ def found_in(clause: Clause, today: date, is_amendment: bool) -> Iterator[Found]
         if not _BY_AGREEMENT.search(clause.text, renews.end()) or "sucessiv" not in renews[0]:
             yield Found("auto_renews", not denied, *renews.span())
     adjusts = clause.is_typed or re.search(r"reajust|corrig|correcao|atualiz|indice|adjust|index", clause.text)
-    if adjusts and not _LATE.search(clause.text) and (index := _INDEX.search(clause.text)):
+    indexes = list(_INDEX.finditer(clause.text)) if adjusts and not _LATE.search(clause.text) else []
+    if clause.is_typed:  # a contract goes on to name the index that stands in for its own
+        indexes = [index for index in indexes if not _REPLACED.search(clause.before(index.start()))]
+    for index in indexes if clause.is_typed else indexes[:1]:
         name = re.sub(r"^(IGP|IPC(?=.FIPE))\W?", r"\1-", index[0].upper())
         yield Found("adjustment_index", name, *index.span())
 
@@ -228,6 +233,7 @@ def signature_dates(clause: Clause, today: date) -> Iterator[WrittenDate]:
 def _counts(clause: Clause, dates: list[WrittenDate], may_extend: bool) -> Iterator[Found]:
     """The term in months, the due day and the days to pay."""
     text = re.sub(r"\b(?:um|one)(?= (?:ano|year|mes|month)\b)", lambda word: "1".rjust(len(word[0])), clause.text)
+    text = re.sub(r"(?<=dia )primeiro\b", "1".ljust(8), text)
     if not (_PAYMENT.search(text) or re.search(r"\b(?:mes|meses|months?|anos?|years?|dia)\b", text)):
         return
     for amount in find_amounts(text, clause.source.language):

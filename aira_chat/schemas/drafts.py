@@ -1,5 +1,6 @@
 """Records with holes. Every reader returns one, and a hole is a question."""
 
+import re
 from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
@@ -57,8 +58,7 @@ class Draft(Schema):
             except (LookupError, ValueError, TypeError):
                 raise _refused(edit.path, edit.value, say("common.no_such_field")) from None
             if edit.path and not edit.path.startswith("questions."):  # closing a question is no value
-                kept = {path: at for path, at in data.get("evidence", {}).items() if not overlaps(path, edit.path)}
-                data["evidence"] = kept | {edit.path: edit.evidence.model_dump(mode="json")}
+                data["evidence"] = _marks_after(edit, data.get("evidence", {}))
                 asked = data.get("questions", [])
                 data["questions"] = [q for q in asked if not (q["path"] and overlaps(q["path"], edit.path))]
         try:
@@ -90,6 +90,19 @@ class Draft(Schema):
             if not getattr(answerer, question.path or "", None)
         ]
         return merged
+
+
+def _marks_after(edit: Edit, marks: dict[str, Any]) -> dict[str, Any]:
+    """The edit's own mark replaces those inside it. Items that move up in a list take their marks along."""
+    kept = {path: at for path, at in marks.items() if not f"{path}.".startswith(f"{edit.path}.")}
+    holder, _, removed = edit.path.rpartition(".")
+    if edit.value is not None or not removed.isdigit():
+        return kept | {edit.path: edit.evidence.model_dump(mode="json")}
+    item = re.compile(rf"^{re.escape(holder)}\.(\d+)")
+    return {
+        item.sub(lambda found: f"{holder}.{int(found[1]) - (int(found[1]) > int(removed))}", path): at
+        for path, at in kept.items()
+    } | {holder: edit.evidence.model_dump(mode="json")}
 
 
 def cause_of(error: ValidationError) -> str:

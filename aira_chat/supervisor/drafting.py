@@ -9,9 +9,9 @@ from aira_chat.intake.interview import Interview, start
 from aira_chat.intake.review import plan_questions
 from aira_chat.interpreter.cues import Cues, request_in
 from aira_chat.interpreter.intent import Intent
-from aira_chat.messages import say
+from aira_chat.messages import listed, say
 from aira_chat.pricing.build import as_built
-from aira_chat.schemas.drafts import PlanDraft
+from aira_chat.schemas.drafts import PlanDraft, field_label
 from aira_chat.schemas.edits import Changes, Option, Question
 from aira_chat.schemas.evidence import Finding
 from aira_chat.schemas.proposal import FileRef, Proposal
@@ -52,6 +52,8 @@ def draft(conversation: Conversation, turn: Turn, parts: Parts, subgraph: Subgra
         raise InvalidEdit("\n\n".join([*verdict.refusals, say("chat.edit_undone")]))
     if intent.changes and task.rows and all(row.left_out for row in task.rows):
         raise InvalidEdit(say("chat.none_ticked"))
+    if turn.text and conversation.proposal and (named := _fields_changed(intent)):
+        turn.said.append(say("chat.changed", fields=listed(named)))  # so that half a correction is not missed
     if is_new or intent.kind == "resume":
         _park(conversation, task, turn)
     if is_new or not verdict.settled:  # saving a new proposal supersedes the old one by itself
@@ -133,6 +135,11 @@ def _edit(task: Task, intent: Intent, turn: Turn) -> bool:
         task.corrected += corrected
         measure("correction", fields=[path.rpartition(".")[2] for path in corrected])
     return bool(intent.changes)
+
+
+def _fields_changed(intent: Intent) -> list[str]:
+    paths = [edit.path for change in intent.changes for edit in change.changes.edits]
+    return list(dict.fromkeys(label for path in paths if (label := field_label(path)) != path))
 
 
 def _rows_sharing(task: Task, asked: Question) -> Iterator[int]:

@@ -28,7 +28,9 @@ _COLUMNS = (
 
 def title_of(write: Write) -> str:
     record = write.after
-    if isinstance(record, Contract):
+    if isinstance(record, Contract) and write.action == "end" and record.end_date:
+        name = say("chat.ending_title", tax_id=format_cnpj(record.tax_id), plan=record.plan, end=day(record.end_date))
+    elif isinstance(record, Contract):
         name = say(
             "chat.contract_title", tax_id=format_cnpj(record.tax_id), plan=record.plan, start=day(record.start_date)
         )

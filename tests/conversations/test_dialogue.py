@@ -124,3 +124,37 @@ def test_deleting_and_purging_take_the_files_and_leave_the_audit(database):  # n
         with pytest.raises(AiraError):
             assistant.download(file)
         assert [(entry["actor"], entry["key"]) for entry in office.store.audit.entries()] == [("ana", IPE)]
+
+
+@pytest.mark.parametrize(
+    ("correction", "fee", "included", "changed"),
+    [
+        ("não é 400, é 450", 450, 1000, "valor fixo"),
+        ("em vez de 1.000, 1.200", 400, 1200, "franquia"),
+        ("franquia 700, ops, 650", 400, 650, "franquia"),
+    ],
+)
+def test_a_correction_by_the_old_value_says_which_field_it_changed(chat, correction, fee, included, changed):
+    chat.say(BASIC_TEXT)
+    reply = chat.say(correction)
+    plan = reply.proposal.writes[0].after
+    assert (plan.fixed_fee, plan.charges[0].included, reply.notes) == (fee, included, [f"Alterei: {changed}."])
+
+
+@pytest.mark.parametrize("correction", ["aumenta 20 reais no fixo", "tira 30 reais da mensalidade"])
+def test_a_difference_is_never_taken_for_the_new_price(chat, correction):
+    chat.say(BASIC_TEXT)
+    assert chat.say(correction).state == "question"
+    assert chat.say("não afeta o preço").proposal.writes[0].after.fixed_fee == 400
+
+
+def test_a_sentence_is_not_taken_for_the_missing_name(chat):
+    chat.say("cadastra o CNPJ 11.222.333/0001-81")
+    assert "razão social" in chat.say("Vou confirmar com o comercial.").question.text
+
+
+def test_a_contract_can_be_made_open_ended_and_its_index_swapped(chat):
+    chat.say("", contract("A mensalidade é de R$ 900,00."))
+    chat.say("tira a data final")
+    terms = chat.say("não é IPCA, é INPC").proposal.writes[-1].after
+    assert (terms.end_date, terms.renews_on, terms.adjustment_index) == (None, None, "INPC")

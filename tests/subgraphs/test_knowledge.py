@@ -275,6 +275,6 @@ def test_a_failing_web_search_is_a_note(library, tavily, failure):
 def test_the_sets_that_the_lexicon_was_developed_on_stay_answered(empty):
     for sample in retrieval.samples():
         retrieval.add(empty.store, empty.archive, sample)
-    tally = sum((retrieval.score(empty.archive, name) for name in retrieval.SETS[:-1]), Counter())
+    tally = sum((retrieval.score(empty.archive, name) for name in retrieval.DEVELOPED_ON), Counter())
     assert (tally["answerable"], tally["unanswerable"], tally["invented"]) == (203, 50, 0)
     assert tally["right"] >= 190

@@ -110,7 +110,9 @@ def test_charges_are_added_and_removed_in_the_form(app, office):
     expect(app.page.get_by_text("Toda cobrança precisa de uma métrica")).to_be_in_viewport()
     save_with("telegramas", "9,50")
     app.sees("Telegramas: R$ 9,50 cada. Mínimo de R$ 300,00 sobre a fatura inteira.")
-    expect(app.page.locator(".note.warning").filter(has_text="Telegramas usa um medidor novo")).to_be_in_viewport()
+    expect(
+        app.page.locator(".note.warning").filter(has_text="“Telegramas” vai para um medidor novo")
+    ).to_be_in_viewport()
 
     app.click("Editar plano")
     remove = app.page.get_by_text("Remover esta cobrança")

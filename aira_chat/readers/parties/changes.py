@@ -13,6 +13,7 @@ from aira_chat.readers.parties.names import FIRM, LABELLED, has_form, same_name
 from aira_chat.readers.parties.places import states_with
 from aira_chat.readers.parties.reading import Reading
 from aira_chat.readers.parties.streets import read_street
+from aira_chat.readers.swaps import swaps_in
 from aira_chat.schemas.brazil import bare_cnpj, is_cnpj, state_code
 from aira_chat.schemas.drafts import CustomerDraft
 from aira_chat.schemas.edits import Changes, Edit, Question
@@ -20,20 +21,20 @@ from aira_chat.text import fold, words
 
 _FIELD = either("""
     razao(?: social)?, nome(?: de)? fantasia, fantasia, nome(?! (?:de )?fantasia)(?: da empresa| do cliente)?,
-    logradouro, rua, numero, n[o°](?! numero), complemento, bairro, cidade, municipio, estado, uf, cep,
-    (?:legal|company|trade) name, name, street, number, complement, neighbou?rhood, city, state, zip(?: code)?,
-    postal code
+    logradouro, rua, numero, num, n[o°](?! numero), complemento, compl, bairro, cidade, municipio, estado, uf, cep,
+    (?:legal|company|trade) name, name, (?:street )?number, street(?! number), complement, neighbou?rhood, city, state,
+    zip(?: code)?, postal code
 """)
 _CHANGE = either(
     "troc\\w+, mud\\w+, alter\\w+, corrig\\w+, corrij\\w+, atualiz\\w+, coloc\\w+, poe, bota, change, set, update,"
     " correct, fix, make"
 )
-_RIGHT = r"(?:\s(?:cert[ao]|corret[ao]|nov[ao]|del[ae]s?|na\sverdade|agora|esta\serrad[ao],))*"
+_RIGHT = r"(?:\s(?:cert[ao]|corret[ao]|nov[ao]|del[ae]s?|na\sverdade|agora|que|(?:es)?ta\s(?:errad|incorret)[ao],?))*"
 _STATED = re.compile(
-    rf"(?:(?P<verb>\b{_CHANGE})\s(?:[ao]\s|the\s)?|(?:^|(?<=[,;.\n])|\b(?:e|mas|and|but|n?[ao]|the|nao|sim)\s)\s?)"
+    rf"(?:(?P<verb>\b{_CHANGE})\s(?:[ao]\s|the\s)?|(?:^|(?<=[,;.\n])|\b(?:e|mas|and|but|n?[ao]|the|nao|sim|consta)\s|(?<=\d\s))\s?(?:[-*•]\s)?)"
     rf"(?P<field>{_FIELD})\b{_RIGHT}"
     rf"(?P<whose>\s(?:d[aeo]|of|from)\s[^,;\n]{{1,60}}?(?=\s(?:para|pra|to|e|is)\s))?"
-    r"(?P<link>\s?[:=]\s?|,?\s(?:e|eh|is|para|pra|por|to|should\sbe|deve\sser|passa\sa\sser|mudou\spara|fica)\s|\s)"
+    r"(?P<link>\s?[:=]\s?|\.\s|,?\s(?:e|eh|is|para|pra|por|to|should\sbe|deve\sser|passa\sa\sser|mudou\spara|fica|fique|seja)\s|\s)"
 )
 _VALUE_END = re.compile(
     rf"[;\n!]|,?\s(?:e\s|and\s)?(?:nao|not)\s|(?:,|\se|\sand|\.)\s(?:{_CHANGE}\s)?(?:[ao]\s|the\s)?(?:{_FIELD}"
@@ -41,25 +42,24 @@ _VALUE_END = re.compile(
 )
 _ALSO = either(r"adicion\w+, acrescent\w+, inclu\w+, tambem, mais um, outro e-?mail, add, also, too, copia")
 _ADD = re.compile(rf"\b{_ALSO}\b")
-_REMOVE = either("remov\\w+, tir[ae]r?, exclu\\w+, apag\\w+, delete, drop, sem, nao tem, no")
+_REMOVE = either("remov\\w+, tir[ae]r?, exclu\\w+, apag\\w+, delete, drop, sem, nao tem")
 _REMOVED_FIELD = re.compile(
-    rf"\b{_REMOVE}\s(?:[ao]\s|the\s)?(complemento?|bairro|neighbou?rhood|nome\sfantasia|trade\sname)\b"
+    rf"\b(?:{_REMOVE}|no(?!\s(?:complemento|bairro|nome)))\s(?:[ao]\s|the\s)?(complemento?|bairro|neighbou?rhood|nome\sfantasia|trade\sname)\b"
 )
 _DROPPED = re.compile(
-    rf"\b(?:{_REMOVE}|nao(?:\se)?|not|em\svez\sde|no\slugar\sde|instead\sof)\s(?:[ao]\s|the\s)?(?:e-?mail\s)?$"
+    rf"\b(?:{_REMOVE}|nao(?:\s(?:e|us[ae]|mand[ae]\sp(?:ro|ara\so)))?|not|em\svez\sde|no\slugar\sde|instead\sof)\s(?:[ao]\s|the\s)?(?:e-?mail\s)?$"
 )
 _REPLACED = re.compile(r"\s(?:por|para|pra|pelo|to|with)\s")
-_SWAPS = (
-    re.compile(r"(?:nao\se|not|it.?s\snot)\s(?P<old>[^,]{1,80}),\s(?:e|it.?s)\s(?P<new>.{1,80})"),
-    re.compile(r"(?:e\s|it.?s\s)?(?P<new>[^,]{1,80}),\s(?:e\s)?(?:nao|not)\s(?P<old>.{1,80})"),
-    re.compile(rf"{_CHANGE}\s(?P<old>.{{1,80}}?)\s(?:por|para|pra|to)\s(?P<new>.{{1,80}})"),
-)
+_LOOSE = {
+    "complement": re.compile(r"\b(?:(?:sala|conjunto|bloco|galpao|loja|apto?) (?:\d{1,5}|[b-d])|\d\d?[o°] andar)\b"),
+    "number": re.compile(r"\bs/n\b"),
+}
 _PREFIX = re.compile(r"\W*(?:(?:e|eh|it.?s|it\sis|fica\s(?:em|n[ao]))\s(?:[ao]\s)?)?")
 _PRICE_TALK = re.compile(r"\$|%|\b(?:plano|plan|preco|price|faixa|tier|metrica|mensalidade|franquia)\b")
 _NOT_A_VALUE = word_set("""
     sim nao yes no ok sei cancela cancelar cancel espera depois obrigado obrigada valeu oi ola hi hello thanks ajuda
     help qual quais como quanto que what how why quero preciso pode vou tenho lista listar mostra cadastra errado
-    errada certo know wrong bom boa cliente um
+    errada certo know wrong bom boa cliente um ta esta estava era parece continua vem termina comeca tem mudou
 """)
 
 
@@ -75,7 +75,9 @@ def read_customer_changes(document: Document, draft: CustomerDraft, asked: Quest
         if "?" in text.text and not stated and not reading.companies and "@" not in text.text
         else _found(reading, draft, stated)
     )
-    values = found | stated or _swapped(text, draft) or _bare(text, draft, asked)
+    values = (
+        _loose_parts(text, draft, found | stated) | found | stated or _swapped(text, draft) or _bare(text, draft, asked)
+    )
     if ("city" in values and not draft.state) or (
         "city" in values and draft.state not in states_with(values["city"].value)
     ):
@@ -133,7 +135,7 @@ def _stated(text: Text) -> Iterator[tuple[str, Mention]]:
     for at in _REMOVED_FIELD.finditer(text.folded):
         yield field_of(at[1]) or "", Mention("", *at.span())
     for at in _STATED.finditer(text.folded):
-        field = field_of(at["field"]) or "legal_name"
+        field = field_of(at["field"].removeprefix("street ")) or "legal_name"
         end = _VALUE_END.search(text.folded, at.end())
         value = text.mention(field, at.end(), end.start() if end else len(text.text), LABELLED)
         bare_link = not at["link"].strip()
@@ -150,6 +152,18 @@ def _stated(text: Text) -> Iterator[tuple[str, Mention]]:
             yield from read_street(text, value.start, {}).items()
         elif checked := _checked(field, value):
             yield field, checked
+
+
+def _loose_parts(text: Text, draft: CustomerDraft, given: dict[str, Mention]) -> dict[str, Mention]:
+    """What shows its field with no label, even apart from an address: "faltou a sala 12", "põe s/n"."""
+    if "?" in text.text or "street" in given or not draft.street or _PRICE_TALK.search(text.folded):
+        return {}
+    parts = {}
+    for field, pattern in _LOOSE.items():
+        found = list(pattern.finditer(text.folded))
+        if len(found) == 1 and not _DROPPED.search(text.before(found[0].start(), 40)):
+            parts[field] = text.mention(field, *found[0].span())
+    return parts
 
 
 def _checked(field: str, value: Mention) -> Mention | None:
@@ -178,15 +192,15 @@ def _checked(field: str, value: Mention) -> Mention | None:
 
 def _swapped(text: Text, draft: CustomerDraft) -> dict[str, Mention]:
     """A correction that quotes the wrong value: "não é Santos, é Guarujá", "troca 205 por 250"."""
-    for pattern in _SWAPS:
-        if at := pattern.fullmatch(text.folded.rstrip(" \n.!")):
-            fields = [
-                field
-                for field in ("legal_name", "trade_name", *ADDRESS_FIELDS)
-                if words(getattr(draft, field) or "") == words(at["old"])
-            ]
-            if len(fields) == 1 and (value := _checked(fields[0], text.mention(fields[0], *at.span("new")))):
-                return {fields[0]: value}
+    for old, new in swaps_in(text.text):
+        wrong = words(text.text[slice(*old)])
+        fields = [
+            field
+            for field in ("legal_name", "trade_name", *ADDRESS_FIELDS)
+            if wrong and words(getattr(draft, field) or "") == wrong
+        ]
+        if len(fields) == 1 and (value := _checked(fields[0], text.mention(fields[0], *new))):
+            return {fields[0]: value}
     return {}
 
 
@@ -231,7 +245,9 @@ def _bare(text: Text, draft: CustomerDraft, asked: Question | None) -> dict[str,
         if field in ("legal_name", "trade_name", "street", "city", "complement", "neighborhood")
     ]
     chatter = value.value.islower() and (len(value.value) < 5 or bool(OPENERS & set(words(value.value))))
-    name_like = value.value[0].isupper() and "legal_name" in free_text and len(value.value.split()) > 1
+    long_words = [word for word in value.value.split() if len(word) > 3]
+    is_titled = 2 * sum(word[0].isupper() for word in long_words) > len(long_words)
+    name_like = value.value[0].isupper() and is_titled and "legal_name" in free_text and len(value.value.split()) > 1
     if free_text and any(map(str.isalpha, value.value)) and (name_like or (len(wanted) == 1 and not chatter)):
         return {"legal_name" if name_like else free_text[0]: value}
     return {}

@@ -49,7 +49,7 @@ JOB_TITLES = either(
 )  # in a form, often a person
 ISSUER = either("emitente, emit, emissor[a]?, emitid[ao] por, issuer, issued by")
 BILLING_HEADINGS = either(r"""
-    (?:dados|informacoes|empresa|cnpj|entidade|unidade) (?:de|a|para|pra|p/)\s*(?:[ao] )?(?:faturamento|cobranca|faturar),
+    (?:dados|informacoes|empresa|cnpj|entidade|unidade) (?:de|a|pa?ra|p/)\s*(?:[ao] )?(?:faturamento|cobranca|faturar),
     dados (?:para|pra|p/) (?:a )?(?:emissao d[ae] )?(?:nota(?: fiscal)?|nfs?-?e?),
     (?:faturar|faturad[ao]|cobrar) (?:para|a|de|contra), (?:bill|billed|sold|invoice)[\s-]to,
     billing (?:entity|information|details), responsavel pelo pagamento

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from aira_chat.documents.document import Document, Page
 from aira_chat.readers.prices.charge_changes import change_charges
@@ -39,6 +39,7 @@ def read_plan_changes(document: Document, draft: PlanDraft, asked: Question | No
             return editor.changes()
         document = _after_settings(editor, document)
     statements = statements_of(pricing_sentences(document))
+    statements = [replace(each, kind="leftover") if _is_a_difference(each) else each for each in statements]
     refuse_the_unsupported(statements, gather(statements))
     rest = change_charges(editor, statements)
     for statement in rest:
@@ -49,6 +50,18 @@ def read_plan_changes(document: Document, draft: PlanDraft, asked: Question | No
     _ask_about_the_rest(editor, document, rest)
     editor.edits[:0] = closing_edits(editor, draft, document, asked)  # first, while the question still has its index
     return editor.changes()
+
+
+def _is_a_difference(statement: Statement) -> bool:
+    """The 20 of "aumenta R$ 20" or "sobe em R$ 20" is no new value."""
+    tokens = [token for token in statement.sentence.tokens if token.tag not in ("filler", "plus")]
+    return (
+        statement.kind in ("fee", "setup", "rate", "minimum", "cap")
+        and bool(statement.sentence.tags & {"change.move", "remove"})
+        and any(
+            one.names & {"change.move", "remove", "in"} and other is statement.anchor for one, other in pairwise(tokens)
+        )
+    )
 
 
 def _after_settings(editor: Editor, document: Document) -> Document:
@@ -193,7 +206,11 @@ def _ask_about_the_rest(editor: Editor, document: Document, statements: Sequence
         if s.kind == "leftover" or (s.kind == "remark" and is_a_proviso(s, metrics, follows_a_price=False))
     ]
     doubts = [replace(s, tokens=[t for t in s.tokens if not _is_settled(editor, t, s.sentence)]) for s in doubts]
-    doubts = [doubt for doubt in doubts if doubt.tokens]
+    # One question for each sentence, on all that was not understood in it.
+    by_sentence = (
+        [*own] for _, own in groupby((doubt for doubt in doubts if doubt.tokens), lambda each: each.sentence)
+    )
+    doubts = [replace(own[0], tokens=[token for doubt in own for token in doubt.tokens]) for own in by_sentence]
     of_prices = any(_speaks_of_prices(doubt, metrics) for doubt in doubts)
     if editor.edits or not editor.is_typed or (of_prices and not document.pages[0].text.rstrip().endswith("?")):
         for doubt in doubts:

@@ -11,6 +11,7 @@ from aira_chat.readers.prices.nouns import is_measure, same_thing, stems
 from aira_chat.readers.prices.statements import Statement
 from aira_chat.readers.prices.tiers import TierReader
 from aira_chat.schemas.drafts import ChargeDraft, TierDraft
+from aira_chat.schemas.evidence import Evidence
 from aira_chat.schemas.fields import Mode
 
 
@@ -22,7 +23,7 @@ def read_charge(
     if like:
         charge.metric, charge.step, charge.included = like.metric, like.step, like.included
     rates, allowances = metric.all("rate"), metric.all("allowance")
-    notes.saw(f"{path}.metric", metric.statements[0])
+    notes.evidence[f"{path}.metric"] = _where_named(charge.metric, metric.statements[0])
     if allowances:
         charge.included = _allowance(allowances, rates, f"{path}.included", notes)
     if allowances and len(rates) > 1 and {"free", "range"} <= allowances[0].tags:
@@ -47,6 +48,13 @@ def read_charge(
         if bills_too_soon or (allowances and metric.has("origin")):
             notes.leftover(rates[0])
     return charge
+
+
+def _where_named(name: str, first: Statement) -> Evidence:
+    """A table's cell holds only the price; the name is in a heading above it, or earlier in its row."""
+    sentence = first.sentence
+    start = sentence.source.page.text.rfind(name, sentence.paragraph, sentence.start) if sentence.in_table else -1
+    return first.evidence if start < 0 else sentence.source.evidence(start, start + len(name))
 
 
 def name_of(metric: Metric) -> str:

@@ -18,6 +18,7 @@ _LOW = re.compile(
 _HIGH = re.compile(r"^(?:a|to)(?: \(.*)?$|\b(?:ate|up to|fim|final|superior|limite)\b")
 _NAMES_A_PARTY = re.compile(r"\b(?:cliente|empresa|razao social|cnpj|customer|company|client)\b")
 _NUMBERS_THE_ROWS = re.compile(r"#|n[o°]\.?|item|faixa|nivel|tier|cod(?:igo|\.)?|id|sku")
+_ROW_MARK = re.compile(r"(?:faixa |tier |nivel )?(?:[a-h]|[ivx]{1,4}|\d\d?[ao°])|(?:faixa|tier|nivel) \d\d?")
 _PLAN_NAMES = re.compile(
     r"\b(?:planos?|plans?|basi(?:co|c)|essen[ct]ial|start(?:er)?|light|lite|standard|padrao|pro|plus|prof[ei]ssional"
     r"|premium|avancado|business|empresarial|corporativo|enterprise|bronze|prata|ouro|silver|gold|master)\b"
@@ -50,7 +51,8 @@ def columns_of(headings: Sequence[Row], body: Sequence[Row]) -> list[Column]:
 
 def _role(heading: Cell, cells: list[Cell], taken: set[Role]) -> Role:
     numbers = [cell.words[0].value for cell in cells if cell.shape == ["number"]]
-    is_numbering = numbers == list(range(1, len(cells) + 1)) and _NUMBERS_THE_ROWS.fullmatch(heading.key)
+    in_order = numbers == list(range(1, len(cells) + 1)) or all(_ROW_MARK.fullmatch(cell.key) for cell in cells)
+    is_numbering = in_order and _NUMBERS_THE_ROWS.fullmatch(heading.key)
     if (
         not cells
         or is_numbering

@@ -15,6 +15,7 @@ from aira_chat.text import fold
 DAY = timedelta(days=1)
 FROM_THEN = re.compile(r"a partir|a contar|\b(?:from|starting|as of)\b")
 _NAMES_THE_END = re.compile(r"\b(?:fim|final|termino|ate|end(?: of| date)|until|through)\b")
+_OPEN_ENDED = re.compile(r"indetermin|indefinite|\bdat[ae]\b")
 _RIVALS = {"end_date": "term_months", "term_months": "end_date", "due_day": "due_days", "due_days": "due_day"}
 
 
@@ -25,6 +26,9 @@ def term_changes(document: Document, services: Services) -> Changes:
     edits = [Edit(path=name, value=value, evidence=read.evidence[name]) for name, value in stated.items()]
     outdated = [rival for name, rival in _RIVALS.items() if stated.get(name) is not None and rival not in stated]
     cleared = [Edit(path=name, value=None, evidence=read.evidence[_RIVALS[name]]) for name in outdated]
+    if document.name is None and read.auto_renews and _OPEN_ENDED.search(fold(read.evidence["auto_renews"].quote)):
+        mark = read.evidence["auto_renews"]
+        cleared += [Edit(path=name, value=None, evidence=mark) for name in ("end_date", "term_months")]
     return Changes(edits=cleared + edits, questions=read.questions, findings=read.findings)
 
 
