@@ -26,7 +26,8 @@ from aira_chat.text import fold, words
 _SWAPPABLE = ("_fee", "unit_price", "included", "up_to", "minimum", "maximum")
 _BESIDE_A_NUMBER = {"o", "os", "a", "as", "de", "dia", "the"}
 _SLIP = re.compile(
-    r"(?<![\d.,/-])\d[\d.,-]{0,12}[.,… ]{1,5}(?:n[aã]o,? )?(?:op[sa]|pera(?:[ií]|a[ií])?|quer dizer|ali[aá]s|digo|minto)[,.!]? (?=\d)",
+    r"(?<![\d.,/-])\d[\d.,-]{0,12}[.,… ]{1,5}(?:n[aã]o,? )?"
+    r"(?:op[sa]|pera(?:[ií]|a[ií])?|quer dizer|ali[aá]s|digo|minto)[,.!]? (?=\d)",
     re.IGNORECASE,
 )
 _ROW_NUMBER = re.compile(r"\b(?:item|registro|record)\s(\d{1,6})\b")

@@ -9,7 +9,9 @@ from aira_chat.subgraphs.vocabulary import is_ordinary
 from aira_chat.text import fold
 
 _REQUEST_CHARACTERS = 200
-_OFTEN_MISTYPED = "cadastra cadastrar cadastro cliente plano planos contrato reajuste reajusta aditivo encerra encerrar email cancela cancelar"
+_OFTEN_MISTYPED = """
+    cadastra cadastrar cadastro cliente plano planos contrato reajuste reajusta aditivo encerra encerrar email cancela
+"""
 _PASSIVE = re.compile(r"\bsejam? (\w{2,15}[ai])d[oa]s?\b")  # "que seja encerrado" asks for "encerrar"
 _NO_TYPO = {"contato", "ciente", "encera"}
 

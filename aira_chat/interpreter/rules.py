@@ -1,6 +1,7 @@
 """The router that needs no model."""
 
 import re
+from typing import Literal
 
 from aira_chat.interpreter.cues import Cues, request_in
 from aira_chat.interpreter.intent import Intent, Kind, Situation
@@ -49,7 +50,8 @@ def _certain(text: str, cues: Cues, situation: Situation) -> Kind | None:
     wants_help = (len(text) < 90 and whole("help")) or (len(text) < 200 and whole("asks_what_for"))
     if wants_help and not (whole(*_COMMANDS) or re.search(r"[\d@]", text) or situation.has_files):
         return "help"
-    if situation.has_files and cues("amendment") and cues("polite") and not cues("asks"):
+    hands_it_over = cues("polite") or not text.rstrip().endswith("?")
+    if situation.has_files and cues("amendment") and hands_it_over and not cues("asks", "wonders", "checks_whether"):
         return "amendment"
     if _FORMULA.search(text):
         return "continue" if situation.goal in ("plan", "contract") and not cues("create") else "plan"
@@ -80,11 +82,13 @@ def _holds_data(text: str) -> bool:
     return len(text) > 100 or bool(re.search(r"[\d@]|(?<=\w )[A-ZÀ-Ú]", text))
 
 
-def _object(cues: Cues) -> Goal | None:
+def _object(cues: Cues) -> Goal | Literal["documents"] | None:
     """What is to be registered: the first thing named, unless a customer and a plan are both."""
     on_a_plan = cues("on_a_plan") and (cues("customer") or possible_names(without_plan(cues.said)))
     if (on_a_plan or cues("together")) and not cues("only"):
         return "contract"
+    if cues("onboard") and not cues("only", "contract"):
+        return "documents"  # as much as they hold
     if not cues("only") and cues.after_the_verb()(*REGISTRABLE):
         cues = cues.after_the_verb()
     places = [(place, goal) for goal in REGISTRABLE if (place := cues.place(goal)) is not None]
@@ -105,6 +109,8 @@ def _is_question(cues: Cues) -> bool:
 
 
 def _lookup(cues: Cues, situation: Situation) -> Kind | None:
+    if situation.question and "@" in cues.said and "?" not in cues.said:
+        return None  # an answer, however it opens
     if cues("thanks"):
         return "thanks"
     if cues("delete") and not situation.goal:

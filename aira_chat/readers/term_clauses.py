@@ -21,7 +21,7 @@ _HEADING = re.compile(
     r"(?:^|[-.:]\s)(?:d[aoe]s? )?(?:vencimento|pagamento|cobranca|vigencia|prazo|reajuste|term|payment)\.$"
 )
 _TERM = re.compile(
-    r"vige[nr]|vigor|prazo|duracao|inicio|inicia|comec|termino|periodo contratual"
+    r"vige[nr]|vigor|prazo|duracao|inicio|inicia|comec|termino|periodo contratual|contrato (?:vale|e valido)"
     r"|effective|\bterm\b|start|commenc|begin"
 )
 # Other things have terms and dates too.

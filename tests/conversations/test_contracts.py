@@ -251,3 +251,17 @@ def test_a_registered_name_tells_what_a_message_with_no_verb_is_about(signed):
 def test_only_a_question_that_is_not_about_contracts_gets_the_list_of_abilities(signed):
     assert "Eu posso" not in signed.elsewhere("t2").say("qual o foro da Cedro Alto?").reply
     assert "Eu posso" in signed.elsewhere("t3").say("vai chover?").reply
+
+
+def test_an_allowance_in_a_row_of_its_own_is_found_in_a_whole_contract(chat):
+    rows = "Resumo\n\nMensalidade\tR$ 900,00\nLaudos incluídos por mês\t100\nLaudo excedente\tR$ 2,00\n"
+    chat.register("cadastra esse contrato", contract(rows, f"O contrato vale de 01/02/{YEAR} até 31/01/{YEAR + 1}."))
+    assert (chat.bills(chat.contracts[0].plan, 110), spans(chat)) == (
+        "920.00",
+        [(f"{YEAR}-02-01", f"{YEAR + 1}-01-31")],
+    )
+
+
+def test_the_words_that_come_with_a_file_may_only_name_its_plan(chat):
+    chat.say("essa é a que a gente usa pra cobrar, cadastra como plano com o nome de Ouro", ("a.txt", b"=90+A2*2"))
+    assert chat.last.proposal.writes[0].after.name == "Ouro"

@@ -212,7 +212,8 @@ def _ask_about_the_rest(editor: Editor, document: Document, statements: Sequence
     )
     doubts = [replace(own[0], tokens=[token for doubt in own for token in doubt.tokens]) for own in by_sentence]
     of_prices = any(_speaks_of_prices(doubt, metrics) for doubt in doubts)
-    if editor.edits or not editor.is_typed or (of_prices and not document.pages[0].text.rstrip().endswith("?")):
+    reprices = any(edit.path != "name" for edit in editor.edits)
+    if reprices or not editor.is_typed or (of_prices and not document.pages[0].text.rstrip().endswith("?")):
         for doubt in doubts:
             editor.notes.leftover(doubt)
     for sentence in [] if editor.is_typed else all_sentences(document):

@@ -65,6 +65,7 @@ _IN_CONTEXT: list[tuple[Pattern, Build]] = rules(
     ("included [filler period and comma of quantity]{0,7} mode", _not_cumulative),
     ("^ [the to]? word{1,3} filler{0,2} included in the? <It: fee> (?= $ | and filler)", _without_it),
     ("^ of [word product usage] of <It: unit> word? comma [the to] party", _without_it),  # "Pela cessão da máquina,"
+    ("(?<=with) number (?= tier) | (?<=mode) comma? only [for to in the word unit of filler]{1,6} tier", _HARMLESS),
     ("(^ | (?<=colon)) of usage (?= comma [the to] party)", _HARMLESS),  # "Pelo uso, a contratante paga"
     ("[setup once] [pay of money comma and]{1,5} <It: overage> (?= comma? money period $)", _after_the_setup),
     ("alarm (?= the? period? [minimum cap])", _subject_to),

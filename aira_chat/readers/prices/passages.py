@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, zip_longest
+from itertools import groupby, pairwise, zip_longest
 
 from aira_chat import limits
 from aira_chat.documents.document import Document, Page
@@ -97,7 +97,15 @@ def about_prices(document: Document, sentences: list[Sentence]) -> list[Sentence
     priced = [sentence for sentence in sentences if _states_a_price(sentence)]
     paragraphs = {_paragraph(sentence) for sentence in priced}
     nouns = (token.noun for sentence in priced for token in sentence.tokens if token.tag in ("apiece", "pack", "range"))
-    metrics = {stem for noun in [*nouns, *(sentence.item for sentence in priced)] for stem in stems(noun)[:1]}
+    exceeding = (
+        one.text
+        for each in priced
+        for one, other in pairwise(each.tokens)
+        if other.tag == "overage" and one.tag in ("word", "unit")
+    )
+    metrics = {
+        stem for noun in [*nouns, *exceeding, *(sentence.item for sentence in priced)] for stem in stems(noun)[:1]
+    }
     chosen, since_a_price = [], _JUST_AFTER
     for sentence, following in zip_longest(sentences, sentences[1:]):
         introduces = following and _paragraph(following) in paragraphs and sentence.words[-1].tag == "colon"

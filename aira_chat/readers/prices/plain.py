@@ -30,8 +30,9 @@ _SHAPES = (
     rf",\s(?:n\.?[º°o]\s?)?\d[\d.]{{0,6}}{_NOT_A_PRICE}",
     r"^(?:endere[cç]o|logradouro|n[uú]mero|complemento|bairro|inscri[cç][aã]o (?:estadual|municipal)|address)"
     r"[\t:][^\n$%]{0,200}$",
-    r"^(?:pedido|ordem|autoriza[cç][aã]o|cota[cç][aã]o|proposta|termo|formul[aá]rio)(?: de)?(?: [^\W\d]{4,12})? \d{3,12}$",
-    r"(?<=plano )chamad[oa] (?-i:[A-ZÀ-Ú])\w{0,40}",  # its name, and no helpdesk ticket
+    r"^(?:pedido|ordem|autoriza[cç][aã]o|cota[cç][aã]o|proposta|termo|formul[aá]rio)"
+    r"(?: de)?(?: [^\W\d]{4,12})? \d{3,12}$",
+    r"(?:(?<=plano )|(?<=novo ))chamad[oa] (?-i:[A-ZÀ-Ú])\w{0,40}",  # its name, and no helpdesk ticket
     # A clause's number and its title in capitals, which often names what the clause goes on to state.
     r"^[ \t#*]{0,8}(?-i:CL[AÁ]USULA|Cl[aá]usula) [\wª°.]{1,14}(?: (?-i:[A-ZÀ-Ú]){4,9}\b)?"
     r"(?:\s?[-–—:.]\s?(?-i:[A-ZÀ-Ú ,]{3,70})(?=[.:\n]|$))?",
