@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import cached_property
 from itertools import pairwise
 
 from aira_chat.documents.document import Document
@@ -119,7 +120,15 @@ class Clause:
     def is_typed(self) -> bool:
         return self.source.document.name is None
 
-    @property
+    @cached_property
+    def is_about_paying(self) -> bool:
+        return bool(_PAYMENT.search(self.text))
+
+    @cached_property
+    def renews(self) -> bool:
+        return bool(_RENEWS.search(self.text))
+
+    @cached_property
     def is_about_the_term(self) -> bool:
         return bool(_TERM.search(self.text)) and not _OTHER_TERM.search(self.text)
 
@@ -234,21 +243,17 @@ def _counts(clause: Clause, dates: list[WrittenDate], may_extend: bool) -> Itera
     """The term in months, the due day and the days to pay."""
     text = re.sub(r"\b(?:um|one)(?= (?:ano|year|mes|month)\b)", lambda word: "1".rjust(len(word[0])), clause.text)
     text = re.sub(r"(?<=dia )primeiro\b", "1".ljust(8), text)
-    if not (_PAYMENT.search(text) or re.search(r"\b(?:mes|meses|months?|anos?|years?|dia)\b", text)):
+    if not (clause.is_about_paying or re.search(r"\b(?:mes|meses|months?|anos?|years?|dia)\b", text)):
         return
+    in_a_date = {at for written in dates for at in range(written.start, written.end)}
     for amount in find_amounts(text, clause.source.language):
-        if (
-            amount.currency
-            or amount.percent
-            or amount.value % 1
-            or any(at.start <= amount.start < at.end for at in dates)
-        ):
+        if amount.currency or amount.percent or amount.value % 1 or amount.start in in_a_date:
             continue
         count, before = int(amount.value), re.sub(r" {2,}", " ", text[max(amount.start - 90, 0) : amount.start])
         if re.match(r" (?:para|pra|pro|to) (?:o |the )?(?:dia )?\d", text[amount.end : amount.end + 20]):
             continue  # the old value of "do dia 10 para o dia 20"
         if months := _MONTHS.match(text, amount.end):
-            extends = may_extend and _EXTENDS.search(before) and not _RENEWS.search(text)
+            extends = may_extend and _EXTENDS.search(before) and not clause.renews
             is_the_term = extends or _is_the_term(clause, before, text[months.end() : months.end() + 20])
             if is_the_term and 0 < count <= (1200 if months[1] else 100):
                 yield Found("term_months", count if months[1] else 12 * count, amount.start, months.end())
@@ -276,7 +281,7 @@ def _is_late(before: str) -> bool:
 
 
 def _due(clause: Clause, before: str, count: int, start: int, end: int, is_ordinal: bool) -> Found | None:
-    is_of_paying = _PAYMENT.search(clause.text) or (
+    is_of_paying = clause.is_about_paying or (
         before.endswith("todo dia ") and (clause.is_typed or len(clause.text) < 30)
     )
     if not is_of_paying or _NOT_DUE.search(before[-50:]):

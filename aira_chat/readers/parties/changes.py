@@ -29,9 +29,13 @@ _CHANGE = either(
     "troc\\w+, mud\\w+, alter\\w+, corrig\\w+, corrij\\w+, atualiz\\w+, coloc\\w+, poe, bota, change, set, update,"
     " correct, fix, make"
 )
-_RIGHT = r"(?:\s(?:cert[ao]|corret[ao]|nov[ao]|del[ae]s?|na\sverdade|agora|que|la|ai|mesmo|(?:es)?ta\s(?:errad|incorret)[ao],?))*"
+_RIGHT = (
+    r"(?:\s(?:cert[ao]|corret[ao]|nov[ao]|del[ae]s?|na\sverdade|agora|que|la|ai|mesmo"
+    r"|(?:es)?ta\s(?:errad|incorret)[ao],?))*"
+)
 _STATED = re.compile(
-    rf"(?:(?P<verb>\b{_CHANGE})\s(?:[ao]\s|the\s)?|(?:^|(?<=[,;.\n])|\b(?:e|mas|and|but|n?[ao]|the|nao|sim|consta)\s|(?<=\d\s))\s?(?:[-*•]\s)?)"
+    rf"(?:(?P<verb>\b{_CHANGE})\s(?:[ao]\s|the\s)?"
+    r"|(?:^|(?<=[,;.\n])|\b(?:e|mas|and|but|n?[ao]|the|nao|sim|consta)\s|(?<=\d\s))\s?(?:[-*•]\s)?)"
     rf"(?P<field>{_FIELD})\b{_RIGHT}"
     rf"(?P<whose>\s(?:d[aeo]|of|from)\s[^,;\n]{{1,60}}?(?=\s(?:para|pra|to|e|is)\s))?"
     r"(?P<link>\s?[:=]\s?|\.\s|,?\s(?:e|eh|is|para|pra|por|to|should\sbe|deve\sser|passa\sa\sser|mudou\spara|fica|fique|seja)\s|\s)"
