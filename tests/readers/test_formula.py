@@ -36,6 +36,7 @@ def read(text, **hints):
         ("=A2*2+B2*3, A2 = 100 boletos, B2 = 20 saques", {"Boletos": 1, "Saques": 1}, "5"),
         ("=A2*B2 onde A2 são as consultas (hoje 300) e B2 vale 0,35", {"Consultas": 10}, "3.50"),
         ("=[@[Notas emitidas]]*0,35+100", {"Notas emitidas": 10}, "103.50"),
+        ("=A2*2 -> pode criar?", {"Unidades": 10}, "20"),
         ("=MÁXIMO(A2*2;5) // A2: pedidos", {"Pedidos": 10}, "20"),
         ("com mínimo de R$ 400: =MÁXIMO(400;A2*0,65), sem setup", {"Unidades": 10}, "400"),
     ],

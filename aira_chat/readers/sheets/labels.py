@@ -34,6 +34,7 @@ class Label:
     def tags(self) -> frozenset[str]:
         row, header = tags(self.row), tags(self.header)
         names_a_price = bool(row & PARAMETER) and len(self.row.split()) <= 2 and "generic" not in header
+        names_a_price |= "clamp" in row and bool(header & _COUNTS)  # a floor typed under the quantities
         if self.in_record and header & (PARAMETER | _COUNTS) and not names_a_price:
             return header  # "Taxa de emissão" under "Quantidade" is a count
         if self.row and not self.in_record:  # on a form, the header is of the whole column and says little

@@ -93,6 +93,8 @@ class ModelFinder:
             return True  # the seller's own cost, worked out beside the price
         if "variant" in qualifiers or (ranks[0] - ranks[1] == 1 and qualifiers & _NOT_THE_BILL):
             return hidden
+        if ranks[0] and not ranks[1] and all(each.score < SURE for each in self.finder(other[0]).candidates):
+            return True  # the last row of a price table, which only a computed reference reads
         return hidden or (ranks[0] > ranks[1] and self._usage_of(other[0]) <= self._usage_of(one[0]))
 
     def find(self, groups: list[list[Address]]) -> Model:

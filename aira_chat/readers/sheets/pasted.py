@@ -33,7 +33,7 @@ _START = re.compile(
 )
 _TYPOGRAPHY = str.maketrans("“”–−×÷\xa0", '""--*/ ')
 # Prose that follows a formula can look like more of it: " - válido até", or a bullet on the next line.
-_PROSE = re.compile(r"\s[-+]\s+(?![A-Za-z]{1,2}\$?\d)[^\W\d]++(?![(.\d])|\n\s*+[-*•]\s|\n\s*\n|//")
+_PROSE = re.compile(r"\s[-+]\s+(?![A-Za-z]{1,2}\$?\d)[^\W\d]++(?![(.\d])|\n\s*+[-*•]\s|\n\s*\n|//|\s[-=]+>")
 _OWN_ROW = re.compile(r"(?<!\w)\w{0,40}\[@\[?([^\W\d][\w ]{0,60})\]\]?")
 _THOUSANDS = re.compile(r"(?<![\w.,$])[1-9]\d{0,2}(?:\.\d{3})++(?!\d)")
 
