@@ -11,6 +11,7 @@ from aira_chat.interpreter.intent import Intent, Kind, Router, Situation
 from aira_chat.interpreter.new_request import by_the_records, new_request
 from aira_chat.interpreter.short_answers import explained_option, picked_option
 from aira_chat.pricing.metric_words import metric_named
+from aira_chat.readers.model.plan_changes import values_of
 from aira_chat.schemas.amounts import find_amounts
 from aira_chat.subgraphs.mentions import possible_names
 from aira_chat.subgraphs.services import Services
@@ -56,8 +57,7 @@ class Interpreter:
                 intent.is_source = True
             else:
                 intent.changes = changes_in(message, task, intent, self.services)
-                edited = {f"{change.part}.{edit.path}" for change in intent.changes for edit in change.changes.edits}
-                if asked and edited <= {asked.path}:
+                if asked and _paths_altered(intent, task) <= {asked.path}:
                     intent.option = explained_option(text, asked)
         return intent
 
@@ -78,6 +78,18 @@ class Interpreter:
         if has_customer or any(draft.legal_name for draft in customers):
             return "customer"
         return "unclear" if files or Cues(request_in(message.pages[0].text))("create", "vaguely_creates") else "other"
+
+
+def _paths_altered(intent: Intent, task: Task) -> set[str]:
+    """An answer often repeats a price, which alters nothing."""
+    plan = task.rows[task.asked_row].plan if task.rows else None
+    held = values_of(plan) if plan else {}
+    return {
+        f"{change.part}.{edit.path}"
+        for change in intent.changes
+        for edit in change.changes.edits
+        if change.part != "plan" or held.get(edit.path) != edit.value
+    }
 
 
 def _adds_to(task: Task, text: str) -> bool:

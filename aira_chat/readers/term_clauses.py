@@ -187,7 +187,11 @@ def found_in(clause: Clause, today: date, is_amendment: bool) -> Iterator[Found]
 
 def _dates(clause: Clause, dates: list[WrittenDate], today: date, is_amendment: bool) -> Iterator[Found]:
     states_a_change = is_amendment or clause.is_typed
-    if _OF_PRICES.search(clause.text) and not states_a_change and not re.search(r"vigen|inicio", clause.text):
+    if (
+        _OF_PRICES.search(clause.text)
+        and not states_a_change
+        and not re.search(r"vigen|inicio|(?:servico|contrato|^) ?(?:comeca|inicia)", clause.text)
+    ):
         return
     of_the_term = clause.is_about_the_term or clause.is_typed
     # Two dates and next to nothing else, as under the heading "Prazo".

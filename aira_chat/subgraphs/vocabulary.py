@@ -20,7 +20,8 @@ _TRADE = """
     cliente clientes empresa plano planos contrato contratos aditivo cadastro registro fatura faturas preco precos valor
     valores mensalidade franquia excedente minimo teto vencimento vence indice ipca igp m igpm inpc cnpj cep uf mail
     email emails endereco rua avenida av numero bairro cidade estado complemento razao social nome fantasia dados uso
-    consumo historico desconto implantacao setup data cobranca customer company plan contract amendment invoice price
+    excel planilha arquivo anexo consumo historico
+    desconto implantacao setup data cobranca customer company plan contract amendment invoice price
     prices fee monthly due address street number city name usage history record
     janeiro fevereiro marco abril maio junho julho agosto setembro outubro novembro dezembro
     january february march april may june july august september october november december
@@ -28,7 +29,7 @@ _TRADE = """
 _VERB_STEMS = """
     cadastr registr cri coloc coloqu bot ponh po vincul assin mud troc troqu alter atualiz corrig corrij pass migr
     reajust aplic apliqu aument reduz diminu encerr cancel rescind termin finaliz prorrog renov mostr list simul calcul
-    confer compar export adicion inclu remov tir consult busc procur sub sob fech
+    confer compar export adicion inclu remov tir consult busc procur sub sob fech transform convert lanc
 """
 _ENDINGS = ("a", "e", "i", "o", "ar", "er", "ir", "ou", "am", "em", "ado", "ada", "ido", "ida")
 _ENGLISH_VERBS = """

@@ -129,3 +129,8 @@ def test_the_mode_may_be_described_and_a_usage_asked_in_any_words(chat):
     chat.say("cria o plano Viola: R$ 2 por laudo até 400 e R$ 1 por laudo acima de 400")
     chat.say("o preço menor vale para todos os laudos")
     assert "Total: R$ 500,00" in chat.say("e num mês de 500 laudos, como fica?").reply
+
+
+def test_an_answer_on_the_mode_may_repeat_a_price(chat):
+    chat.say("plano Neve: até 2000 alertas R$ 0,30 cada, mais de 2000 R$ 0,22 cada")
+    assert chat.say("só o que passar de 2000 sai a 0,22").proposal.writes[0].after.charges[0].mode == "graduated"

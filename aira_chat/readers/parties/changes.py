@@ -152,6 +152,8 @@ def _stated(text: Text) -> Iterator[tuple[str, Mention]]:
             field in ("street", "legal_name") or words(value.value)[:1] in (["de"], ["do"], ["da"], ["of"])
         ):
             continue
+        if bare_link and text.text.startswith("Cidade", at.start("field")) and text.text[: at.start()].endswith(","):
+            continue  # the neighbourhood of "Rua Um, 10, Cidade Alta, Natal"
         if field == "street":
             yield from read_street(text, value.start, {}).items()
         elif checked := _checked(field, value):

@@ -38,7 +38,8 @@ def find_cities(text: Text) -> list[Mention]:
             found.append(place)
         position = state.end() if place else state.start() + 1
     starts = {index for place in found for index in range(place.start, place.end)}
-    return found + [place for place in _without_state(text) if place.start not in starts]
+    # In "em Ipanema, Rio de Janeiro/RJ" the first is a neighbourhood, though a town has its name.
+    return found + [place for place in _without_state(text) if starts.isdisjoint((place.start, place.end + 2))]
 
 
 def _place(city: Mention, state: Mention | None = None) -> Mention:

@@ -180,7 +180,10 @@ class _Walk:
 
     def _lead_to(self, mention: Mention) -> int:
         lead = self.lead
-        return lead.weight if lead and lead.end <= mention.start <= opening_after(self.text, lead.end) else 0
+        if not (lead and lead.end <= mention.start <= opening_after(self.text, lead.end)):
+            return 0
+        is_greeted = mention.weight == GUESSED and self.text.text.startswith("\n\n", lead.end)  # after a subject line
+        return 0 if is_greeted else lead.weight
 
     def cnpj(self, cnpj: Mention, following: Mention | None) -> None:
         party, sentence = self.current, self.text.sentence_before(cnpj.start)

@@ -62,7 +62,7 @@ def hear_references(text: Text, parties: list[Party], leads: list[Mention]) -> N
     owners = {short: named[0] for short, named in short_names.items() if len(named) == 1}
     if not owners:
         return
-    led = {opening_after(text, lead.end): lead.weight for lead in leads}
+    led = {opening_after(text, lead.end): lead.weight for lead in leads if not text.text.startswith("\n\n", lead.end)}
     for at in re.finditer(rf"\b(?:{'|'.join(map(re.escape, sorted(owners, key=len, reverse=True)))})\b", text.free):
         if text.text[at.start()].isupper() or text.before(at.start(), 3) in (" a ", " o "):
             for weight in (led.get(at.start(), 0), weight_after(text, at.end())):

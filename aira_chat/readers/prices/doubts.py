@@ -10,6 +10,7 @@ from aira_chat.readers.prices.metrics import Metric
 from aira_chat.readers.prices.notes import Notes, no_effect, option, priced
 from aira_chat.readers.prices.nouns import same_thing
 from aira_chat.readers.prices.scopes import mentioned, metrics_of
+from aira_chat.readers.prices.sentences import Sentence
 from aira_chat.readers.prices.statements import PRICED, Statement
 from aira_chat.schemas.drafts import PlanDraft
 
@@ -23,14 +24,24 @@ def is_a_proviso(remark: Statement, metrics: Sequence[str], follows_a_price: boo
     if mentioned(remark, metrics):
         restricts = tags & {"not", "only", "qualifier", "if", "included", "unlimited", "pay.verb"}
         return bool(restricts) or (follows_a_price and not is_explained and "estimate" not in tags)
-    is_a_title = len(remark.sentence.words) == 1 and remark.sentence.words[0].names & {"pay.noun", "invoice"}
-    if is_explained or is_a_title or tags & {"included", "unlimited"}:
+    if is_explained or _is_a_title(remark.sentence) or tags & {"included", "unlimited"}:
         return False
     if tags & {"period.quarter", "period.semester", "period.year"} and "contract" not in tags:
         return True
     return follows_a_price and (
         bool(tags & {"pay", "apiece", "usage", "time", "tier", "invoice"}) or remark.tokens[0].tag == "but"
     )
+
+
+def _is_a_title(sentence: Sentence) -> bool:
+    """A lone "Valores", or a contract's short line on paying that has no full stop."""
+    if len(sentence.words) == 1:
+        return bool(sentence.words[0].names & {"pay.noun", "invoice"})
+    text = sentence.source.page.text
+    is_a_line = sentence.start == sentence.paragraph and text[sentence.end : sentence.end + 1] == "\n"
+    is_short = len(sentence.words) < 5 and text[sentence.end - 1] != "." and not sentence.in_table
+    is_plain = {word.tag for word in sentence.words} <= {"the", "of", "and", "word", "pay", "invoice"}
+    return is_a_line and is_short and is_plain and sentence.source.document.format in ("pdf", "docx")
 
 
 @dataclass

@@ -71,6 +71,7 @@ _IN_CONTEXT: list[tuple[Pattern, Build]] = rules(
     ("alarm (?= the? period? [minimum cap])", _subject_to),
     ("if (?= [filler the usage]{0,2} range | [filler the usage count period]{0,3} overage)", _HARMLESS),
     (f"(?<=overage) [the to of filler]{{0,2}} included (?! {_GLUE} {_AMOUNT})", _HARMLESS),
+    ("(?<=overage) [the filler] cap (?! of? [money quantity number])", _HARMLESS),  # "que exceder o limite"
     ("per (?=money) | all (?=[invoice period]) | (?<=[word filler]) or (?=word) | number party", _HARMLESS),
     ("only (?= [in if for with to] the? [word unit period time]) | (?<=[word unit]) only $", _QUALIFIER),
     ("(?<=[money percent period apiece each]) in (?= the? [word unit time])", _QUALIFIER),

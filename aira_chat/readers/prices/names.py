@@ -58,7 +58,7 @@ def _named_in_english(match: Match) -> list[Token] | None:
 
 def _as_name(parts: list[Token]) -> list[Token]:
     name = Token("name", parts[0].start, parts[-1].end, " ".join(part.text for part in parts))
-    return [name, *(part for part in parts if part.tag == "period")]
+    return [name, *(part for part in parts if part.tag == "period" and (part.note != "other" or len(parts) == 1))]
 
 
 _NAMES = rules(

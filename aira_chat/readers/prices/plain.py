@@ -2,13 +2,15 @@
 
 import re
 
+from aira_chat.schemas.brazil import STATES
+
 _NOT_A_PRICE = r"(?![\d%]|[.,]\d|\s?(?:reais|mil\b|k\b|centavos|cada|por\b|/\s?m))"
 _REFERENCE = (
     r"n\.?[º°]|n[uú]mero|#|cl[aá]usulas?|par[aá]grafo|§|art(?:igo|\.)|inciso|lei|decreto|anexo|se[cç][aã]o|section"
     r"|clause"
     r"|ramal|ext\.|protocolo|c[oó]d(?:igo|\.)|vers[aã]o|cep|ag[eê]ncia|port[aã]o|sala|conj(?:unto|\.)|apto\.?|andar"
     r"|po(?: is)?|ref\.?|account|order form|(?-i:Pedido)(?= \d{4})"
-    r"|contrato|proposta|or[cç]amento|oportunidade|ticket|id"
+    r"|contrato|aditivo|aditamento|proposta|or[cç]amento|oportunidade|ticket|id"
 )
 _SHAPES = (
     r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}",
@@ -23,7 +25,7 @@ _SHAPES = (
     r"|8)\s?[x/]\s?[57]\b",
     r"\b\d\d?h ?(?:[-–]|[àa]s?) ?\d\d?h\b|\b\d\d?[º°]? andar\b",
     r"\bat[eé] o \d\d?[º°o] dia(?: [uú]til)?(?= *[.,;]| d[eo] (?:cada )?m[eê]s)",  # a due day
-    r"(?<!por )(?<!cada )(?<![an]o )\bdia \d\d?(?=[.,;]?(?: de cada m[eê]s| ?$)|[.,;] )|\b\d\d?-day terms",
+    r"(?<!por )(?<!cada )(?<![and]o )\bdia \d\d?(?=[.,;]?(?: de cada m[eê]s| ?$)|[.,;] )|\b\d\d?-day terms",
     r"\b(?:às|das|pelas) (?:duas|tr[eê]s|quatro|cinco|seis|sete|oito|nove|dez|onze)(?= da (?:tarde|manh[aã]|noite)"
     r"|[.,!]|$)",
     r"\b(?:rua|avenida|av\.|alameda|rodovia|travessa|pra[cç]a|estrada) (?:d[aeo]s? )?(?-i:[A-ZÀ-Ú0-9])[^\n$,;]{0,50}"
@@ -40,10 +42,11 @@ _SHAPES = (
     r"|\b\d\d?[º°] (?:termo )?adit(?:ivo|amento)",
     rf"(?<!\w)(?<!por )(?<!per )(?<!cada )"
     rf"(?:{_REFERENCE})\s?:?\s?\d{{1,12}}(?:[./-]\d{{1,6}}){{0,4}}[ºª°]?{_NOT_A_PRICE}",
-    r"\b(?:sub)?ite(?:m|ns) \d\d?(?:\.\d\d?){1,3}\b|\b(?:p[aá]gina|page) \d{1,4} (?:de|of) \d{1,4}$",
+    r"\b(?:sub)?ite(?:m|ns) (?:\d\d?(?:\.\d\d?){1,3}|(?-i:[IVX]{1,4}))\b|\b(?:p[aá]gina|page) \d{1,4} (?:de|of) \d{1,4}$",
     r"^[ \t]{0,8}(?:\d\d?(?:\.\d\d?){0,3}[.)]|\d\d? ?[-–](?= [^\d\sR]))(?=\s)",  # list numbers
     r"(?:^|(?<=\. ))\d\d?(?:\.\d\d?){1,3}\.?(?= (?:[-–] )?(?-i:[A-ZÀ-Ú](?:[a-zà-ú]| [A-Za-z])))",
     r"(?<!\S)\(?(?:[ivx]{1,4}|[a-h])\)(?=\s)|(?<!\S)(?-i:[IVX]{1,4}) [-–](?=\s)",
+    rf"^(?-i:[A-H])\.(?= )|^obs\.? ?\d(?=:)|(?<=[a-zà-ú])/(?-i:{'|'.join(STATES)})\b",
     r"(?<=1) \((?:um|uma|one)\)|(?<=\d[º°ª]) \([a-zà-ú ]{4,30}\)",  # said again in words that are no amount
     r"(?<![\d.,/-])\d{1,6}(?:\.\d{3,6}){0,2}/(?:19|20)\d\d(?:-\d\d)?\b(?<!\b\d\d/\d{4})(?<!\b\d/\d{4})",  # 054/2024
     r"(?<![\d.,])0\d{3,12}\b",

@@ -108,7 +108,7 @@ def _strays(clause: list[Token], price: int, near: range) -> Iterator[Token]:
             is_stray = at not in near or (
                 token.note == "means" and "period" in near_tags and "overage" not in near_tags
             )
-        elif token.tag == "setup" and at < price and _only_says_once(clause[at + 1 : price]):
+        elif token.tag == "setup" and at < price and _says_the_same(clause[at + 1 : price]):
             is_stray = False  # "ativação (única): R$ 900"
         elif token.tag in ("minimum", "cap", "setup"):
             is_stray = at not in near or at >= next_break  # "R$ 500 por mês, e tem um mínimo"
@@ -132,8 +132,8 @@ def _strays(clause: list[Token], price: int, near: range) -> Iterator[Token]:
             yield token
 
 
-def _only_says_once(tokens: list[Token]) -> bool:
-    return {token.tag for token in tokens} - {"comma", "colon", "pay"} == {"once"}
+def _says_the_same(tokens: list[Token]) -> bool:
+    return {token.tag for token in tokens} - {"comma", "colon", "pay", "of"} in ({"once"}, {"setup"})
 
 
 def _unpriced_item(tokens: list[Token]) -> list[Token]:

@@ -8,6 +8,7 @@ from aira_chat.readers.prices.sentences import Sentence, Source, sentences_in
 from aira_chat.readers.prices.table_rows import row_sentences
 from aira_chat.readers.prices.tokens import Token, tags_of
 
+_LONGEST_HEADING = 100
 _SPEAKS_FOR_THE_TABLE = {"period", "currency", "alarm", "tax", "mode", "apiece", "overage", "discount"}
 
 
@@ -49,6 +50,7 @@ def _is_a_heading(row: Row) -> bool:
     return (
         bool(cells)
         and not _is_a_title(row)
+        and all(len(cell.text) <= _LONGEST_HEADING for cell in cells)
         and not any(cell.has_amount and not looks_like_a_plan(cell) for cell in cells)
     )
 

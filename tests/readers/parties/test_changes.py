@@ -62,6 +62,11 @@ def test_corrections(message, values):
     assert changed(message) == values
 
 
+def test_a_neighbourhood_may_be_called_cidade():
+    values = changed("O endereço é Rua Dois, 415, Cidade Alta, Natal/RN, CEP 59025-200.", CustomerDraft())
+    assert (values["neighborhood"], values["city"]) == ("Cidade Alta", "Natal")
+
+
 def test_a_whole_new_address_clears_what_is_left_of_the_old():
     assert changed("muda o endereço da Alfa para Av. Brasil, 500, Campinas/SP, 13010-000") == {
         "street": "Av. Brasil",
