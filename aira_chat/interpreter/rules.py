@@ -84,7 +84,9 @@ def _holds_data(text: str) -> bool:
 
 def _object(cues: Cues) -> Goal | Literal["documents"] | None:
     """What is to be registered: the first thing named, unless a customer and a plan are both."""
-    on_a_plan = cues("on_a_plan") and (cues("customer") or possible_names(without_plan(cues.said)))
+    on_a_plan = (
+        cues("on_a_plan") and not cues("turns_into") and (cues("customer") or possible_names(without_plan(cues.said)))
+    )
     if (on_a_plan or cues("together")) and not cues("only"):
         return "contract"
     if cues("onboard") and not cues("only", "contract"):

@@ -203,8 +203,8 @@ def _dates(clause: Clause, dates: list[WrittenDate], today: date, is_amendment: 
         for written, field in ((first, "start_date"), (second, "end_date"))
     }
     for written in dates:
-        before = clause.before(written.start)
-        if ranged.get(written) == "start_date" or _STARTS.search(before) or _FROM.search(before):
+        before, onward = clause.before(written.start), clause.text.startswith(" em diante", written.end)
+        if ranged.get(written) == "start_date" or _STARTS.search(before) or _FROM.search(before) or onward:
             weak = not (of_the_term or states_a_change)
             yield from _readings("start_date", written, written.value, clause, weak)
         elif (

@@ -143,6 +143,7 @@ def _is_in_doubt(text: Text, best: Party, others: list[Party]) -> bool:
         len(best.roles) > 1
         or misplaced
         or _is_of_the_past(text, best, others)
+        or any(_may_correct(rival, best) for rival in rivals)
         or bool(len(companies) > 2 and _SUBCONTRACT.search(text.folded, 0, 200))
         or bool(rivals and _BILLED_ELSEWHERE.search(text.folded))
         or (not _is_billed(best) and any(_may_be_meant(text, rival) for rival in rivals))
@@ -157,6 +158,13 @@ def _is_of_the_past(text: Text, party: Party, others: list[Party]) -> bool:
     until = min([end + 150, *(other.start for other in others if other.start > end)])
     is_misbilled = any(other.cnpj for other in others) and _MISBILLED.search(text.sentence_before(start))
     return bool(is_misbilled or _EXTINCT.search(text.folded[end:until].partition("\n\n")[0]))
+
+
+def _may_correct(rival: Party, party: Party) -> bool:
+    """In a thread, a later CNPJ that nothing explains often takes the place of the first."""
+    if party.roles or "public" in party.signs or not (party.cnpj and rival.cnpj):
+        return False
+    return rival.cnpj.start > party.cnpj.start and bool(rival.tax_id) and not rival.name and rival.score >= 0
 
 
 def _may_be_meant(text: Text, party: Party) -> bool:

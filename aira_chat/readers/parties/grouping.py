@@ -186,7 +186,8 @@ class _Walk:
         return 0 if is_greeted else lead.weight
 
     def cnpj(self, cnpj: Mention, following: Mention | None) -> None:
-        party, sentence = self.current, self.text.sentence_before(cnpj.start)
+        sentence = self.text.sentence_before(cnpj.start)
+        party = self.current = self._said_to_own(sentence) or self.current
         owner = following if following and self._claims(following, cnpj) else None
         between = self.text.text[self.last : cnpj.start]
         by_its_name = party.name and self.near and len(between) < 60 and between.count("\n") < 2
@@ -227,6 +228,12 @@ class _Walk:
         return any(
             party.tax_id != self.current.tax_id and (party.tax_id or "").startswith(root) for party in self.parties[:20]
         )
+
+    def _said_to_own(self, sentence: str) -> Party | None:
+        """In "o CNPJ da granja é", the one company so far with that word in its name."""
+        whose = _SOMEONE_ELSES.search(sentence)
+        named = [each for each in self.parties[:20] if whose and each.name and whose[1] in distinctive(each.name.value)]
+        return named[0] if len(named) == 1 and not named[0].cnpj else None
 
     def _is_someone_elses(self, sentence: str) -> bool:
         whose = _SOMEONE_ELSES.search(sentence)

@@ -167,7 +167,7 @@ RIVAL_CLAIMS = either(r"""
 """)
 # Soon after a CNPJ, these say that its company is no more; just before it, the next that it was billed by mistake.
 EXTINCT = either("""
-    (?:foi|esta|ta|sera|ja) (?:baixad|encerrad|incorporad|extint|inapt|suspens)[ao], (?:dei|deu|demos|deram) baixa,
+    (?:foi|esta|ta|sera|ja|como) (?:baixad|encerrad|incorporad|extint|inapt|suspens)[ao], (?:dei|deu|demos|deram) baixa,
     nao existe mais, (?:was|been) (?:merged|dissolved|closed|cancell?ed), no longer exists
 """)
 MISBILLED = either(r"""
@@ -208,7 +208,7 @@ CUSTOMER_ELSEWHERE = either(r"""
     direitos reservados, fale conosco, (?:vai|vao|fic\w+ de) (?:mandar|enviar|passar) os? (?:dados|cnpj|documentos?)
 """)
 SELLER_TITLES = either("""
-    proposta, orcamento, fatura, recibo, boleto, nota fiscal, tabela de precos,
+    proposta, orcamento, fatura, recibo, boleto, nota fiscal(?! em nome| para), tabela de precos,
     termos? (?:de uso|de servico|e condicoes|gerais), condicoes gerais, politica de, aviso de cobranca,
     extrato de (?:consumo|uso|utilizacao|cobranca), proposal, quote, invoice, price list, terms (?:of|and)
 """)

@@ -33,7 +33,8 @@ def may_be_anothers(text: Text, customer: Party, parties: list[Party]) -> bool:
             return "\n" in text.text[start:end] and _is_disowned(text, cnpj, _NEXT_WORDS)
     elif customer.score > 1 and not customer.blank:  # with no name to stand by, it stands by its role
         return _is_disowned(text, cnpj, _NEXT_WORDS)
-    others = [party for party in parties if party is not customer and not party.cnpj]
+    listed_below = [party for party in parties if "heading" in party.signs and party.start > cnpj.end]
+    others = [party for party in parties if party is not customer and not party.cnpj and party not in listed_below]
     return bool(
         any(party.blank and party.blank.kind == "blank" for party in (customer, *others))
         or any(party.name and party.name.weight >= FIRM for party in others)

@@ -33,7 +33,7 @@ _CAPACITY = re.compile(
     r"|passa\sa\sser\s[ao](?:\s[úu]nic[ao]|\snov[ao])?)\s[\"“]?$"
 )
 _HEADING_START = re.compile(
-    r"[\W\d_]{0,12}(?:[ivx]{1,4}\W{1,4}|[a-z]\)\s?)?(?:(?:dados|identificacao|qualificacao|informacoes|cadastro"
+    r"[\W\d_]{0,12}(?:[ivx]{1,4}\W{1,4}|[a-z](?:\)\s?|\s?[·.-]\s))?(?:(?:dados|identificacao|qualificacao|informacoes|cadastro"
     r"|ficha|quem|anexo|clausula|quadro)\b[^\n:]{0,35}?|(?:d[ao]s?|[ao]|pel[ao]|p/|empresa|parte|for|the)\s?)?[\"“(]?"
 )
 _HEADING_END = re.compile(
@@ -94,8 +94,9 @@ def _roles(text: Text, starts: list[int]) -> Iterator[Mention]:
         side = next(side for side in _SIDES if at[side])
         kind = "talk" if text.before(at.start(), 7) == "partes " else _pointing(text, at, starts)
         is_former = _FORMER.match(text.free, at.end()) or _NO_LONGER.search(text.before(at.start()))
-        only_receives = has_taker and at[0].startswith("destinatari")
-        side = "other" if side == "customer" and (is_former or only_receives) else side
+        if has_taker and at[0].startswith("destinatari"):
+            continue
+        side = "other" if side == "customer" and is_former else side
         labelled = kind == "heading" or (kind == "label" and (side == "billing" or _COLON.match(text.free, at.end())))
         if (abs(_SIDES[side]) == ROLE or labelled) and not (kind == "label" and _is_a_person(text, at, starts)):
             yield Mention(kind, *at.span(), f"{side}s" if at["plural"] else side, _SIDES[side])

@@ -175,7 +175,7 @@ _TIMES = rules(
     ("[per each] duration", _every),
     ("(of? [per each] | [in to the of]) filler? time", _period),
     ("[aside time]? <It: number> period", _day_of_the_month),
-    ("from the? time? date", _named("since")),
+    ("from the? time? date | of date onward", _named("since")),
     (f"comma? (former [of filler]{{0,2}} | not filler?) <Old: {_VALUE}> {_NOUN_OR_NONE} period? comma?", _was),
     (f"about [number ordinal] of? {_NOUN} period? (?! filler? [included free])", _named("estimate")),
     ("about number (?= [comma but] | $)", _count_if_whole),

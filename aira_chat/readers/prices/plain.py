@@ -6,7 +6,7 @@ from aira_chat.schemas.brazil import STATES
 
 _NOT_A_PRICE = r"(?![\d%]|[.,]\d|\s?(?:reais|mil\b|k\b|centavos|cada|por\b|/\s?m))"
 _REFERENCE = (
-    r"n\.?[º°]|n[uú]mero|#|cl[aá]usulas?|par[aá]grafo|§|art(?:igo|\.)|inciso|lei|decreto|anexo|se[cç][aã]o|section"
+    r"n\.?[º°]|n[uú]mero|#|cl[aá]usulas?|par[aá]grafo|§|art(?:igo|\.)|inciso|lei|decreto|anexo|schedule|se[cç][aã]o|section"
     r"|clause"
     r"|ramal|ext\.|protocolo|c[oó]d(?:igo|\.)|vers[aã]o|cep|ag[eê]ncia|port[aã]o|sala|conj(?:unto|\.)|apto\.?|andar"
     r"|po(?: is)?|ref\.?|account|order form|(?-i:Pedido)(?= \d{4})"
@@ -42,7 +42,8 @@ _SHAPES = (
     r"|\b\d\d?[º°] (?:termo )?adit(?:ivo|amento)",
     rf"(?<!\w)(?<!por )(?<!per )(?<!cada )"
     rf"(?:{_REFERENCE})\s?:?\s?\d{{1,12}}(?:[./-]\d{{1,6}}){{0,4}}[ºª°]?{_NOT_A_PRICE}",
-    r"\b(?:sub)?ite(?:m|ns) (?:\d\d?(?:\.\d\d?){1,3}|(?-i:[IVX]{1,4}))\b|\b(?:p[aá]gina|page) \d{1,4} (?:de|of) \d{1,4}$",
+    r"\b(?:sub)?ite(?:m|ns) (?:\d\d?(?:\.\d\d?){1,3}|(?-i:[IVX]{1,4}))\b"
+    r"|\b(?:p[aá]gina|page) \d{1,4}(?: (?:de|of) \d{1,4})?$",
     r"^[ \t]{0,8}(?:\d\d?(?:\.\d\d?){0,3}[.)]|\d\d? ?[-–](?= [^\d\sR]))(?=\s)",  # list numbers
     r"(?:^|(?<=\. ))\d\d?(?:\.\d\d?){1,3}\.?(?= (?:[-–] )?(?-i:[A-ZÀ-Ú](?:[a-zà-ú]| [A-Za-z])))",
     r"(?<!\S)\(?(?:[ivx]{1,4}|[a-h])\)(?=\s)|(?<!\S)(?-i:[IVX]{1,4}) [-–](?=\s)",
