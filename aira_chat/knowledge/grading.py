@@ -88,7 +88,8 @@ def _analysed(text: str, default: Language) -> frozenset[str]:
 def _coverage(aspects: Sequence[Aspect], hit: Hit, text: str) -> float:
     """The share of the question that the text speaks of. With none of its specific aspects, that is nothing."""
     terms = _terms(hit, text)
-    covered = [aspect for aspect in aspects if aspect.terms & terms]
+    # The question's very words are there, even where their neighbours give them another topic.
+    covered = [a for a in aspects if a.terms & terms or (a.is_specific and a.stems and a.stems <= terms)]
     if not covered or any(aspect.is_specific for aspect in aspects) > any(aspect.is_specific for aspect in covered):
         return 0.0
     weight = sum(aspect.weight for aspect in covered)

@@ -1,5 +1,6 @@
 """The customer subgraph: read who the customer is, then ask the platform about them."""
 
+import re
 from functools import partial
 from itertools import islice
 
@@ -69,10 +70,10 @@ def read_customers(task: Task, document: Document, services: Services) -> list[R
 
 def _from_pasted_part(message: Document, services: Services) -> list[CustomerDraft]:
     """In "cadastra o cliente: de um lado Fulana, CONTRATADA...", the request is no label for the first company."""
-    request, colon, pasted = message.pages[0].text.partition(":")
-    if not colon or any(character.isdigit() for character in request):
+    text = message.pages[0].text
+    if not (request := re.match(r"[^\d:\n]*[:\n]", text)):
         return []
-    drafts = services.reader.customers(Document.typed(" " * len(request + colon) + pasted))
+    drafts = services.reader.customers(Document.typed(" " * request.end() + text[request.end() :]))
     return drafts if drafts[0].tax_id else []
 
 

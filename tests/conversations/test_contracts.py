@@ -265,3 +265,8 @@ def test_an_allowance_in_a_row_of_its_own_is_found_in_a_whole_contract(chat):
 def test_the_words_that_come_with_a_file_may_only_name_its_plan(chat):
     chat.say("essa é a que a gente usa pra cobrar, cadastra como plano com o nome de Ouro", ("a.txt", b"=90+A2*2"))
     assert chat.last.proposal.writes[0].after.name == "Ouro"
+
+
+def test_a_clause_in_the_very_words_of_the_question_answers_it(chat):
+    file = contract(PRICES, "As imagens ficam armazenadas por 20 (vinte) anos.")
+    assert "20 (vinte)" in chat.say("por quanto tempo as imagens ficam armazenadas?", file).sources[0].quote

@@ -149,3 +149,11 @@ def test_the_request_before_a_pasted_preamble_gives_no_company_a_role(chat):
         "outro Cedro Alto Logística Ltda, CNPJ 11.222.333/0001-81, denominada CONTRATANTE."
     )
     assert reply.reply.startswith("Para cadastrar Cedro Alto Logística Ltda")
+
+
+def test_a_request_on_the_line_above_a_pasted_preamble_labels_nobody(chat):
+    reply = chat.say(
+        "cadastra o cliente\nA FAROL SISTEMAS S.A. (CNPJ 34.028.316/0001-03), adiante CONTRATADA, atenderá a "
+        "CEDRO ALTO LOGÍSTICA LTDA (CNPJ 11.222.333/0001-81), adiante CONTRATANTE."
+    )
+    assert reply.question.text.startswith("Para cadastrar CEDRO ALTO LOGÍSTICA LTDA")

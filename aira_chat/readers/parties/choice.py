@@ -169,7 +169,7 @@ def _may_correct(rival: Party, party: Party) -> bool:
 
 def _may_be_meant(text: Text, party: Party) -> bool:
     """Whether a CNPJ that nothing else explains stands in a sentence about invoices, or in a correction."""
-    if not party.cnpj or party.roles or _SELLS & party.signs.keys():
+    if not party.cnpj or party.roles or (_SELLS | {"bank"}) & party.signs.keys():
         return False
     start, end = party.cnpj.start, party.cnpj.end
     named = party.name.start if party.name and 0 <= start - party.name.end < 40 else start

@@ -338,6 +338,8 @@ class _Walk:
                 self.current.signs["ours"] = 0
             case "postscript" if "closing" in self.current.signs and not self.current.identified:
                 self.current, self.near = self.parties[-2], False  # it goes on from the body, not from the signature
+            case "addressee" if self.near and self.current.roles and self.current.name and not self.current.cnpj:
+                self.person_until = self.text.line_end(mark.end)  # "A/C", inside a party's own block
             case "closing" | "ours" | "addressee":
                 self.open(mark).signs[mark.kind] = 0
                 self.shared = None

@@ -51,6 +51,7 @@ ISSUER = either("emitente, emit, emissor[a]?, emitid[ao] por, issuer, issued by"
 BILLING_HEADINGS = either(r"""
     (?:dados|informacoes|empresa|cnpj|entidade|unidade) (?:de|a|pa?ra|p/)\s*(?:[ao] )?(?:faturamento|cobranca|faturar),
     dados (?:para|pra|p/) (?:a )?(?:emissao d[ae] )?(?:nota(?: fiscal)?|nfs?-?e?),
+    quem (?:\w+ e )?paga(?=\s*(?::|$|\n)), a quem sera faturad[ao],
     (?:faturar|faturad[ao]|cobrar) (?:para|a|de|contra), (?:bill|billed|sold|invoice)[\s-]to,
     billing (?:entity|information|details), responsavel pelo pagamento
 """)
@@ -247,6 +248,7 @@ RENAMED = either(r"""
 """)
 FORMERLY = either("""
     (?:antes|anteriormente) (?:denominad|chamad)[ao], (?:antiga|anterior) (?:denominacao|razao social), antiga,
+    (?:nome|razao social) anterior,
     (?:nova|atual) (?:denominacao|razao)(?: social)? d[ae], formerly(?: known as)?
 """)
 CNPJ_TO_COME = either(r"""

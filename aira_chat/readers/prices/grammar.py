@@ -52,6 +52,11 @@ def _without_it(match: Match) -> list[Token]:
     return [token for token in match.tokens if token not in match["It"]]
 
 
+def _past_the_allowance(match: Match) -> list[Token] | None:
+    """ "$2 per kg over"."""
+    return [replace(match.tokens[0], tag="overage", note="plain")] if match.tokens[0].text == "over" else None
+
+
 def _after_the_setup(match: Match) -> list[Token] | None:
     """The "then" of "setup of $500, then $99 a month" speaks of time, not of usage."""
     return _without_it(match) if match["It"][0].note == "then" else None
@@ -63,6 +68,7 @@ _IN_CONTEXT: list[tuple[Pattern, Build]] = rules(
     (f"tax {_GLUE} included | included {_GLUE} (all the?)? tax ([comma and] [tax pay]){{0,4}}", _TAKEN),
     (f"kept ({_A_PART}){{1,4}} (?= [comma semicolon] | $)", _TAKEN),
     ("included [filler period and comma of quantity]{0,7} mode", _not_cumulative),
+    ("(?<=apiece) <It: above> (?= comma | $)", _past_the_allowance),
     ("^ [the to]? word{1,3} filler{0,2} included in the? <It: fee> (?= $ | and filler)", _without_it),
     ("^ of [word product usage] of <It: unit> word? comma [the to] party", _without_it),  # "Pela cessão da máquina,"
     ("(?<=with) number (?= tier) | (?<=mode) comma? only [for to in the word unit of filler]{1,6} tier", _HARMLESS),

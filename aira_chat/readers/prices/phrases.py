@@ -215,7 +215,7 @@ _BARE_NUMBERS = rules(
     ("<It: number> (?= and? was)", _as("money")),
     ("<It: number> (?= each | per [word unit] | (of pay?)? [fee setup] | of product)", _as("money")),
     (
-        "<Before: [word count usage] [of colon filler]?>? <It: number> <After: period [included free]?>",
+        "<Before: [word count usage] [of colon filler]?>? <It: number> <After: period ([included free] (?! number))?>",
         _price_unless_counted,
     ),
     (f"<Count: number> of? <Keep: overage>? <Noun: {_NOUN}>", _quantity),

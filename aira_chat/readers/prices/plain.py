@@ -26,6 +26,7 @@ _SHAPES = (
     r"\b\d\d?h ?(?:[-–]|[àa]s?) ?\d\d?h\b|\b\d\d?[º°]? andar\b",
     r"\bat[eé] o \d\d?[º°o] dia(?: [uú]til)?(?= *[.,;]| d[eo] (?:cada )?m[eê]s)",  # a due day
     r"(?<!por )(?<!cada )(?<![and]o )\bdia \d\d?(?=[.,;]?(?: de cada m[eê]s| ?$)|[.,;] )|\b\d\d?-day terms",
+    r"\bpaga(?:m|mento) em \d\d? dias(?=[.,;]|$)",
     r"\b(?:às|das|pelas) (?:duas|tr[eê]s|quatro|cinco|seis|sete|oito|nove|dez|onze)(?= da (?:tarde|manh[aã]|noite)"
     r"|[.,!]|$)",
     r"\b(?:rua|avenida|av\.|alameda|rodovia|travessa|pra[cç]a|estrada) (?:d[aeo]s? )?(?-i:[A-ZÀ-Ú0-9])[^\n$,;]{0,50}"
@@ -44,7 +45,7 @@ _SHAPES = (
     rf"(?:{_REFERENCE})\s?:?\s?\d{{1,12}}(?:[./-]\d{{1,6}}){{0,4}}[ºª°]?{_NOT_A_PRICE}",
     r"\b(?:sub)?ite(?:m|ns) (?:\d\d?(?:\.\d\d?){1,3}|(?-i:[IVX]{1,4}))\b"
     r"|\b(?:p[aá]gina|page) \d{1,4}(?: (?:de|of) \d{1,4})?$",
-    r"^[ \t]{0,8}(?:\d\d?(?:\.\d\d?){0,3}[.)]|\d\d? ?[-–](?= [^\d\sR]))(?=\s)",  # list numbers
+    r"^[ \t]{0,8}(?:\(?\d\d?(?:\.\d\d?){0,3}[.)]|\d\d? ?[-–](?= [^\d\sR]))(?=\s)",  # list numbers
     r"(?:^|(?<=\. ))\d\d?(?:\.\d\d?){1,3}\.?(?= (?:[-–] )?(?-i:[A-ZÀ-Ú](?:[a-zà-ú]| [A-Za-z])))",
     r"(?<!\S)\(?(?:[ivx]{1,4}|[a-h])\)(?=\s)|(?<!\S)(?-i:[IVX]{1,4}) [-–](?=\s)",
     rf"^(?-i:[A-H])\.(?= )|^obs\.? ?\d(?=:)|(?<=[a-zà-ú])/(?-i:{'|'.join(STATES)})\b",

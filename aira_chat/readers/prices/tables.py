@@ -1,5 +1,6 @@
 """Reads a page with tables in it: splits each into titles, headings and rows, and turns them into sentences."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from aira_chat.readers.prices.columns import PRICE_HEADING, ROLE_WORDS, Column, columns_of, looks_like_a_plan
@@ -8,6 +9,8 @@ from aira_chat.readers.prices.sentences import Sentence, Source, sentences_in
 from aira_chat.readers.prices.table_rows import row_sentences
 from aira_chat.readers.prices.tokens import Token, tags_of
 
+_OLD = re.compile(r"\b(?:era|antes|anterior|atual|antig[oa]|vigente|before|old|current)\b")
+_NEW = re.compile(r"\b(?:fica|passa|depois|nov[oa]|after|new)\b")
 _LONGEST_HEADING = 100
 _SPEAKS_FOR_THE_TABLE = {"period", "currency", "alarm", "tax", "mode", "apiece", "overage", "discount"}
 
@@ -78,6 +81,10 @@ def _table(source: Source, rows: list[Row]) -> Iterator[Sentence]:
     has_names = depth > 1 and len({cell.text for cell in rows[depth - 2] if cell.text}) < len(rows[0])
     first = max(depth - 1 - has_names, 0)
     headings, body = rows[first:depth], rows[depth:]
+    if headings and (sides := _before_and_after(headings[-1])):
+        yield from (sentence for row in rows[:first] for sentence in _plain_row(source, row))
+        yield from (sentence for row in body for sentence in _changed_row(source, row, *sides))
+        return
     columns = columns_of(headings, [row for row in body if not _is_a_pair(row)] or body) if headings and body else []
     for row in rows[:first] if _prices_something(columns) else rows:
         yield from _plain_row(source, row)
@@ -133,6 +140,20 @@ def _prices_something(columns: Sequence[Column]) -> bool:
     has_tiers = any(column.role in ("range", "low", "high") for column in columns)
     values = [column for column in columns if column.role == "value"]
     return any(has_tiers or column.plan or column.heading.tags & {*PRICE_HEADING, "included"} for column in values)
+
+
+def _before_and_after(heading: Row) -> tuple[int, int] | None:
+    """The columns of an amendment's table that hold each item's old value and its new one."""
+    old, new = ([at for at, cell in enumerate(heading) if at and side.search(cell.key)] for side in (_OLD, _NEW))
+    return (old[0], new[0]) if len(heading) == 3 and len(old) == len(new) == 1 and old != new else None
+
+
+def _changed_row(source: Source, row: Row, old: int, new: int) -> Iterator[Sentence]:
+    if not (row[old].has_amount and row[new].has_amount and len(row[old].words) == 1):
+        yield from _plain_row(source, row)
+        return
+    words = [*row[0].words, row[new].mark("colon"), *row[new].words, row[old].mark("former"), *row[old].words]
+    yield Sentence(source, row[0].start, row[-1].end, words, paragraph=row[0].start)
 
 
 def _plain_row(source: Source, row: Row) -> Iterator[Sentence]:
