@@ -24,6 +24,7 @@ from aira_chat.readers.model.source import Source
 from aira_chat.readers.prices import unheld_clauses
 from aira_chat.schemas.drafts import ContractDraft, CustomerDraft, PlanDraft
 from aira_chat.schemas.edits import Changes, Option, Question
+from aira_chat.schemas.plan_values import values_of
 
 _SCANNED_PAGES = 3  # OCR takes seconds a page, so a scan is not read further once its customer is known
 _PRECEDENTS = 2
@@ -109,7 +110,7 @@ class CheckedReader:
         if self._needs_no_model(builtin, source, asked) or not (excerpts := passages.about_changes(source)):
             return builtin
         panel = Panel(self.models, excerpts)
-        read = panel.reading(plan_changes.changes_task(draft), _context(plan_changes.values_of(draft), asked))
+        read = panel.reading(plan_changes.changes_task(draft), _context(values_of(draft), asked))
         return changes.chosen(builtin, read, panel)
 
     def _needs_no_model(self, builtin: Changes, source: Source, asked: Question | None) -> bool:

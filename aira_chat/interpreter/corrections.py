@@ -7,7 +7,6 @@ from aira_chat.documents.document import Document
 from aira_chat.interpreter.cues import Cues
 from aira_chat.interpreter.intent import Intent
 from aira_chat.readers.formula import read_formula
-from aira_chat.readers.model.plan_changes import values_of
 from aira_chat.readers.prices import read_plan_name
 from aira_chat.readers.swaps import swaps_in
 from aira_chat.readers.workbook import read_hints
@@ -15,6 +14,7 @@ from aira_chat.schemas.amounts import Written, find_amounts
 from aira_chat.schemas.dates import find_dates
 from aira_chat.schemas.drafts import PlanDraft
 from aira_chat.schemas.edits import Changes, Edit, Question
+from aira_chat.schemas.plan_values import values_of
 from aira_chat.subgraphs.contract.repricing import adjustment_in
 from aira_chat.subgraphs.contract.term import dates_of_change, term_changes
 from aira_chat.subgraphs.mentions import name_words, plan_named, possible_names

@@ -11,8 +11,8 @@ from aira_chat.interpreter.intent import Intent, Kind, Router, Situation
 from aira_chat.interpreter.new_request import by_the_records, new_request
 from aira_chat.interpreter.short_answers import explained_option, picked_option
 from aira_chat.pricing.metric_words import metric_named
-from aira_chat.readers.model.plan_changes import values_of
 from aira_chat.schemas.amounts import find_amounts
+from aira_chat.schemas.plan_values import values_of
 from aira_chat.subgraphs.mentions import possible_names
 from aira_chat.subgraphs.services import Services
 from aira_chat.subgraphs.task import REGISTRABLE, Task

@@ -87,13 +87,5 @@ def find_dates(text: str, today: date | None = None, language: Language | None =
     return sorted(found, key=lambda written: written.start)
 
 
-def parse_date(text: str) -> date:
-    """The one date in the text. Raises `ValueError` for none, several or a doubtful one."""
-    found = find_dates(text)
-    if len(found) != 1 or found[0].ambiguous:
-        raise ValueError(f"not exactly one date: {text!r}")
-    return found[0].value
-
-
 def months_after(start: date, months: int) -> date:
     return start + relativedelta(months=months)

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from aira_chat.schemas.dates import find_dates, parse_date
+from aira_chat.schemas.dates import find_dates
 
 TODAY = date(2026, 11, 20)
 
@@ -39,6 +39,5 @@ def test_finds_no_date_in_other_numbers(text):
 
 
 def test_english_day_and_month_are_not_guessed():
-    with pytest.raises(ValueError, match="not exactly one date"):
-        parse_date("it starts on 03/04/2027")
-    assert parse_date("it starts on 03/24/2027") == date(2027, 3, 24)
+    doubtful, plain = find_dates("it starts on 03/04/2027 or on 03/24/2027")
+    assert (doubtful.ambiguous, plain.ambiguous, plain.value) == (True, False, date(2027, 3, 24))

@@ -14,11 +14,11 @@ from aira_chat.pricing.compare import Comparison, describe_usage
 from aira_chat.pricing.metric_words import metric_named
 from aira_chat.pricing.rating import rate
 from aira_chat.readers.model.coverage import shown
-from aira_chat.readers.model.plan_changes import rule_of
 from aira_chat.readers.model.plans import BY_CHARGE, BY_FACT, Prices
 from aira_chat.schemas.drafts import Check, PlanDraft, field_label
 from aira_chat.schemas.edits import Edit, Option, Question
 from aira_chat.schemas.evidence import Finding
+from aira_chat.schemas.plan_values import rule_of
 
 
 def settle_prices(panel: Panel, builtin: Prices, *, builtin_votes: bool, examples: Sequence[str]) -> Prices:
