@@ -64,7 +64,8 @@ class _Scanner:
     def __init__(self, text: str, language: Language) -> None:
         self.text, self.language = text, language
         self.matches = list(_TOKEN.finditer(fold(text)))
-        self.tokens = ["".join(match[0].split()) for match in self.matches]
+        # Folded, the verb of "acima de quinze é doze" would join two numbers.
+        self.tokens = ["eh" if text[slice(*at.span())] in "éÉ" else "".join(at[0].split()) for at in self.matches]
 
     def at(self, index: int) -> str:
         return self.tokens[index] if 0 <= index < len(self.tokens) else ""
@@ -120,7 +121,7 @@ class _Scanner:
         cents, after = rest[0].value, rest[1]
         if self.at(after) in _CENTS and cents < 100:
             return replace(found, value=found.value + cents / 100), after + 1
-        closes = not self.at(after).isalpha() or self.at(after) in ("o", "a", "por", "cada", "ta", "e")
+        closes = not self.at(after).isalpha() or self.at(after) in ("o", "a", "por", "cada", "ta", "e", "eh")
         spoken = found.spelled == rest[0].spelled and (found.spelled or self.at(index - 1) in _CURRENCY_WORDS)
         if (
             spoken

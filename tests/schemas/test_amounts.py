@@ -50,3 +50,7 @@ def test_keeps_units_and_places():
     assert (text[fee.start : fee.end], fee.currency) == ("US$ 49", "USD")
     assert (rate.value, rate.percent) == (Decimal("2.5"), True)
     assert (order.value, order.ordinal) == (11, True)
+
+
+def test_the_verb_to_be_joins_no_numbers():
+    assert [found.value for found in find_amounts("acima de quinze é doze e cinquenta")] == [15, Decimal("12.5")]
