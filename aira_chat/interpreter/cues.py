@@ -13,6 +13,7 @@ _OFTEN_MISTYPED = """
     cadastra cadastrar cadastro cliente plano planos contrato reajuste reajusta aditivo encerra encerrar email cancela
 """
 _PASSIVE = re.compile(r"\bsejam? (\w{2,15}[ai])d[oa]s?\b")  # "que seja encerrado" asks for "encerrar"
+_SOFTENERS = re.compile(r"^(?:(?:por favor|favor|pode|melhor|entao|vamos|please) ){1,2}")
 _NO_TYPO = {"contato", "ciente", "encera"}
 
 
@@ -52,9 +53,10 @@ class Cues:
         return found.start() if found else None
 
     def opens_a_clause(self, *names: str) -> bool:
-        """As a request does, with its verb or with "pode": "a Fulana pode encerrar?" requests nothing."""
+        """As the verb of a request does: "a Fulana pode encerrar?" requests nothing."""
         clauses = re.split(r"[^\w\s%)]\s", self.said)
-        return any(_patterns()[name].match(clause) for clause in clauses for name in (*names, "polite"))
+        clauses += [_SOFTENERS.sub("", clause) for clause in clauses]
+        return any(_patterns()[name].match(clause) for clause in clauses for name in names)
 
     def after_the_verb(self) -> "Cues":
         """What follows the last verb of registering, which is where its object stands."""

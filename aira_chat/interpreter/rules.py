@@ -67,15 +67,16 @@ def _certain(text: str, cues: Cues, situation: Situation) -> Kind | None:
 
 def _gives_up(text: str, situation: Situation) -> bool:
     """In mid-task, "cancela o cadastro" drops the task, and "cancela o desconto" only a part of it."""
-    if "?" in text or _holds_data(text) or not Cues(text)("gives_up"):
+    if "?" in text or _holds_data(text) or not Cues(text).opens_a_clause("gives_up"):
         return False
     rest = Cues(_THE_TASK.sub("", fold(text)) if situation.goal else text)
     return not rest("customer_field", "contract_field", "create", "interview")
 
 
 def _is_a_change(cues: Cues) -> bool:
-    """ "Registra o distrato" and "sobe 6%" create nothing."""
-    return cues("end", "adjust") and not cues("customer", "together") and not re.search(r"\bplano?\b", cues.said)
+    """ "Registra o distrato" and "sobe 6% os preços" create nothing; "cadastra o contrato, com reajuste" does."""
+    places = [(place, name) for name in ("end", "adjust", *REGISTRABLE) if (place := cues.place(name)) is not None]
+    return bool(places) and min(places)[1] not in REGISTRABLE
 
 
 def _holds_data(text: str) -> bool:
@@ -103,11 +104,11 @@ def _is_question(cues: Cues) -> bool:
     marked, commands = "?" in cues.said, cues(*_COMMANDS, "adjust")
     if (marked and cues("asks")) or (cues("checks_whether") and not cues("create")):
         return True
-    if commands and cues.opens_a_clause(*_COMMANDS, "adjust"):
+    if commands and cues.opens_a_clause(*_COMMANDS, "adjust", "polite"):
         return False
     if cues("create", "vaguely_creates") and not cues("status"):
         return cues("wonders") and marked
-    return marked or cues("wonders") or (cues("asks") and not commands)
+    return marked or (cues("wonders") and "$" not in cues.said) or (cues("asks") and not commands)
 
 
 def _lookup(cues: Cues, situation: Situation) -> Kind | None:
@@ -121,13 +122,13 @@ def _lookup(cues: Cues, situation: Situation) -> Kind | None:
         return "replay"
     # "Consegue deixar em 3,99?" and "o e-mail é a@b, serve?" go on with the task in hand.
     goes_on = situation.goal and not cues("asks", "wonders", "checks_whether") and re.search(r"[\d@]", cues.said)
-    asking = _is_question(cues) and not (goes_on and (cues.opens_a_clause() or "@" in cues.said))
+    asking = _is_question(cues) and not (goes_on and (cues.opens_a_clause("polite") or "@" in cues.said))
     if cues("simulate") and (asking or not cues(*_COMMANDS)) and not situation.has_files:
         return "simulate"
     if cues("export"):
         return "export"
-    is_bare = len(cues.said.split()) < 4 and cues("plans", "renewals") and not cues(*_COMMANDS)
-    if not (asking or cues("show") or is_bare or (cues("renewals") and not cues(*_COMMANDS))):
+    names_a_list = (cues("renewals") and not situation.goal) or (cues("plans") and len(cues.said.split()) < 4)
+    if not (asking or cues("show") or (names_a_list and not cues(*_COMMANDS))):
         return None
     if situation.has_files:
         return "question" if asking else None
