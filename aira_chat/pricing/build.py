@@ -55,12 +55,22 @@ def build_charge(draft: ChargeDraft, factor: Fraction = Fraction(1)) -> Charge:
         for tier in draft.tiers
     ]
     if draft.bounds == "absolute" and included:
-        # A tier that ends inside the allowance bills no unit, but its flat fee is still due.
-        tiers = [tier for tier in tiers if tier.up_to is None or tier.up_to > included or tier.flat_fee]
-        for tier in tiers:
-            tier.up_to = None if tier.up_to is None else max(tier.up_to - included, Decimal(0))
+        tiers = _past_allowance(tiers, included)
     shared = draft.model_dump(include={"metric", "meter", "aggregation", "step"})
     return Charge(**shared, included=included, mode=draft.mode or "graduated", tiers=tiers)
+
+
+def _past_allowance(tiers: list[Tier], included: Decimal) -> list[Tier]:
+    """The same tiers, with bounds that count only the billable units."""
+    ends_with_allowance = any(tier.up_to == included for tier in tiers)
+    # A tier that ends inside the allowance bills no unit, but its flat fee is still due.
+    kept = [tier for tier in tiers if tier.up_to is None or tier.up_to > included or tier.flat_fee]
+    for tier in kept:
+        tier.up_to = None if tier.up_to is None else max(tier.up_to - included, Decimal(0))
+    # The first tier's fee is billed even at no usage, so one that starts past the allowance cannot come first.
+    if ends_with_allowance and kept and kept[0].flat_fee and kept[0].up_to != 0:
+        return [Tier(up_to=Decimal(0)), *kept]
+    return kept
 
 
 def _kept(discounts: list[Discount], scope: frozenset[str | None]) -> Fraction:
