@@ -116,7 +116,8 @@ class AiraRoutes(Client):
             page = answer if isinstance(answer, dict) else {"items": answer}
             if page["items"] == last:
                 raise PlatformError(say("platform.endless_pages"))
-            yield from (last := page["items"])
+            last = page["items"]
+            yield from map(dict, last)  # Copies: callers change them, which would hide a repeated page.
             if not last or not page.get("hasMore", len(last) == PAGE):
                 return
             offset += len(last)

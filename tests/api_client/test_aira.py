@@ -202,6 +202,14 @@ def test_a_list_that_ignores_the_offset_does_not_go_on_for_ever(aira):
         aira.platform.meters()
 
 
+def test_a_repeated_page_of_customers_is_noticed_though_their_accounts_were_fetched(aira):
+    page = {"items": [{"id": "c", "externalId": "c", "name": "Acme"}], "hasMore": True}
+    answers = iter([page, {"items": []}] * 3)  # a page, then its customer's accounts
+    aira.network.read_fault = lambda *_: httpx.Response(200, json=next(answers))
+    with pytest.raises(PlatformError, match="mesma página"):
+        aira.platform.customers()
+
+
 def test_a_customer_cannot_be_changed(aira):
     [finding] = aira.platform.check(change("id", customer(), trade_name="Outro"))
     assert (finding.severity, finding.code) == ("error", "abilities.aira_customer_fixed")
