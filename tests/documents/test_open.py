@@ -37,6 +37,33 @@ def test_text_in_any_usual_encoding(encoding):
     assert page_of("a.txt", text.encode(encoding)).text == text.replace("\r", "")
 
 
+def test_a_struck_html_cell_keeps_its_column_and_a_hidden_one_does_not():
+    cells = '<td>Pro</td><td hidden>7</td><td style="text-decoration: line-through">R$ 100</td><td>R$ 80</td>'
+    page = page_of("a.html", f"<table><tr><th>Plano</th><th>Mensal</th><th>Setup</th></tr><tr>{cells}</tr></table>")
+    assert only_table(page) == [["Plano", "Mensal", "Setup"], ["Pro", "", "R$ 80"]]
+
+
+def odt(body):
+    return zipped({"content.xml": f"<document-content><body><text>{body}</text></body></document-content>"})
+
+
+def test_an_odt_table_keeps_the_heading_that_repeats_on_each_page():
+    cells = ("".join(f"<table-cell><p>{text}</p></table-cell>" for text in row) for row in PRICES)
+    heading, *rows = (f"<table-row>{row}</table-row>" for row in cells)
+    table = f"<table><table-header-rows>{heading}</table-header-rows>{''.join(rows)}</table>"
+    assert only_table(page_of("a.odt", odt(table))) == PRICES
+
+
+def test_an_odt_with_tracked_changes_is_read_as_accepted_with_a_warning():
+    deletion = "<changed-region><deletion><p>R$ 100</p></deletion></changed-region>"
+    changed, settled = (
+        open_document("a.odt", odt(f"<tracked-changes>{changes}</tracked-changes><p>R$ 80</p>"))
+        for changes in (deletion, "")
+    )
+    assert changed.pages[0].text.strip() == "R$ 80"
+    assert ([finding.code for finding in changed.findings], settled.findings) == (["documents.tracked_changes"], [])
+
+
 def test_text_that_was_encoded_twice_is_mended():
     assert page_of("a.txt", "São Paulo, Açaí".encode().decode("cp1252")).text == "São Paulo, Açaí"
 
@@ -175,6 +202,7 @@ def test_mail_with_attachments_one_of_them_bad():
         ("a.zip", zipped({"a.txt": "a"}), "pasta compactada"),
         ("a.bin", bytes(range(256)), "Não reconheço"),
         ("a.csv", b'a;b;c\n"x;y;z\n1;2;3\n', "linha 2 abre aspas"),
+        ("a.csv", b'Clientes\na;b;c\n"x;y;z\n1;2;3\n', "linha 3 abre aspas"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -14,7 +14,7 @@ _BLOCKS = {"div", "li", "dt", "dd", "br", "hr", "ul", "ol", "section", "article"
 _PARAGRAPHS = {"p", "h1", "h2", "h3", "h4", "h5", "h6", "blockquote", "pre", "caption"}
 _UNSEEN = {"script", "style", "title", "template", "del", "s", "strike"}
 _VOID = {"br", "hr", "img", "input", "meta", "link", "col", "wbr"}
-_HIDDEN = re.compile(r"display\s*:\s*none|line-through", re.IGNORECASE)
+_HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _MOST_SPANNED = 50
 _DEEPEST_TABLE = 30
 
@@ -67,9 +67,15 @@ class _Reader(HTMLParser):
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         given = {name: value or "" for name, value in attrs}
+        style = given.get("style", "")
+        hidden, struck = "hidden" in given or _HIDDEN.search(style), "line-through" in style.lower()
         if self.unseen:
             self.unseen += [tag] * (tag == self.unseen[0])
-        elif tag not in _VOID and (tag in _UNSEEN or "hidden" in given or _HIDDEN.search(given.get("style", ""))):
+        elif tag in ("td", "th") and self.tables and not hidden:
+            self.parts = self.tables[-1].new_cell(_span(given.get("colspan", "")), _span(given.get("rowspan", "")))
+            if struck:  # it keeps its place, or the next price would move under this heading
+                self.unseen.append(tag)
+        elif tag not in _VOID and (tag in _UNSEEN or hidden or struck):
             self.unseen.append(tag)
         elif tag == "table":
             if len(self.tables) > _DEEPEST_TABLE:
@@ -78,8 +84,6 @@ class _Reader(HTMLParser):
         elif tag == "tr" and self.tables:
             self.tables[-1].fill_spans()
             self.tables[-1].rows.append([])
-        elif tag in ("td", "th") and self.tables:
-            self.parts = self.tables[-1].new_cell(_span(given.get("colspan", "")), _span(given.get("rowspan", "")))
         elif tag == "input" and given.get("type", "text") in ("text", "email", "tel", "number"):
             self.parts.append(f" {given.get('value', '')} ")
         else:

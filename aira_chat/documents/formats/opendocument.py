@@ -11,6 +11,7 @@ from aira_chat.documents.formats.grid import Merge, sheet_page, table_text
 from aira_chat.documents.formats.sheets import shown
 from aira_chat.documents.plain import clean, untabbed_lists
 from aira_chat.documents.source import Source
+from aira_chat.schemas.evidence import Finding
 from aira_chat.schemas.workbook import Position
 
 _SPACES = {"s": " ", "tab": "\t", "line-break": "\n"}
@@ -24,7 +25,7 @@ def read_opendocument(source: Source) -> Document:
     content = source.xml("content.xml")
     sheets = content.findall("body/spreadsheet/table")
     if not sheets:
-        return source.document("odt", [Page.of(1, untabbed_lists(clean("".join(map(_text, content.iter("body"))))))])
+        return _read_odt(source, content)
     pages, count = [], 0
     for number, sheet in enumerate(sheets, 1):
         cells: dict[Position, str] = {}
@@ -39,13 +40,25 @@ def read_opendocument(source: Source) -> Document:
     return source.document("ods", pages)
 
 
+def _read_odt(source: Source, content: Element) -> Document:
+    text = untabbed_lists(clean("".join(map(_text, content.iter("body")))))
+    document = source.document("odt", [Page.of(1, text)])
+    if content.find(".//changed-region") is not None:
+        document.findings.append(Finding.of("warning", "documents.tracked_changes", file=source.name))
+    return document
+
+
+def _rows(table: Element) -> Iterator[Element]:
+    """Looks through the groups that may wrap rows, such as a heading that repeats, but not into a cell's own table."""
+    for child in table:
+        yield from [child] if child.tag == "table-row" else _rows(child)
+
+
 def _text(element: Element) -> str:
     if element.tag in _UNSEEN:
         return ""
     if element.tag == "table":
-        return table_text(
-            [_text(cell) for cell in row] for row in element.findall("table-row") or element.iter("table-row")
-        )
+        return table_text([_text(cell) for cell in row] for row in _rows(element))
     inside = (element.text or "") + "".join(_text(child) + (child.tail or "") for child in element)
     return _SPACES.get(element.tag, inside) + "\n" * (element.tag in ("p", "h"))
 

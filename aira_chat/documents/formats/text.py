@@ -70,8 +70,9 @@ def _read_csv(source: Source, text: str, delimiter: str) -> Document:
     rows = split_rows(text, delimiter)
     cells = {(r, c): _unguarded(value) for r, row in enumerate(rows, 1) for c, value in enumerate(row, 1) if value}
     source.within(len(cells), limits.CELLS, "documents.too_many_cells")
+    width = next((len(row) for row in rows if len(row) > 2), None)  # a title may come before the heading
     for (row, _), value in cells.items():
-        if value.count(delimiter) > 1 and "\n" in value and value.count(delimiter) >= len(rows[0]) - 1 > 1:
+        if width and "\n" in value and value.count(delimiter) >= width - 1:
             raise source.refusal("documents.open_quote", row=row)
     return source.document("csv", [sheet_page(source, 1, None, cells)])
 
