@@ -89,6 +89,20 @@ def test_chat_answers_each_line_and_its_threads_outlive_it():
     assert (done["proposal"], done["outcomes"][0]["id"], customer["tax_id"]) == (None, customer["id"], CEDRO)
 
 
+def test_json_lines_that_name_no_thread_go_to_the_one_given_as_a_flag():
+    said = [json.dumps({"text": CEDRO_TEXT}), json.dumps({"thread": "t2", "text": BASIC_TEXT})]
+    run("chat", "--json", "--thread", "t1", input="\n".join(said))
+    with Assistant() as assistant:
+        assert [assistant.current(thread).state for thread in ("t1", "t2", "default")] == ["confirm", "confirm", "idle"]
+
+
+@pytest.mark.parametrize("typed", [b"veja @~ninguem-aqui/contrato.pdf", "olá".encode("cp1252")])
+def test_the_terminal_chat_outlives_an_unknown_home_folder_and_another_encoding(monkeypatch, typed):
+    monkeypatch.setenv("PYTHONIOENCODING", "utf-8")
+    done = subprocess.run([COMMAND, "chat"], input=typed + b"\n", capture_output=True)
+    assert (done.returncode, b"Traceback" in done.stderr) == (0, False)
+
+
 def test_the_terminal_chat_the_audit_and_the_archive():
     Path("meu contrato.txt").write_bytes(contract("A mensalidade é de R$ 900,00.")[1])
     assert run("chat", input='cadastra \\\nesse contrato @"meu contrato.txt"\nsim\n').stdout.count("Gravado.") == 3

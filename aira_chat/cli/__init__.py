@@ -11,8 +11,9 @@ from aira_chat.errors import AiraError
 
 def main() -> None:
     gc.set_threshold(50_000)  # imports make many objects that never die, and scanning them slows the start
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # a narrow console encoding must not lose a whole answer
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a console's encoding must not lose a whole message or answer
     try:
         app()
     except AiraError as error:

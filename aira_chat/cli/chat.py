@@ -25,12 +25,15 @@ class Line(BaseModel, coerce_numbers_to_str=True):
     reject: str | None = None
 
 
-def as_json_lines(settings: Settings) -> None:
-    """Every line gets an answer, even one that is not valid."""
+def as_json_lines(settings: Settings, thread: str | None) -> None:
+    """Every line gets an answer, even one that is not valid. `thread` is for the lines that name none."""
     with Assistant(settings) as assistant:
         for number, raw in enumerate(sys.stdin.buffer, 1):
             try:
-                reply = _answer(assistant, Line.model_validate_json(raw.removeprefix(b"\xef\xbb\xbf")))
+                line = Line.model_validate_json(raw.removeprefix(b"\xef\xbb\xbf"))
+                if thread and "thread" not in line.model_fields_set:
+                    line.thread = thread
+                reply = _answer(assistant, line)
             except ValidationError as error:
                 first = error.errors()[0]
                 cause = ": ".join([*map(str, first["loc"]), first["msg"]])
@@ -59,7 +62,7 @@ def in_terminal(settings: Settings, thread: str | None) -> None:
         thread = thread or uuid.uuid4().hex[:12]
         show(say("cli.welcome", thread=thread, platform=settings.platform) + (f"\n\n{waiting}" if waiting else ""))
         while (text := _read_message()) is not None:
-            files = [Path(quoted or bare).expanduser() for quoted, bare in _ATTACHMENT.findall(text)]
+            files = [_path(quoted or bare) for quoted, bare in _ATTACHMENT.findall(text)]
             reply = assistant.send(thread, _ATTACHMENT.sub("", text).strip(), files, on_progress=show_progress)
             show_progress("")
             show(reply.reply)
@@ -68,6 +71,13 @@ def in_terminal(settings: Settings, thread: str | None) -> None:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(assistant.download(file))
                 show(say("cli.saved", file=path))
+
+
+def _path(written: str) -> Path:
+    try:
+        return Path(written).expanduser()
+    except RuntimeError:  # "~name" is no user's folder, so it may be a file's own name
+        return Path(written)
 
 
 def _read_message() -> str | None:

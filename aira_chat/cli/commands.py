@@ -63,7 +63,8 @@ def chat(
     """The assistant in a terminal, or as JSON lines."""
     from aira_chat.cli import chat
 
-    chat.as_json_lines(_settings(context)) if json else chat.in_terminal(_settings(context), thread)
+    talk = chat.as_json_lines if json else chat.in_terminal
+    talk(_settings(context), thread)
 
 
 @app.command()

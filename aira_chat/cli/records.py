@@ -1,9 +1,11 @@
 """`aira-chat list`, `audit`, `doctor` and `sandbox`."""
 
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from importlib.util import find_spec
 
+from aira_chat.api_client.platform import Held, Listing
 from aira_chat.cli.output import show, show_json, tell
 from aira_chat.describe import describe
 from aira_chat.documents.csv_export import to_csv
@@ -24,13 +26,12 @@ _MARKS = {"info": "ok", "warning": "!!", "error": "XX"}
 def list_records(settings: Settings, records: str, as_json: bool) -> None:
     with Office(settings) as office:
         platform = office.platform
-        listing = (
-            platform.customers()
-            if records == "customers"
-            else platform.plans()
-            if records == "plans"
-            else platform.contracts()
-        )
+        lists: dict[str, Callable[[], Listing[Held]]] = {
+            "customers": platform.customers,
+            "plans": platform.plans,
+            "contracts": platform.contracts,
+        }
+        listing = lists[records]()
     for stored in listing.items:
         record = stored.record
         if as_json:
