@@ -22,6 +22,8 @@ from aira_chat.text import slug
 def quote(settings: Settings, file: Path, pairs: list[str], name: str | None, as_json: bool) -> None:
     plan = _the_plan(settings, file, name)
     usage = dict(_usage(pair, plan) for pair in pairs)
+    if len(usage) < len(pairs):
+        raise typer.BadParameter(say("cli.metric_twice"))
     if unstated := [metric for metric in plan.metrics if metric not in usage]:
         tell(say("cli.counted_as_zero", metrics=listed(unstated)))
     if not as_json:

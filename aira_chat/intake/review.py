@@ -117,6 +117,8 @@ def _bad_bounds(charge: ChargeDraft, path: str) -> Iterator[Question]:
     for index, (lower, upper) in enumerate(pairwise(charge.tiers)):
         if lower.up_to is None or (upper.up_to is not None and upper.up_to <= lower.up_to):
             yield Question.of("review.does_not_fit", path=f"{path}.tiers", cause=say("common.tiers_order"))
+        elif charge.bounds == "absolute" and lower.up_to < charge.included and upper.flat_fee and not lower.flat_fee:
+            yield Question.of("review.does_not_fit", path=f"{path}.tiers", cause=say("review.fee_inside_allowance"))
         elif upper.start is not None and not lower.up_to <= upper.start <= lower.up_to + slack:
             settled = Edit(path=f"{path}.tiers.{index + 1}.start", value=None)
             options = [

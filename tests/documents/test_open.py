@@ -180,6 +180,7 @@ def test_mail_with_attachments_one_of_them_bad():
     message["From"], message["Subject"] = "Zé <ze@a.example>", "Proposta de março"
     message.set_content("sem tabela")
     message.add_alternative("<p>Olá</p><table><tr><td>a<td>b<tr><td>c<td>d</table>", subtype="html")
+    message.add_alternative("BEGIN:VCALENDAR", subtype="calendar")
     message.add_attachment(pdf(["Contrato"]), "application", "pdf", filename="contrato.pdf")
     message.add_attachment(b"%PDF-1.4 cortado", "application", "pdf", filename="ruim.pdf")
     document = open_document("m.eml", bytes(message))

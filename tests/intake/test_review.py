@@ -50,3 +50,9 @@ def test_a_hole_is_a_question_and_each_option_fills_it(source, code):
     assert question.code == f"review.{code}"
     for option in question.options:
         assert plan_questions(source.edited(option.edits)) == []
+
+
+def test_a_flat_fee_that_starts_inside_the_allowance_is_asked_about():
+    tiers = [{"up_to": "50", "unit_price": "0"}, {"unit_price": "1", "flat_fee": "30"}]
+    draft = PlanDraft(charges=[{"metric": "laudos", "included": "100", "mode": "graduated", "tiers": tiers}])
+    assert [question.path for question in plan_questions(draft)] == ["charges.0.tiers"]

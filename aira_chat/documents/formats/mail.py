@@ -53,7 +53,9 @@ def _parts(message: Message) -> Iterator[Message]:
     if message.get_content_type() == "message/rfc822" or not message.is_multipart():
         yield message
     parts = [part for part in message.get_payload() if isinstance(part, Message)] if message.is_multipart() else []
-    for part in parts[-1:] if message.get_content_type() == "multipart/alternative" else parts:
+    if message.get_content_type() == "multipart/alternative":
+        parts = [part for part in parts if part.get_content_type() != "text/calendar"][-1:]
+    for part in parts:
         yield from _parts(part)
 
 
