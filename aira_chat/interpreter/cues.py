@@ -40,6 +40,8 @@ def request_in(text: str) -> str:
     opening = re.sub(
         r"^(?:oi|ol[aá]|bom dia|boa tarde|boa noite|hi|hello)\b[^\n]{0,20}\n\s*", "", text.strip(), flags=re.I
     )
+    if len(opening) < 80 and opening.endswith("?") and not re.search(r"[\d\n]", opening):
+        return opening  # "contrato da Fulana: qual a multa?"
     return re.split(r":(?!\d)|\n", opening[:_REQUEST_CHARACTERS], maxsplit=1)[0]
 
 

@@ -12,6 +12,7 @@ from aira_chat.text import fold
 _FORMULA = re.compile(
     r"=\s?[-+(]{0,4}\s?(?:[^\W\d][\w.]{0,40}\(|(?:[\d.,%]{1,20}\s?[-+*/]\s?\(?){0,9}\$?[A-Za-z]{1,2}\$?\d)"
 )
+_TAG_QUESTION = re.compile(r", (?:t[aá]|ok|pode ser|beleza|blz|tudo bem)\?\s*$", re.IGNORECASE)  # it asks nothing
 _NEW_VALUE = re.compile(r"\s(?:para|pra|to|é|is)\s")
 _THE_TASK = re.compile(r"\b(?:cadastro|plano?|contrato|contract)\b|\bnao [^,.]{0,20}(?:cadastrar|criar|lancar)\b")
 _COMMANDS = ("create", "change", "correct", "end", "subscribe")
@@ -19,7 +20,8 @@ _COMMANDS = ("create", "change", "correct", "end", "subscribe")
 
 class RuleRouter:
     def route(self, text: str, situation: Situation) -> Intent:
-        request = request_in(text)
+        text = _TAG_QUESTION.sub("", text)
+        request = request_in(text.replace(":", " ", 1) if situation.goal == "unclear" and len(text) < 30 else text)
         cues = Cues(request)
         if kind := _certain(text, cues, situation):
             return Intent(kind=kind, sure=True, customer=_customer_words(kind, request, text), plan=request)

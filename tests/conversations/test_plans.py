@@ -1,6 +1,7 @@
 import io
 
 import openpyxl
+import pytest
 
 from tests.conversations.chat import BASIC_TEXT
 
@@ -134,3 +135,11 @@ def test_the_mode_may_be_described_and_a_usage_asked_in_any_words(chat):
 def test_an_answer_on_the_mode_may_repeat_a_price(chat):
     chat.say("plano Neve: até 2000 alertas R$ 0,30 cada, mais de 2000 R$ 0,22 cada")
     assert chat.say("só o que passar de 2000 sai a 0,22").proposal.writes[0].after.charges[0].mode == "graduated"
+
+
+@pytest.mark.parametrize(
+    "request_",
+    ["Vamos criar um plano chamado Lírio?", "Crie um plano denominado Lírio:", "Cria um plano. O nome vai ser Lírio."],
+)
+def test_a_plan_takes_the_name_that_it_is_given(chat, request_):
+    assert chat.say(f"{request_} R$ 480 por mês").proposal.writes[0].after.name == "Lírio"

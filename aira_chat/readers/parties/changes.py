@@ -35,7 +35,7 @@ _RIGHT = (
 )
 _STATED = re.compile(
     rf"(?:(?P<verb>\b{_CHANGE})\s(?:[ao]\s|the\s)?"
-    r"|(?:^|(?<=[,;.\n])|\b(?:e|mas|and|but|n?[ao]|the|nao|sim|consta)\s|(?<=\d\s))\s?(?:[-*•]\s)?)"
+    r"|(?:^|(?<=[,;.:!\n])|\b(?:e|mas|and|but|n?[ao]|the|nao|sim|consta)\s|(?<=\d\s))\s?(?:[-*•]\s)?)"
     rf"(?P<field>{_FIELD})\b{_RIGHT}"
     rf"(?P<whose>\s(?:d[aeo]|of|from)\s[^,;\n]{{1,60}}?(?=\s(?:para|pra|to|e|is)\s))?"
     r"(?P<link>\s?[:=]\s?|\.\s|,?\s(?:e|eh|is|para|pra|por|to|should\sbe|deve\sser|passa\sa\sser|mudou\spara|fica|fique|seja)\s|\s)"
@@ -144,7 +144,7 @@ def _stated(text: Text) -> Iterator[tuple[str, Mention]]:
         value = text.mention(field, at.end(), end.start() if end else len(text.text), LABELLED)
         bare_link = not at["link"].strip()
         counts_something = at["whose"] and not at["verb"] and text.text[at.start("whose") : at.end("whose")].islower()
-        if counts_something and not re.search("empresa|cliente|endereco|sede|rua|casa", at["whose"]):
+        if counts_something and not re.search("empresa|cliente|endereco|sede|rua|casa|imovel|predio", at["whose"]):
             continue
         if "?" in value.value or _PRICE_TALK.search(at[0] + fold(value.value)):
             continue

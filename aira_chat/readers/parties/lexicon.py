@@ -303,7 +303,7 @@ NOT_IN_NAMES = word_set("""
     empresa firma entre celebram fazem firmam partes contrato aditivo proposta extrato pelo pela anexo clausula
     numero considerando que cnpj cpf cep mf tax id brazilian inscrita inscrito sob razao denominacao assunto subject fwd
     prezado prezada prezados prezadas senhores sr sra cadastra cadastre cadastrar cadastrem add atenciosamente att ao
-    aos doravante denominada denominado neste nesta
+    their whose cujo aos doravante denominada denominado neste nesta
 """)
 # Everyday words that end a name typed in lower case, and that are no part of one when they open a sentence.
 OPENERS = word_set("""

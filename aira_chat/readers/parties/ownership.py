@@ -35,11 +35,12 @@ def may_be_anothers(text: Text, customer: Party, parties: list[Party]) -> bool:
         return _is_disowned(text, cnpj, _NEXT_WORDS)
     listed_below = [party for party in parties if "heading" in party.signs and party.start > cnpj.end]
     others = [party for party in parties if party is not customer and not party.cnpj and party not in listed_below]
+    is_a_request = text.typed and "\n" not in text.text.strip()  # its question mark asks us, not the customer
     return bool(
         any(party.blank and party.blank.kind == "blank" for party in (customer, *others))
         or any(party.name and party.name.weight >= FIRM for party in others)
         or _THIRD_PARTY.search(text.sentence_before(cnpj.start).rpartition("\n")[2])
-        or _QUERIED.match(text.folded, cnpj.end)
+        or (_QUERIED.match(text.folded, cnpj.end) and not is_a_request)
         or _is_disowned(text, cnpj, _REACH)
         or _AWAITED.search(text.free, max(0, cnpj.start - _REACH), cnpj.end + _REACH)
     )

@@ -60,7 +60,7 @@ _DESCRIBED = re.compile(
 )
 _ON_BEHALF = re.compile(r",?\s(?:em\snome\sd[aeo]|representando|on\sbehalf\sof)\b")
 _TAKER = re.compile(r"^tomadora?(?:\sd[eo]s?\s\w+)?:(?![^\n]{0,20}destinatari)", re.MULTILINE)
-_SET_OFF = re.compile(rf"{TAKEN}\.?(?:\s?[,-]|\scomo)\s$")
+_SET_OFF = re.compile(rf"{TAKEN}[.)]?(?:\s?[,-]|\scomo)\s(?:[ao]\s)?$")
 _AND = re.compile(r"[\s,\"”]*(?:e|and)\s")
 _FIRST = re.compile(r"\b(?:primeir[ao]|former|first)\b")
 _SECOND = re.compile(r"\b(?:segund[ao]|ultim[ao]|latter|second)\b")

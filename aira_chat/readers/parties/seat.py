@@ -5,7 +5,7 @@ import re
 from aira_chat.readers.parties.addresses import ELSEWHERE, INTRODUCED, SEAT, agree, with_state
 from aira_chat.readers.parties.cities import city_at
 from aira_chat.readers.parties.mentions import Mention, Text
-from aira_chat.readers.parties.names import is_public
+from aira_chat.readers.parties.names import FIRM, is_public
 from aira_chat.readers.parties.party import Party
 from aira_chat.readers.parties.places import states_with
 from aira_chat.schemas.brazil import state_code
@@ -21,7 +21,10 @@ _STATE_AFTER = re.compile(r"\s?[/,-]\s?(?:estado\sd[aeo]\s)?([a-z]+(?:\s[a-z]+){
 
 def address_of(text: Text, party: Party, parties: list[Party]) -> dict[str, Mention]:
     """The best address, with its holes filled from other passages that agree with it."""
-    alone = not any(other.identified for other in parties if other is not party)
+    greeted = [other for other in parties if "addressee" in other.signs and other.name and other.name.weight < FIRM]
+    alone = not any(
+        other.cnpj or (other.identified and other not in greeted) for other in parties if other is not party
+    )
     strays = [each for other in parties if alone and not other.identified and other.score >= 0 for each in other.nearby]
     own = next((each.parts for each in party.nearby if each.parts), {})
     found = party.nearby + [

@@ -230,7 +230,7 @@ def _is_settled(editor: Editor, token: Token, sentence: Sentence) -> bool:
         return True
     if token.tag in AMOUNTS:
         return False
-    if token.tag == "discount":  # only the reason for "deram desconto, baixa a mensalidade pra R$ 790"
+    if token.tag == "discount" or token.text == "pediu":  # only the reason for "baixa a mensalidade pra R$ 790"
         return bool(editor.edits) and "change.move" in sentence.tags and "percent" not in sentence.tags
     if token.tag == "change":  # "sobe a franquia pra 80" gives the new value; "sobe a franquia em 80" does not
         before = [one.tag for one, other in pairwise(sentence.tokens) if other.tag in AMOUNTS]

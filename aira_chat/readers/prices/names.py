@@ -12,10 +12,10 @@ _PART = "[word unit product for plus fee cap overage free period invoice usage c
 _ENDS_A_NAME = {"colon", "comma", "dash", "semicolon", "stop", "with", "since", "from", "money"}
 _CALLED = re.compile(
     r"\b(?:cham(?:a|e|ar|ado)(?:-se)?(?: (?:ele|o plano))?(?: de)?|renome(?:ia|ie|ar)(?: o plano)? (?:para|pra|como)"
-    r"|nome(?: do plano| dele)?(?: ?:| [ée]| ser[áa]| fica| para| pra| de|(?= (?-i:[A-ZÀ-Ú])))"
-    r"|call it|name it|called|named"
+    r"|nome(?: do plano| dele)?(?: ?:| [ée]| (?:vai |deve )?ser[áa]?| fica| para| pra| de|(?= (?-i:[A-ZÀ-Ú])))"
+    r"|(?<=plano )(?:denomin|intitul|batiz)ado(?: de)?|call it|name it|called|named"
     r"|rename(?: it| the plan)? to|name(?: is|:))\s{1,3}(?:plano\s)?[\"“']?(?P<name>\w[\w +&-]{0,40}?)[\"”']?"
-    r"(?=\s*(?:$|[,.;:!\n(]|\s(?:e|com|and|with)\s))",
+    r"(?=\s*(?:$|[,.;:!?\n(]|\s(?:e|com|and|with)\s))",
     re.IGNORECASE,
 )
 _QUOTED = re.compile(r"\bplano?:?\s{1,3}[\"“'](?P<name>[^\"”'\n]{1,60})[\"”']", re.IGNORECASE)

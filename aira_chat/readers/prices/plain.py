@@ -29,7 +29,8 @@ _SHAPES = (
     r"\bpaga(?:m|mento) em \d\d? dias(?=[.,;]|$)",
     r"\b(?:às|das|pelas) (?:duas|tr[eê]s|quatro|cinco|seis|sete|oito|nove|dez|onze)(?= da (?:tarde|manh[aã]|noite)"
     r"|[.,!]|$)",
-    r"\b(?:rua|avenida|av\.|alameda|rodovia|travessa|pra[cç]a|estrada) (?:d[aeo]s? )?(?-i:[A-ZÀ-Ú0-9])[^\n$,;]{0,50}"
+    r"\b(?:rua|avenida|av\.|alameda|rodovia|travessa|pra[cç]a|estrada) (?:d[aeo]s? )?(?-i:[A-ZÀ-Ú0-9])"
+    r"[^\n$,;]{0,50}(?:\n(?-i:[A-ZÀ-Ú])[^\d\n$,;:]{1,25})?"
     rf",\s(?:n\.?[º°o]\s?)?\d[\d.]{{0,6}}{_NOT_A_PRICE}",
     r"^(?:endere[cç]o|logradouro|n[uú]mero|complemento|bairro|inscri[cç][aã]o (?:estadual|municipal)|address)"
     r"[\t:][^\n$%]{0,200}$",
@@ -41,17 +42,17 @@ _SHAPES = (
     r"(?:\s?[-–—:.]\s?(?-i:[A-ZÀ-Ú ,]{3,70})(?=[.:\n]|$))?",
     r"\bpar[aá]grafo (?:[uú]nico|primeiro)|\bcl[aá]usula primeira|\bprimeiro (?:termo )?adit(?:ivo|amento)"
     r"|\b\d\d?[º°] (?:termo )?adit(?:ivo|amento)",
-    rf"(?<!\w)(?<!por )(?<!per )(?<!cada )"
+    rf"(?<![\w/])(?<!por )(?<!per )(?<!cada )"
     rf"(?:{_REFERENCE})\s?:?\s?\d{{1,12}}(?:[./-]\d{{1,6}}){{0,4}}[ºª°]?{_NOT_A_PRICE}",
     r"\b(?:sub)?ite(?:m|ns) (?:\d\d?(?:\.\d\d?){1,3}|(?-i:[IVX]{1,4}))\b"
-    r"|\b(?:p[aá]gina|page) \d{1,4}(?: (?:de|of) \d{1,4})?$",
+    r"|\b(?:p[aá]gina|p[aá]g\.|page) \d{1,4}(?: (?:de|of) \d{1,4})?$",
     r"^[ \t]{0,8}(?:\(?\d\d?(?:\.\d\d?){0,3}[.)]|\d\d? ?[-–](?= [^\d\sR]))(?=\s)",  # list numbers
     r"(?:^|(?<=\. ))\d\d?(?:\.\d\d?){1,3}\.?(?= (?:[-–] )?(?-i:[A-ZÀ-Ú](?:[a-zà-ú]| [A-Za-z])))",
     r"(?<!\S)\(?(?:[ivx]{1,4}|[a-h])\)(?=\s)|(?<!\S)(?-i:[IVX]{1,4}) [-–](?=\s)",
     rf"^(?-i:[A-H])\.(?= )|^obs\.? ?\d(?=:)|(?<=[a-zà-ú])/(?-i:{'|'.join(STATES)})\b",
     r"(?<=1) \((?:um|uma|one)\)|(?<=\d[º°ª]) \([a-zà-ú ]{4,30}\)",  # said again in words that are no amount
     r"(?<![\d.,/-])\d{1,6}(?:\.\d{3,6}){0,2}/(?:19|20)\d\d(?:-\d\d)?\b(?<!\b\d\d/\d{4})(?<!\b\d/\d{4})",  # 054/2024
-    r"(?<![\d.,])0\d{3,12}\b",
+    r"(?<![\d.,])0\d{3,12}\b|\b(?!USD|BRL|EUR|GBP)(?-i:[A-Z]{2,5})(?:-\d{2,6}){1,3}\b(?![.,]\d)",  # codes
 )
 _PLAIN = re.compile("|".join(f"(?:{shape})" for shape in _SHAPES), re.IGNORECASE | re.MULTILINE)
 

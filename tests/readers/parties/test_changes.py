@@ -41,6 +41,8 @@ def changed(document, draft=FULL):
         ("agora é tudo no b@x.example", {"emails": ["b@x.example"]}),
         ("não usa o c@x.example, o de cobrança é b@x.example", {"emails": ["b@x.example"]}),
         ("- email: b@x.example\n- número: 515", {"emails": ["b@x.example"], "number": "515"}),
+        ("Confirmo, porém o número do imóvel é 504.", {"number": "504"}),
+        ("Correção: nº 388", {"number": "388"}),
         ("é s/n", {"number": "s/n"}),
         ("não é Santos, é Guarujá", {"city": "Guarujá"}),
         ("sim, mas troca o e-mail para b@x.example", {"emails": ["b@x.example"]}),
