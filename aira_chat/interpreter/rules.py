@@ -3,6 +3,7 @@
 import re
 from typing import Literal
 
+from aira_chat.intake.review import MODES
 from aira_chat.interpreter.cues import Cues, request_in
 from aira_chat.interpreter.intent import Intent, Kind, Situation
 from aira_chat.subgraphs.mentions import possible_names, without_plan
@@ -114,7 +115,8 @@ def _is_question(cues: Cues) -> bool:
 
 
 def _lookup(cues: Cues, situation: Situation) -> Kind | None:
-    if situation.question and "@" in cues.said and "?" not in cues.said:
+    answers = "@" in cues.said or (situation.options and cues(*MODES))
+    if situation.question and answers and "?" not in cues.said:
         return None  # an answer, however it opens
     if cues("thanks"):
         return "thanks"

@@ -155,6 +155,11 @@ def test_formulas_that_price_nothing_give_no_draft(text):
         ("Seats|40;Monthly|=B1*12+50;Annual|=B2*12", {"Seats": 1}, 62),
         ("Atendimento|26;Honorários|300;Total|=B1*B2", {"Atendimento": 2}, 600),
         ("Envios|10;Valor|=100+B1", {"Envios": 5}, 105),
+        (
+            "Qtd|Descrição|Preço|Valor;9|Laudos|5|=A2*C2;4|Visitas|20|=A3*C3;|Total||=D2+D3",
+            {"Laudos": 1, "Visitas": 2},
+            45,
+        ),
         ("Item|Used|Rate|Amount;Hours|2|60|=B2*C2;Not to exceed|500||=B3;Total|=MIN(D2:D3)", {"Hours": 10}, 500),
         ("Envios|10;Valor a cobrar|=100+B1*3;Custo total|=B1*2;Margem|=B2-B3", {"Envios": 5}, 115),
         ("Envios|10;Parte inicial|=MIN(B1,4)*3;Parte final|=MAX(0,B1-4)*2;Conta|=SUM(B2:B3)", {"Envios": 5}, 14),

@@ -30,7 +30,7 @@ _CHANGE = either(
     " correct, fix, make"
 )
 _RIGHT = (
-    r"(?:\s(?:cert[ao]|corret[ao]|nov[ao]|del[ae]s?|na\sverdade|agora|que|la|ai|mesmo"
+    r"(?:\s(?:(?:o\s)?(?:cert|corret)[ao]|nov[ao]|del[ae]s?|na\sverdade|agora|que|la|ai|mesmo"
     r"|(?:es)?ta\s(?:errad|incorret)[ao],?))*"
 )
 _STATED = re.compile(
@@ -73,11 +73,12 @@ def read_customer_changes(document: Document, draft: CustomerDraft, asked: Quest
         return _from_file(document, draft)
     reading = Reading.of(document, list(document.pages), ())
     text = Text(reading.text.text, typed=True)
-    stated = dict(_stated(text))
+    addresses = [each for party in reading.parties for each in party.nearby + party.distant if each.kind == "address"]
+    stated = dict(_stated(text, [address for address in addresses if {"street", "city"} <= address.parts.keys()]))
     found = (
         {}
         if "?" in text.text and not stated and not reading.companies and "@" not in text.text
-        else _found(reading, draft, stated)
+        else _found(reading, addresses, draft, stated)
     )
     values = (
         _loose_parts(text, draft, found | stated) | found | stated or _swapped(text, draft) or _bare(text, draft, asked)
@@ -109,14 +110,15 @@ def _from_file(document: Document, draft: CustomerDraft) -> Changes:
     return Changes(edits=edits, findings=read.findings)
 
 
-def _found(reading: Reading, draft: CustomerDraft, stated: dict[str, Mention]) -> dict[str, Mention]:
+def _found(
+    reading: Reading, addresses: list[Mention], draft: CustomerDraft, stated: dict[str, Mention]
+) -> dict[str, Mention]:
     """Values that show what they are by their form: a CNPJ, an address, a name that ends in "Ltda"."""
     values: dict[str, Mention] = {}
     parties = [party for party in reading.parties if party.score > -3]
     cnpjs = [party.cnpj for party in parties if party.cnpj and party.tax_id]
     if len(fresh := [cnpj for cnpj in cnpjs if cnpj.value != draft.tax_id] or cnpjs) == 1:
         values["tax_id"] = fresh[0]
-    addresses = [each for party in reading.parties for each in party.nearby + party.distant if each.kind == "address"]
     for address in sorted(addresses, key=lambda each: (each.weight, each.start)):
         in_passing = address.parts.keys() <= {"city", "state"} and address.weight < INTRODUCED and address.start > 12
         if (address.weight or len(addresses) == 1) and not in_passing:
@@ -134,7 +136,7 @@ def _found(reading: Reading, draft: CustomerDraft, stated: dict[str, Mention]) -
     return {path: at for path, at in values.items() if path not in overlapping or path in ("state", "number")}
 
 
-def _stated(text: Text) -> Iterator[tuple[str, Mention]]:
+def _stated(text: Text, addresses: list[Mention]) -> Iterator[tuple[str, Mention]]:
     """Values given by their field's name: "o número é 250", "troca o bairro para Centro"."""
     for at in _REMOVED_FIELD.finditer(text.folded):
         yield field_of(at[1]) or "", Mention("", *at.span())
@@ -152,8 +154,8 @@ def _stated(text: Text) -> Iterator[tuple[str, Mention]]:
             field in ("street", "legal_name") or words(value.value)[:1] in (["de"], ["do"], ["da"], ["of"])
         ):
             continue
-        if bare_link and text.text.startswith("Cidade", at.start("field")) and text.text[: at.start()].endswith(","):
-            continue  # the neighbourhood of "Rua Um, 10, Cidade Alta, Natal"
+        if bare_link and any(address.start < at.start("field") < address.end for address in addresses):
+            continue  # a whole address reads its own words: "Rua Um, 10, Cidade Alta, Natal"
         if field == "street":
             yield from read_street(text, value.start, {}).items()
         elif checked := _checked(field, value):

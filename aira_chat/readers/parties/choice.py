@@ -117,7 +117,9 @@ def choose(text: Text, parties: list[Party], mentions: list[Mention]) -> Party |
 
 
 def _counts(party: Party) -> bool:
-    return bool(party.cnpj or party.blank or (party.name and (party.name.weight >= FIRM or party.score > 0)))
+    """A name with nothing of a company's about it needs a sign, and is never that of whom a letter greets."""
+    has_a_sign = party.score > 0 and (party.roles or "addressee" not in party.signs)
+    return bool(party.cnpj or party.blank or (party.name and (party.name.weight >= FIRM or has_a_sign)))
 
 
 def _is_billed(party: Party) -> bool:

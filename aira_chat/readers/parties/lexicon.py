@@ -84,7 +84,7 @@ BEFORE_A_PARTY = {
         emit(?:ir|a|e) (?:\w+ ){0,2}?em nome d[ae], (?:fatur|cobr)(?:ar|e|em) (?:para|pra|pro|n[ao]|d[ae]),
         fatura (?:para|pra|pro|n[ao]),
         (?:invoice|bill)(?: to)?(?= (?:our|the)\b),
-        quem (?:paga|pagara|vai pagar|contrata|contratara|vai contratar|assina o contrato) (?:e|sera|vai ser),
+        quem (?:paga|pagara|vai (?:pagar|contratar|assinar)|contrata|contratara|assina o contrato) (?:e|sera|vai ser),
         (?:invoices?|billed) (?:\w+ ){0,3}?(?:issued|addressed|made out) to
     """): 3,
     either(r"""
@@ -365,13 +365,14 @@ ADDRESS_CUES = {
         sede(?: e foro)?, sediad[ao], fiscal, estabelecid[ao], estabelecimento, domicilio, (?<=[\0)],\s)instalad[ao],
         (?:firma|empresa) (?:e|fica) (?:em|de|n[ao]), registered (?:office|address), head\s?(?:office|quarter\w+)
     """): 3,
-    either("""
+    either(r"""
         endereco, end, logradouro, address, cobranca, faturamento, situad[ao], localizad[ao], fica[m]?, ficamos,
         estamos, estao, aqui (?:em|n[ao]), based in, located, cep, postcode, postal code, continuamos, permanece,
-        funciona, (?:el[ae]s sao|somos|la) de, (?:loja|fabrica|escritorio|predio)(?: del[ae]s?)? e (?:em|n[ao])
+        (?<=\0,\s)domiciliad[ao], funciona,
+        (?:el[ae]s sao|somos|la) de, (?:loja|fabrica|escritorio|predio)(?: del[ae]s?)? e (?:em|n[ao])
     """): 2,
     either(r"""
-        residente, residencia\w*, (?:e )?domiciliad[ao], mor[ao], reside, residing, home, entregas?, entregar,
+        residente, residencia\w*, (?:e |(?<!\0,\s))domiciliad[ao], mor[ao], reside, residing, home, entregas?, entregar,
         natural d[aeo], nascid[ao], entregues?, instalacao, instalad[ao]s?, obra,
         imove(?:l|is)(?: \w+){0,3}?(?: (?:situad|localizad)[ao]s?)?,
         local d[aeo] \w+, (?:prestad|executad|realizad)[ao]s? n[ao], evento, coleta, ship[\s-]?to,

@@ -12,6 +12,7 @@ _REFERENCE = (
     r"|po(?: is)?|ref\.?|account|order form|(?-i:Pedido)(?= \d{4})"
     r"|contrato|aditivo|aditamento|proposta|or[cç]amento|oportunidade|ticket|id"
 )
+_ORDINAL = r"(?:primeir|segund|terceir|quart|quint|sext|s[eé]tim|oitav|non|d[eé]cim)a"
 _SHAPES = (
     r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}",
     r"\b(?:https?://|www\.)\S{1,300}",
@@ -40,7 +41,8 @@ _SHAPES = (
     # A clause's number and its title in capitals, which often names what the clause goes on to state.
     r"^[ \t#*]{0,8}(?-i:CL[AÁ]USULA|Cl[aá]usula) [\wª°.]{1,14}(?: (?-i:[A-ZÀ-Ú]){4,9}\b)?"
     r"(?:\s?[-–—:.]\s?(?-i:[A-ZÀ-Ú ,]{3,70})(?=[.:\n]|$))?",
-    r"\bpar[aá]grafo (?:[uú]nico|primeiro)|\bcl[aá]usula primeira|\bprimeiro (?:termo )?adit(?:ivo|amento)"
+    rf"\bpar[aá]grafo (?:[uú]nico|primeiro)|\bcl[aá]usula {_ORDINAL}|^{_ORDINAL} [-–]"
+    r"|\bprimeiro (?:termo )?adit(?:ivo|amento)"
     r"|\b\d\d?[º°] (?:termo )?adit(?:ivo|amento)",
     rf"(?<![\w/])(?<!por )(?<!per )(?<!cada )"
     rf"(?:{_REFERENCE})\s?:?\s?\d{{1,12}}(?:[./-]\d{{1,6}}){{0,4}}[ºª°]?{_NOT_A_PRICE}",

@@ -109,7 +109,14 @@ class Labels:
         return bool(header) and not gaps
 
     def _row(self, at: Address) -> str:
-        return self.text(name) if (name := self.row_name(at)) and name not in self.inputs else ""
+        name = self.row_name(at) or self._name_after(at)
+        return self.text(name) if name and name not in self.inputs else ""
+
+    def _name_after(self, at: Address) -> Address | None:
+        """On an invoice the quantity comes first, then what it counts, then a price."""
+        name, price = (at._replace(column=at.column + step) for step in (1, 2))
+        is_a_line = self.text(name) and not _UNIT.fullmatch(self.text(name)) and self._is_number(price)
+        return name if is_a_line and "count" in tags(self._column_top(at)[0]) else None
 
     def _header(self, at: Address) -> str:
         """The text atop the column. A cell with a name in its row takes none from beyond a blank row."""

@@ -69,6 +69,11 @@ def test_a_neighbourhood_may_be_called_cidade():
     assert (values["neighborhood"], values["city"]) == ("Cidade Alta", "Natal")
 
 
+def test_a_dictated_address():
+    values = changed("Fica na Avenida Dois número 730 bairro Centro em Barreiras Bahia CEP 47800-358", CustomerDraft())
+    assert (values["number"], values["city"], values["zip_code"]) == ("730", "Barreiras", "47800358")
+
+
 def test_a_whole_new_address_clears_what_is_left_of_the_old():
     assert changed("muda o endereço da Alfa para Av. Brasil, 500, Campinas/SP, 13010-000") == {
         "street": "Av. Brasil",
