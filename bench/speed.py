@@ -92,24 +92,25 @@ def turn() -> Iterator[Result]:
     class Bare(TypedDict):
         text: str
 
+    def edit(assistant: Assistant, number: int) -> float:
+        """The heaviest kind of turn: an edit, the checks and a new proposal."""
+        return best(partial(assistant.send, "ours", f"o número é {number}"), 1)
+
     with ExitStack() as stack:
-        assistant, office = stack.enter_context(Assistant()), stack.enter_context(Office(Settings()))
+        old, young = (stack.enter_context(Assistant(Settings(home=Path(home)))) for home in ("old", "young"))
+        office = stack.enter_context(Office(Settings(home=Path("old"))))
         checkpointer = open_checkpointer(office.settings, office.store, stack)
         bare = StateGraph(Bare).add_node("echo", lambda state: state).add_edge(START, "echo").compile(checkpointer)
-        assistant.send("ours", CEDRO_TEXT)
-        ours, baseline = [], []
-        for number in range(1, 211):
-            text = f"o número é {number}"  # the heaviest kind of turn: an edit, the checks and a new proposal
-            ours.append(best(partial(assistant.send, "ours", text), 1))
-            baseline.append(
-                best(
-                    partial(bare.invoke, {"text": text}, {"configurable": {"thread_id": "bare"}}, durability="sync"), 1
-                )
-            )
-        assert assistant.current("ours").proposal.writes[0].after.address.number == "210"
+        echo = partial(bare.invoke, {"text": "oi"}, {"configurable": {"thread_id": "bare"}}, durability="sync")
+        for assistant in (old, young):
+            assistant.send("ours", CEDRO_TEXT)
+        # Each pair is timed in turns, so that a busy moment slows both sides.
+        ours, baseline = zip(*((edit(old, number), best(echo, 1)) for number in range(1, 191)), strict=True)
+        late, early = zip(*((edit(old, 190 + number), edit(young, number)) for number in range(1, 21)), strict=True)
+        assert old.current("ours").proposal.writes[0].after.address.number == "210"
     middle = statistics.median
     yield ratio("a chat turn / a bare LangGraph turn", middle(ours), middle(baseline), 4)
-    yield ratio("turn 200 / turn 10", middle(ours[-20:]), middle(ours[:20]), 1.25)
+    yield ratio("turn 200 / turn 10", middle(late), middle(early), 1.25)
 
 
 def scaling() -> Iterator[Result]:

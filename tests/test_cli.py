@@ -74,7 +74,9 @@ def test_quote_itemises_a_rule_a_saved_plan_and_its_export(rule):
     assert isinstance(run("export", rule, "plano.xlsx").exception, AiraError)
 
 
-@pytest.mark.parametrize("usage", ["pedidos", "sms=3", "pedidos=-1", "pedidos=1.500", "pedidos=muitos", "pedidos=1 pedido=2"])
+@pytest.mark.parametrize(
+    "usage", ["pedidos", "sms=3", "pedidos=-1", "pedidos=1.500", "pedidos=muitos", "pedidos=1 pedido=2"]
+)
 def test_quote_refuses_a_usage_that_is_not_clear(rule, usage):
     assert run("quote", rule, "--usage", *usage.split()).exit_code == 2
 

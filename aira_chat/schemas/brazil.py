@@ -1,6 +1,7 @@
 """Brazilian identifiers: CNPJ, CEP and the states."""
 
 import re
+from functools import lru_cache
 
 from stdnum.br import cnpj
 
@@ -22,6 +23,7 @@ def bare_cnpj(text: str) -> str:
     return re.sub(r"[^0-9A-Z]", "", text.upper())
 
 
+@lru_cache(maxsize=256)  # a turn validates its draft many times
 def is_cnpj(text: str) -> bool:
     bare = bare_cnpj(text)
     return len(set(bare)) > 1 and bool(cnpj.is_valid(bare))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Engine, select, update
+from sqlalchemy import Engine, Select, bindparam, exists, select, update
 
 from aira_chat.schemas.proposal import Proposal, Write
 from aira_chat.schemas.records import Plan
@@ -13,7 +13,16 @@ from aira_chat.store.tables import proposal_customers, proposals
 
 Closed = Literal["approved", "rejected", "superseded"]
 
+# Every turn runs these, and building a statement takes longer than running it.
 _PENDING = proposals.c.status == "pending"
+_SAVED = select(proposals.c["body", "owner", "created_at", "status"]).order_by(proposals.c.created_at)
+_BY_ID = _SAVED.where(proposals.c.id == bindparam("id"))
+_PENDING_ELSEWHERE = _SAVED.where(
+    _PENDING,
+    proposals.c.thread != bindparam("thread"),
+    exists().where(proposal_customers.c.proposal == proposals.c.id, proposal_customers.c.tax_id == bindparam("tax_id")),
+)
+_SUPERSEDE = update(proposals).where(proposals.c.thread == bindparam("of"), _PENDING).values(status="superseded")
 
 
 @dataclass(frozen=True)
@@ -27,22 +36,24 @@ class SavedProposal:
 class Proposals:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
+        save = upsert(engine, proposals)
+        self._save = save.on_conflict_do_update(
+            index_elements=["id"],
+            set_={"status": "pending", "body": save.excluded.body},
+            where=proposals.c.status == "superseded",
+        )
+        self._name_customers = upsert(engine, proposal_customers).on_conflict_do_nothing()
 
     def save(self, proposal: Proposal, owner: str) -> None:
         """It becomes its conversation's one pending proposal, unless a person has already decided on it."""
         row = {"id": proposal.id, "thread": proposal.thread, "owner": owner, "status": "pending"}
-        save = upsert(self._engine, proposals)
-        pending = {"status": "pending", "body": save.excluded.body}
-        save = save.on_conflict_do_update(index_elements=["id"], set_=pending, where=proposals.c.status == "superseded")
         tax_ids = {write.after.tax_id for write in proposal.writes if not isinstance(write.after, Plan)}
         with self._engine.begin() as connection:
-            earlier = update(proposals).where(proposals.c.thread == proposal.thread, _PENDING)
-            connection.execute(earlier.values(status="superseded"))
-            connection.execute(save, row | {"body": _packed(proposal)})
+            connection.execute(_SUPERSEDE, {"of": proposal.thread})
+            connection.execute(self._save, row | {"body": _packed(proposal)})
             if tax_ids:
                 connection.execute(
-                    upsert(self._engine, proposal_customers).on_conflict_do_nothing(),
-                    [{"tax_id": tax_id, "proposal": proposal.id} for tax_id in tax_ids],
+                    self._name_customers, [{"tax_id": each, "proposal": proposal.id} for each in tax_ids]
                 )
 
     def close(self, id: str, status: Closed) -> None:
@@ -51,21 +62,20 @@ class Proposals:
             connection.execute(update(proposals).where(proposals.c.id == id, _PENDING).values(status=status))
 
     def get(self, id: str) -> SavedProposal | None:
-        return next(iter(self._where(proposals.c.id == id)), None)
+        return next(iter(self._found(_BY_ID, id=id)), None)
 
     def pending(self, owner: str | None = None) -> list[SavedProposal]:
         """Oldest first."""
-        return self._where(_PENDING) if owner is None else self._where(_PENDING, proposals.c.owner == owner)
+        query = _SAVED.where(_PENDING)
+        return self._found(query if owner is None else query.where(proposals.c.owner == owner))
 
-    def pending_for(self, tax_id: str) -> list[SavedProposal]:
-        """Whoever's they are, those that write this customer or a contract of theirs."""
-        naming = select(proposal_customers.c.proposal).where(proposal_customers.c.tax_id == tax_id)
-        return self._where(_PENDING, proposals.c.id.in_(naming))
+    def pending_elsewhere(self, tax_id: str, thread: str) -> list[SavedProposal]:
+        """Those of any other conversation that write this customer or a contract of theirs."""
+        return self._found(_PENDING_ELSEWHERE, tax_id=tax_id, thread=thread)
 
-    def _where(self, *conditions: ColumnElement[bool]) -> list[SavedProposal]:
-        columns = proposals.c.body, proposals.c.owner, proposals.c.created_at, proposals.c.status
+    def _found(self, query: Select[Any], **values: str) -> list[SavedProposal]:
         with self._engine.connect() as connection:
-            rows = connection.execute(select(*columns).where(*conditions).order_by(proposals.c.created_at)).all()
+            rows = connection.execute(query, values).all()
         return [SavedProposal(_unpacked(body), *others) for body, *others in rows]
 
 

@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Engine, delete, insert, select, update
+from sqlalchemy import Engine, bindparam, delete, insert, select, update
 
 from aira_chat.store.database import upsert
 from aira_chat.store.files import Files
 from aira_chat.store.tables import cache, now, proposals, threads, transcript
+
+_BY_ID = select(threads).where(threads.c.id == bindparam("thread"))
+_TOUCH = update(threads).where(threads.c.id == bindparam("thread"))
 
 
 @dataclass(frozen=True)
@@ -33,11 +36,11 @@ class Threads:
         create = upsert(self._engine, threads).on_conflict_do_nothing()
         with self._engine.begin() as connection:
             connection.execute(create, {"id": thread, "owner": owner, "title": title})
-            return Thread(*connection.execute(select(threads).where(threads.c.id == thread)).one())
+            return Thread(*connection.execute(_BY_ID, {"thread": thread}).one())
 
     def get(self, thread: str) -> Thread | None:
         with self._engine.connect() as connection:
-            row = connection.execute(select(threads).where(threads.c.id == thread)).first()
+            row = connection.execute(_BY_ID, {"thread": thread}).first()
         return Thread(*row) if row else None
 
     def list(self, owner: str) -> builtins.list[Thread]:
@@ -49,7 +52,7 @@ class Threads:
     def append(self, thread: str, entry: dict[str, Any]) -> None:
         with self._engine.begin() as connection:
             connection.execute(insert(transcript), {"thread": thread, "entry": entry})
-            connection.execute(update(threads).where(threads.c.id == thread).values(updated_at=now()))
+            connection.execute(_TOUCH, {"thread": thread, "updated_at": now()})
 
     def entries(self, thread: str, last: int | None = None) -> builtins.list[dict[str, Any]]:
         """Oldest first."""

@@ -52,9 +52,8 @@ def lookalikes(customer: Customer, platform: Platform) -> Iterator[Finding]:
 
 
 def pending_elsewhere(tax_id: str, thread: str, services: Services) -> Iterator[Finding]:
-    for saved in services.pending_for(tax_id):
-        if saved.proposal.thread != thread:
-            yield Finding.of("warning", "risks.pending", owner=saved.owner, since=day(saved.created_at.date()))
+    for saved in services.pending_elsewhere(tax_id, thread):
+        yield Finding.of("warning", "risks.pending", owner=saved.owner, since=day(saved.created_at.date()))
 
 
 def meters_used(plan: Plan, meters: list[Meter]) -> Iterator[Finding]:

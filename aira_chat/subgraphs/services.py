@@ -18,7 +18,7 @@ class Services:
     platform: Platform
     reader: Reader
     open_file: Callable[[FileRef], Document]
-    pending_for: Callable[[str], list[SavedProposal]]
+    pending_elsewhere: Callable[[str, str], list[SavedProposal]]
     complete_customer: Callable[[CustomerDraft], CustomerDraft]
     own_cnpj: tuple[str, ...]
     today: Callable[[], date]

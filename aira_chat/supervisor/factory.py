@@ -40,7 +40,7 @@ def assemble(office: Office) -> Parts:
         platform=platform,
         reader=make_reader(settings, models, find_customer, precedents.similar),
         open_file=lambda file: opened(file.id, file.name, language()),
-        pending_for=store.proposals.pending_for,
+        pending_elsewhere=store.proposals.pending_elsewhere,
         complete_customer=_from_registries if settings.registries else lambda draft: draft,
         own_cnpj=settings.own_cnpj,
         today=date.today,

@@ -90,8 +90,9 @@ def test_a_conversation_has_one_pending_proposal_and_a_decision_stands(store):
 
     assert store.proposals.get(first.id).status == "superseded"
     assert [saved.proposal for saved in store.proposals.pending("ana")] == [second]
-    assert [saved.owner for saved in store.proposals.pending_for(TAX_ID)] == ["ana", "bia"]
-    assert (store.proposals.pending_for(tax_id(1)), store.proposals.get("none")) == ([], None)
+    assert [saved.owner for saved in store.proposals.pending_elsewhere(TAX_ID, "t3")] == ["ana", "bia"]
+    assert [saved.owner for saved in store.proposals.pending_elsewhere(TAX_ID, "t1")] == ["bia"]
+    assert (store.proposals.pending_elsewhere(tax_id(1), "t3"), store.proposals.get("none")) == ([], None)
 
     store.proposals.close(second.id, "rejected")
     store.proposals.close(second.id, "approved")
