@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import Engine, Select, bindparam, exists, select, update
+from sqlalchemy import Engine, Executable, bindparam, exists, select, update
 
 from aira_chat.schemas.proposal import Proposal, Write
 from aira_chat.schemas.records import Plan
@@ -15,7 +15,7 @@ Closed = Literal["approved", "rejected", "superseded"]
 
 # Every turn runs these, and building a statement takes longer than running it.
 _PENDING = proposals.c.status == "pending"
-_SAVED = select(proposals.c["body", "owner", "created_at", "status"]).order_by(proposals.c.created_at)
+_SAVED = select(*proposals.c["body", "owner", "created_at", "status"]).order_by(proposals.c.created_at)
 _BY_ID = _SAVED.where(proposals.c.id == bindparam("id"))
 _PENDING_ELSEWHERE = _SAVED.where(
     _PENDING,
@@ -73,7 +73,7 @@ class Proposals:
         """Those of any other conversation that write this customer or a contract of theirs."""
         return self._found(_PENDING_ELSEWHERE, tax_id=tax_id, thread=thread)
 
-    def _found(self, query: Select[Any], **values: str) -> list[SavedProposal]:
+    def _found(self, query: Executable, **values: str) -> list[SavedProposal]:
         with self._engine.connect() as connection:
             rows = connection.execute(query, values).all()
         return [SavedProposal(_unpacked(body), *others) for body, *others in rows]
