@@ -66,8 +66,12 @@ def plan_lines(plan: Plan) -> list[str]:
     return lines
 
 
+def is_on_whole_invoice(limit: Limit, plan: Plan) -> bool:
+    return set(limit.covers) == set(plan.metrics) and (limit.with_fixed_fee or not plan.fixed_fee)
+
+
 def scope_of(limit: Limit, plan: Plan) -> str:
-    if set(limit.covers) == set(plan.metrics) and (limit.with_fixed_fee or not plan.fixed_fee):
+    if is_on_whole_invoice(limit, plan):
         return say("describe.whole_invoice")
     return " + ".join([*limit.covers, *[field_label("fixed_fee")] * limit.with_fixed_fee])
 

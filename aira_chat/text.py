@@ -27,6 +27,11 @@ def slug(text: str) -> str:
     return "_".join(words(text))
 
 
+def blanked(text: str, start: int, end: int, filler: str = " ") -> str:
+    """Without that stretch, and with every other offset as it was."""
+    return text[:start] + filler * (end - start) + text[end:]
+
+
 _COMMON_WORDS = {
     "pt": set(
         "o os um uma de da das dos em na nas nos por para pra com sem que e ou mais ate cada nao sim mes esse essa "

@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import socket
 import subprocess
 import sys
 import zipfile
@@ -14,6 +13,7 @@ import pytest
 from tenacity import Retrying, stop_after_delay, wait_fixed
 
 from tests.conversations.chat import FILES
+from tests.ui.browsing import free_port
 
 ROOT = Path(__file__).parents[1]
 
@@ -34,8 +34,7 @@ def test_the_wheel_holds_every_file_reads_a_contract_and_serves_the_app(tmp_path
         [*command, "read", "customer", FILES / "contrato-vetor.pdf", "--json"], env=env, capture_output=True
     )
     assert json.loads(read.stdout)["status"] == "ready"
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     with subprocess.Popen([*command, "--port", str(port)], env=env) as server:
         try:
             patiently = Retrying(stop=stop_after_delay(60), wait=wait_fixed(0.2), reraise=True)

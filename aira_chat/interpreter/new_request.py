@@ -24,10 +24,12 @@ _OPENS_WITH_A_PLAN = re.compile(r"(?:e )?(?:o )?plano? [^:\d]{1,40}:.*\d", re.IG
 
 def by_the_records(text: str, platform: Platform) -> Kind | None:
     """A short message with no telling verb that names a registered customer: "multa rescisória da Fulana"."""
-    if len(text) > _SHORT or "\n" in text or (Cues(text)("create") and not plan_named(text, platform)):
+    if len(text) > _SHORT or "\n" in text:
+        return None
+    if (creates := Cues(text)("create")) and not plan_named(text, platform):
         return None
     found, sure = customers_named(text, platform)
-    if sure and plan_named(text, platform):
+    if sure and (creates or plan_named(text, platform)):
         return "contract"
     if not found or "@" in text or any(each.currency or each.percent or not sure for each in find_amounts(text)):
         return None

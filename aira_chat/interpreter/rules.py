@@ -95,8 +95,8 @@ def _object(cues: Cues) -> Goal | Literal["documents"] | None:
         return "contract"
     if cues("onboard") and not cues("only", "contract"):
         return "documents"  # as much as they hold
-    if not cues("only") and cues.after_the_verb()(*REGISTRABLE):
-        cues = cues.after_the_verb()
+    if not cues("only") and (rest := cues.after_the_verb())(*REGISTRABLE):
+        cues = rest
     places = [(place, goal) for goal in REGISTRABLE if (place := cues.place(goal)) is not None]
     if (only := cues.place("only")) is not None:
         places = [(place, goal) for place, goal in places if place > only]

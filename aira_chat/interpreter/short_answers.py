@@ -67,13 +67,12 @@ def _by_words(said: list[str], asked: Question) -> int | None:
     return hits[0] if all(harmless) else None
 
 
-def explained_option(text: str, asked: Question | None) -> int | None:
+def explained_option(text: str, asked: Question) -> int | None:
     """The option that a message names and explains, or only explains: "só o que passar de 400 paga menos"."""
-    opening = re.split(r"[,:;.]\s", text, maxsplit=1)[0]
-    states_a_price = any(amount.currency or amount.percent for amount in find_amounts(text))
-    if states_a_price or not asked:
+    if any(amount.currency or amount.percent for amount in find_amounts(text)):
         return None
-    described = [index for index, mode in enumerate(MODES) if Cues(text[:300])(mode)]
+    opening, cues = re.split(r"[,:;.]\s", text, maxsplit=1)[0], Cues(text[:300])
+    described = [index for index, mode in enumerate(MODES) if cues(mode)]
     if asked.code == "review.mode" and len(described) == 1 and not _DENIALS & set(words(text)):
         return described[0]
     return _by_words(words(opening), asked)

@@ -11,7 +11,7 @@ from aira_chat.knowledge import lexicon
 from aira_chat.knowledge.lexicon import TOPIC, Phrase, Word, pointer, topics, word_list
 from aira_chat.knowledge.names import SOMEONE, Mentions, is_verb
 from aira_chat.messages import Language
-from aira_chat.text import fold
+from aira_chat.text import blanked, fold
 
 _FULL, _LIGHT, _FAINT = 1.0, 0.35, 0.15
 _OF_THE_TERM = {"term", "start", "end"}
@@ -46,7 +46,7 @@ def aspects_of(question: str, subject: Subject) -> list[Aspect]:
     language = lexicon.language_of(question)
     for name in ("policy", "original", "amendment"):
         for found in pointer(name).finditer(fold(question)):
-            question = question[: found.start()] + " " * len(found[0]) + question[found.end() :]
+            question = blanked(question, *found.span())
     asked: list[Aspect] = []
     around: list[Aspect] = []
     for sentence in re.split(r"(?<=[.!?])\s+|\n", question):

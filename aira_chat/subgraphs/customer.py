@@ -17,7 +17,7 @@ from aira_chat.subgraphs.mentions import find_mentioned, name_words
 from aira_chat.subgraphs.services import Services
 from aira_chat.subgraphs.task import Row, Task, about
 from aira_chat.subgraphs.verdict import Subgraph, Verdict, Work, judge_rows, proposing, read_then_check
-from aira_chat.text import words
+from aira_chat.text import blanked, words
 
 # Past this, a search of the platform for each row's name would take minutes.
 _MOST_ROWS_COMPARED = 200
@@ -73,7 +73,7 @@ def _from_pasted_part(message: Document, services: Services) -> list[CustomerDra
     text = message.pages[0].text
     if not (request := re.match(r"[^\d:\n]*[:\n]", text)):
         return []
-    drafts = services.reader.customers(Document.typed(" " * request.end() + text[request.end() :]))
+    drafts = services.reader.customers(Document.typed(blanked(text, *request.span())))
     return drafts if drafts[0].tax_id else []
 
 

@@ -78,10 +78,10 @@ def find_mentioned(mention: Mention, platform: Platform) -> CustomerDraft:
     if sure:
         return found[0].record
     said = mention.customer
+    if _MANY.search(fold(said)):
+        return CustomerDraft(questions=[Question.of("chat.one_at_a_time", path="tax_id")])
     has_a_name = _CAPITALISED.search(said) if _SAME_CUSTOMER.search(fold(said)) else True
-    names_nobody = not (
-        found or _CNPJ.search(said) or _MANY.search(fold(said)) or (has_a_name and possible_names(said))
-    )
+    names_nobody = not (found or _CNPJ.search(said) or (has_a_name and possible_names(said)))
     if names_nobody and mention.recent and (recent := platform.find_customer(mention.recent)):
         return recent.record
     options = [
@@ -94,8 +94,6 @@ def find_mentioned(mention: Mention, platform: Platform) -> CustomerDraft:
     ]
     is_unknown = not names_nobody and (_CNPJ.search(said) or _CAPITALISED.search(said))
     key = "chat.which_of_customers" if options else "chat.unknown_customer" if is_unknown else "chat.which_customer"
-    if _MANY.search(fold(said)):
-        key, options = "chat.one_at_a_time", []
     return CustomerDraft(questions=[Question.of(key, path="tax_id", options=options)])
 
 

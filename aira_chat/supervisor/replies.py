@@ -27,16 +27,17 @@ _COLUMNS = (
 
 
 def title_of(write: Write) -> str:
+    return f"{action_of(write)}: {subject_of(write)}"
+
+
+def subject_of(write: Write) -> str:
     record = write.after
-    if isinstance(record, Contract) and write.action == "end" and record.end_date:
-        name = say("chat.ending_title", tax_id=format_cnpj(record.tax_id), plan=record.plan, end=day(record.end_date))
-    elif isinstance(record, Contract):
-        name = say(
-            "chat.contract_title", tax_id=format_cnpj(record.tax_id), plan=record.plan, start=day(record.start_date)
-        )
-    else:
-        name = record.name if isinstance(record, Plan) else customer_title(record)
-    return f"{action_of(write)}: {name}"
+    if not isinstance(record, Contract):
+        return record.name if isinstance(record, Plan) else customer_title(record)
+    tax_id = format_cnpj(record.tax_id)
+    if write.action == "end" and record.end_date:
+        return say("chat.ending_title", tax_id=tax_id, plan=record.plan, end=day(record.end_date))
+    return say("chat.contract_title", tax_id=tax_id, plan=record.plan, start=day(record.start_date))
 
 
 def action_of(write: Write) -> str:

@@ -23,6 +23,7 @@ from aira_chat.readers.prices.tokens import Token, split_at, tags_of
 from aira_chat.readers.prices.unsupported import refuse_the_unsupported
 from aira_chat.schemas.drafts import PlanDraft
 from aira_chat.schemas.edits import Changes, Question
+from aira_chat.text import blanked
 
 _ASSUMED = {"currency": "BRL", "interval": "month"}
 _FIELD_OF = {"fee": "fixed_fee", "setup": "setup_fee", "included": "included", "overage": "unit_price"}
@@ -72,7 +73,7 @@ def _after_settings(editor: Editor, document: Document) -> Document:
         editor.put("name", named["name"].strip(), document.evidence(document.pages[0], *named.span("name")))
         spans.append(named.span())
     for start, end in spans:
-        text = text[:start] + " " * (end - start) + text[end:]
+        text = blanked(text, start, end)
     return replace(document, pages=[Page(1, text)])
 
 

@@ -115,9 +115,8 @@ def _amount(text: str, written: Written, language: Language, mixed: bool) -> Tok
         rival = written.value / 1000
     is_negative = re.fullmatch(r"[^\n] -", text[max(written.start - 3, 0) : written.start]) and tag != "number"
     is_absurd = written.value != 0 and not _SMALLEST <= written.value < _LARGEST
-    if (
-        is_negative or is_absurd or (tag == "money" and text[written.end : written.end + 1].isalpha())
-    ):  # or mistyped: "R$ 3OO"
+    is_mistyped = tag == "money" and text[written.end : written.end + 1].isalpha()  # "R$ 3OO"
+    if is_negative or is_absurd or is_mistyped:
         tag = "alarm"
     return Token(tag, written.start, written.end, quote, written.currency or "", written.value, rival)
 

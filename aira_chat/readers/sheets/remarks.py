@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 
 from aira_chat.documents.document import Document
 from aira_chat.messages import say
@@ -15,7 +16,7 @@ from aira_chat.readers.sheets.words import PARAMETER, tags
 from aira_chat.schemas.amounts import find_amounts
 from aira_chat.schemas.drafts import PlanDraft
 from aira_chat.schemas.edits import Option, Question
-from aira_chat.text import fold
+from aira_chat.text import blanked, fold
 
 _CLAUSE = re.compile(r"(?:[^,.;:\n\0]|(?<=\d)[.,](?=\d)|(?<=[A-Za-z]\d): ?|(?<=[A-Za-z]\d\d): ?)+")
 _LITTLE_WORDS = "e eh sao sendo o a os as em na no que onde com tem contem representa fica esta vale de celula"
@@ -26,6 +27,7 @@ _PLAN_OF = re.compile(r"\b(?:plano|plan|cobranca|volume|preco) (?:de|para|por|fo
 _ADDS = re.compile(r"\b(?:mais|menos|alem|acrescid\w+|somad\w+|plus|less|besides)\b(?! de | than )|\+")
 _ANCHORED = re.compile(r"(?<!\w)(?:\$[A-Za-z]{1,2}\$?|(?![Rr]\$|US)[A-Z]\$)\d+\b")  # "$B$1", and not "R$1"
 _LONGEST_CLAUSE = 300
+_blanked = partial(blanked, filler="\0")
 
 
 @dataclass(frozen=True)
@@ -147,10 +149,6 @@ class Remarks:
 def _own_words(name: str) -> str:
     """A name such as "qtd_pedidos" describes itself, and a cell does not."""
     return "" if name[-1:].isdigit() else name.replace("_", " ")
-
-
-def _blanked(text: str, start: int, end: int) -> str:
-    return text[:start] + "\0" * (end - start) + text[end:]
 
 
 def _trimmed(words: str) -> str:

@@ -30,6 +30,7 @@ from aira_chat.subgraphs.plan_sources import (
 from aira_chat.subgraphs.services import Services
 from aira_chat.subgraphs.task import Row, about
 from aira_chat.subgraphs.verdict import Verdict, Work, proposing
+from aira_chat.text import blanked
 
 
 def read_onboarding(work: Work, services: Services) -> None:
@@ -86,7 +87,7 @@ def _without(message: Document, terms: Changes) -> Document:
     text = message.pages[0].text
     dates = [edit.evidence for edit in terms.edits if edit.path in ("start_date", "end_date") and edit.value]
     for mark in dates if len(dates) == 2 else []:  # a lone date may be that of one price
-        text = text[: mark.start] + " " * len(mark.quote) + text[mark.end :]
+        text = blanked(text, mark.start or 0, mark.end or 0)
     return Document.typed(text)
 
 

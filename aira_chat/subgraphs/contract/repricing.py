@@ -18,7 +18,6 @@ from aira_chat.subgraphs import risks
 from aira_chat.subgraphs.contract.onboarding import without_setup
 from aira_chat.subgraphs.contract.succession import Change, nothing_changes, plan_before
 from aira_chat.subgraphs.plan import bills_alike
-from aira_chat.subgraphs.services import Services
 from aira_chat.subgraphs.task import Row, about
 from aira_chat.subgraphs.verdict import Verdict
 from aira_chat.text import fold
@@ -72,7 +71,7 @@ def new_prices(change: Change) -> PlanDraft | Verdict:
         return Verdict(questions=about("plan", questions)) if (questions := plan_questions(draft)) else draft
     if question := _adjustment_question(row, change.plan):
         return Verdict(questions=[question])
-    return _adjusted_draft(change, row.percent or Decimal(0), change.services)
+    return _adjusted_draft(change, row.percent or Decimal(0))
 
 
 def _adjustment_question(row: Row, plan: Plan) -> Question | None:
@@ -95,7 +94,7 @@ def _adjustment_question(row: Row, plan: Plan) -> Question | None:
     return None
 
 
-def _adjusted_draft(change: Change, percent: Decimal, services: Services) -> PlanDraft | Verdict:
+def _adjusted_draft(change: Change, percent: Decimal) -> PlanDraft | Verdict:
     row = change.row
     rates = [charge.metric for charge in change.plan.charges if row.rates.get(charge.metric, counts_money(charge))]
 
@@ -104,7 +103,7 @@ def _adjusted_draft(change: Change, percent: Decimal, services: Services) -> Pla
         kept = {"fee": ("charges", "limits"), "usage": ("fixed_fee", "limits")}.get(row.adjusts or "all", ())
         return whole.model_copy(update={name: getattr(plan, name) for name in kept})
 
-    earlier = plan_before(change.old, row.terms.start_date, services)
+    earlier = plan_before(change.old, row.terms.start_date, change.services)
     if earlier and bills_alike(adjusted(earlier), without_setup(change.plan)):
         return nothing_changes(change.old)
     draft = PlanDraft.of(adjusted(change.plan))

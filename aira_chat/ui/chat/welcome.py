@@ -33,9 +33,8 @@ def show_welcome(conversation: Conversation) -> None:
     with st.container(key="sentences", gap="xsmall"):
         for name in _SENTENCES:
             sentence = say(f"ui.sentence_{name}")
-            hint = (
-                f"  \n:gray[{say('ui.sample_amendment_why')}]" if name == "question" else ""
-            )  # it asks about that one
+            # The question is about the sample contract.
+            hint = f"  \n:gray[{say('ui.sample_amendment_why')}]" if name == "question" else ""
             st.button(plain(sentence) + hint, on_click=conversation.press, args=(sentence,), width="stretch", wrap=True)
 
 

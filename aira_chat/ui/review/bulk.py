@@ -1,7 +1,7 @@
 """A proposal of many rows: a table with a tick per row, whose customers can be mended in their cells."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, cast
 
 import streamlit as st
@@ -11,7 +11,7 @@ from aira_chat.messages import language, number, say
 from aira_chat.schemas.drafts import CustomerDraft, field_label
 from aira_chat.schemas.proposal import Proposal
 from aira_chat.schemas.records import Customer
-from aira_chat.supervisor.replies import title_of
+from aira_chat.supervisor.replies import action_of, subject_of, title_of
 from aira_chat.ui.review.edits import CUSTOMER_FIELDS, RowEdits, customer_edits, customer_texts
 from aira_chat.ui.review.state import Review
 from aira_chat.ui.text import capital, show
@@ -41,12 +41,11 @@ def lines_of(proposal: Proposal) -> list[Line]:
     for write in proposal.writes:
         if write.row is None:
             continue
-        action, _, name = title_of(write).partition(": ")
         if first := lines.get(write.row):
-            lines[write.row] = Line(first.row, True, first.name, f"{first.status}; {action}: {name}", first.customer)
+            lines[write.row] = replace(first, status=f"{first.status}; {title_of(write)}")
         else:
             customer = CustomerDraft.of(write.after) if isinstance(write.after, Customer) else None
-            lines[write.row] = Line(write.row, True, name, action, customer)
+            lines[write.row] = Line(write.row, True, subject_of(write), action_of(write), customer)
     for out in proposal.left_out:
         customer = out.customer if out.customer.legal_name or out.customer.tax_id else None
         lines[out.row] = Line(out.row, False, out.name, out.reason, customer, not out.unticked)

@@ -33,7 +33,7 @@ def amount(text: str, label: str, *, may_be_percent: bool = False) -> Decimal | 
     """In the page's language. "2,5%" is the price 0,025, and an empty box is None."""
     if not text.strip():
         return None
-    # The parser finds an amount among words, and would take the 1 of a mistyped "1O0".
+    # The parser finds an amount among words, and would take the 12 of a mistyped "12x".
     if (typed := _JUST_A_NUMBER.fullmatch(text.strip())) and (may_be_percent or not typed["percent"]):
         with suppress(ValueError):
             return parse_amount(text, language()) / (100 if typed["percent"] else 1)

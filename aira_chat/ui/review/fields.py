@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 import streamlit as st
@@ -57,12 +57,11 @@ def record_fields(record: Customer | Contract, marks: Marks, before: Customer | 
 def plan_fields(plan: Plan, marks: Marks, before: Plan | None = None) -> list[Field]:
     """With `before`, each value that differs under the same label says what it was."""
     fields = list(_plan_fields(plan, marks))
-    old = _by_place(list(_plan_fields(before, {}))) if before else None
-    if old is None:
+    if not before:
         return fields
-    new = _by_place(fields)
+    old, new = _by_place(list(_plan_fields(before, {}))), _by_place(fields)
     changed = [
-        Field(field.label, field.value, field.evidence, was if was != field.value else None, field.indented)
+        replace(field, was=was if was != field.value else None)
         for place, field in new.items()
         for was in [old[place].value if place in old else "—"]
     ]

@@ -8,7 +8,7 @@ from typing import Any, get_args
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from aira_chat.describe import scope_of
+from aira_chat.describe import is_on_whole_invoice, scope_of
 from aira_chat.errors import InvalidEdit
 from aira_chat.messages import money, number, say
 from aira_chat.pricing.metric_words import counts_money
@@ -159,7 +159,7 @@ def tiers_typed(rows: list[dict[str, str]], included: Decimal) -> list[Json]:
 def _limit_inputs(plan: Plan, key: str) -> Callable[[dict[str, str], list[str]], list[Json]]:
     """Each limit, and the whole invoice's where the plan has none."""
     whole = Limit(covers=plan.metrics, with_fixed_fee=True)
-    has_whole = any(_is_whole(limit, plan) for limit in plan.limits)
+    has_whole = any(is_on_whole_invoice(limit, plan) for limit in plan.limits)
     typed = []
     for index, limit in enumerate(plan.limits if has_whole or not plan.charges else [*plan.limits, whole]):
         boxes, texts = _Boxes(f"{key} limit {index}"), {}
@@ -173,14 +173,10 @@ def _limit_inputs(plan: Plan, key: str) -> Callable[[dict[str, str], list[str]],
         limits = []
         for limit, texts in typed:
             covers = [renamed[metric] for metric in limit.covers if metric in renamed]
-            if _is_whole(limit, plan):  # as its label says, so it takes in a new charge
+            if is_on_whole_invoice(limit, plan):  # as its label says, so it takes in a new charge
                 covers += [metric for metric in added if metric not in covers]
             if (bounds := _amounts(texts)) and (covers or limit.with_fixed_fee):
                 limits.append({"covers": covers, "with_fixed_fee": limit.with_fixed_fee, **bounds})
         return limits
 
     return read
-
-
-def _is_whole(limit: Limit, plan: Plan) -> bool:
-    return scope_of(limit, plan) == say("describe.whole_invoice")
