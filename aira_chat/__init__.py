@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from aira_chat.assistant import Assistant, Reply
     from aira_chat.errors import AiraError
-    from aira_chat.intake.read import Reading
+    from aira_chat.readers.intake.read import Reading
     from aira_chat.reading import read_customer, read_plan
     from aira_chat.settings import Settings
 
@@ -16,7 +16,7 @@ __all__ = ["AiraError", "Assistant", "Reading", "Reply", "Settings", "read_custo
 _HOMES = {
     "AiraError": "errors",
     "Assistant": "assistant",
-    "Reading": "intake.read",
+    "Reading": "readers.intake.read",
     "Reply": "assistant",
     "Settings": "settings",
     "read_customer": "reading",

@@ -16,9 +16,10 @@ from pydantic import JsonValue
 from aira_chat import limits, progress
 from aira_chat.documents.open import open_document
 from aira_chat.errors import AiraError, Unreadable
-from aira_chat.intake.read import asking
+from aira_chat.language.words import storable
 from aira_chat.messages import Language, say, speaking
 from aira_chat.office import Office, local_actor
+from aira_chat.readers.intake.read import asking
 from aira_chat.reading import file_bytes
 from aira_chat.schemas.edits import Changes, Edit, Question
 from aira_chat.schemas.evidence import Evidence
@@ -32,7 +33,6 @@ from aira_chat.supervisor.graph import build_graph
 from aira_chat.supervisor.measures import measure, measuring
 from aira_chat.supervisor.replies import proposal_text, reminder
 from aira_chat.supervisor.state import Conversation, Turn, as_json, config_of
-from aira_chat.text import storable
 
 Attachment = str | PathLike[str] | tuple[str, bytes]  # a path, or a name and its bytes
 

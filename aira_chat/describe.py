@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from datetime import date
 from decimal import Decimal
 
+from aira_chat.language.brazil import format_cep, format_cnpj
 from aira_chat.messages import day, listed, money, number, say
 from aira_chat.pricing.metric_words import counts_money
 from aira_chat.pricing.rating import rate, to_cents
 from aira_chat.pricing.typical import typical_usages
-from aira_chat.schemas.brazil import format_cep, format_cnpj
 from aira_chat.schemas.drafts import Check, CustomerDraft, field_label
 from aira_chat.schemas.records import Charge, Contract, Customer, Limit, Plan, Record, Tier
 

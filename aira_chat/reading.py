@@ -9,9 +9,9 @@ from pathlib import Path
 from aira_chat import limits
 from aira_chat.documents.document import Document
 from aira_chat.errors import Unreadable
-from aira_chat.intake.read import Reading, customers_in, plans_in
-from aira_chat.intake.reader import Reader
 from aira_chat.messages import number, say, speaking
+from aira_chat.readers.intake.read import Reading, customers_in, plans_in
+from aira_chat.readers.intake.reader import Reader
 from aira_chat.settings import Settings, load_settings
 
 File = str | PathLike[str]
@@ -72,7 +72,7 @@ def _read(
 
 
 def _reader(settings: Settings) -> Reader:
-    from aira_chat.intake.factory import make_reader
+    from aira_chat.readers.intake.factory import make_reader
 
     if not settings.model:
         return make_reader(settings, None)

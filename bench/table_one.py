@@ -16,15 +16,15 @@ from typing import Any, Literal
 
 from aira_chat.api_client.abilities import check_plan
 from aira_chat.documents.open import open_document
-from aira_chat.intake.factory import make_reader
-from aira_chat.intake.read import Reading, customers_in, plans_in
-from aira_chat.intake.reader import Reader
+from aira_chat.language.words import slug
 from aira_chat.llm.chat import ChatModels
 from aira_chat.llm.models import model_for
 from aira_chat.pricing.rating import rate
+from aira_chat.readers.intake.factory import make_reader
+from aira_chat.readers.intake.read import Reading, customers_in, plans_in
+from aira_chat.readers.intake.reader import Reader
 from aira_chat.schemas.records import Plan
 from aira_chat.settings import Settings, load_settings
-from aira_chat.text import slug
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "table_one"
 SCENARIOS = {

@@ -17,8 +17,8 @@ from functools import partial
 from multiprocessing import get_context
 
 from aira_chat import Assistant, Reply, Settings
+from aira_chat.language.brazil import format_cnpj
 from aira_chat.office import Office
-from aira_chat.schemas.brazil import format_cnpj
 from tests.api_client.records import tax_id
 from tests.conversations.chat import IPE, IPE_TEXT, contract
 from tests.databases import fresh_postgres

@@ -4,12 +4,12 @@ from datetime import date
 
 from aira_chat.api_client.aira_form import check_for_aira
 from aira_chat.api_client.lago_plans import check_for_lago
+from aira_chat.language.words import fold
 from aira_chat.messages import money
 from aira_chat.pricing.falls import falling_totals
 from aira_chat.schemas.evidence import Finding
 from aira_chat.schemas.proposal import Write
 from aira_chat.schemas.records import Contract, Customer, Plan
-from aira_chat.text import fold
 
 
 def check_plan(platform_name: str, plan: Plan) -> list[Finding]:

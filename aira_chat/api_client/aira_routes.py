@@ -11,16 +11,16 @@ from aira_chat.api_client.common import Client, customer_draft, first_cnpj, plac
 from aira_chat.api_client.http import Refused, segment, understood
 from aira_chat.api_client.platform import Held, Json, Listing, Stored
 from aira_chat.errors import PlatformError
+from aira_chat.language.brazil import format_cnpj
+from aira_chat.language.words import slug
 from aira_chat.messages import say
 from aira_chat.progress import report
 from aira_chat.sandbox import wire
-from aira_chat.schemas.brazil import format_cnpj
 from aira_chat.schemas.drafts import CustomerDraft
 from aira_chat.schemas.evidence import Finding
 from aira_chat.schemas.fields import Kind
 from aira_chat.schemas.proposal import Payload, Write
 from aira_chat.schemas.records import Address, Contract, Customer, Meter, Plan
-from aira_chat.text import slug
 
 PAGE = 100
 SEARCH_RESULTS = 20

@@ -12,8 +12,8 @@ from aira_chat.api_client.abilities import check_write
 from aira_chat.api_client.http import LOOPBACK, Api, NotFound
 from aira_chat.api_client.platform import Json, Stored
 from aira_chat.errors import PlatformError
+from aira_chat.language.brazil import bare_cnpj, is_cnpj
 from aira_chat.messages import listed
-from aira_chat.schemas.brazil import bare_cnpj, is_cnpj
 from aira_chat.schemas.drafts import CustomerDraft, field_label
 from aira_chat.schemas.evidence import Evidence, Finding
 from aira_chat.schemas.proposal import Write

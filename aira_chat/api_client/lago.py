@@ -12,10 +12,10 @@ from aira_chat.api_client.http import Api, Refused, segment, understood
 from aira_chat.api_client.lago_plans import AGGREGATIONS, OUR_AGGREGATIONS, from_lago, to_lago
 from aira_chat.api_client.platform import Held, Json, Listing, Stored
 from aira_chat.errors import PlatformError, Unsupported
+from aira_chat.language.brazil import format_cnpj
 from aira_chat.messages import listed, say
 from aira_chat.progress import report
 from aira_chat.sandbox.wire import plan_key
-from aira_chat.schemas.brazil import format_cnpj
 from aira_chat.schemas.drafts import CustomerDraft
 from aira_chat.schemas.evidence import Finding
 from aira_chat.schemas.fields import Kind

@@ -6,10 +6,10 @@ from datetime import date
 
 from aira_chat.api_client.common import customer_draft, first_cnpj
 from aira_chat.api_client.platform import Json, Stored
+from aira_chat.language.words import slug
 from aira_chat.sandbox.wire import plan_key
 from aira_chat.schemas.drafts import CustomerDraft
 from aira_chat.schemas.records import Contract, Customer
-from aira_chat.text import slug
 
 # Lago has two address lines where we have four fields. The label keeps them apart on the way back.
 _NEIGHBORHOOD = "Bairro: "

@@ -11,13 +11,13 @@ import httpx
 from aira_chat.api_client.http import USER_AGENT
 from aira_chat.api_client.platform import Json
 from aira_chat.errors import InvalidEdit
+from aira_chat.language.brazil import format_cep
+from aira_chat.language.words import words
 from aira_chat.messages import listed
-from aira_chat.schemas.brazil import format_cep
 from aira_chat.schemas.drafts import CustomerDraft, field_label
 from aira_chat.schemas.edits import Edit, overlaps
 from aira_chat.schemas.evidence import Evidence, Finding
 from aira_chat.schemas.records import Address
-from aira_chat.text import words
 
 TIMEOUT_SECONDS = 4
 REST_SECONDS = 60

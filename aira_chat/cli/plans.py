@@ -9,14 +9,14 @@ import typer
 from aira_chat.cli.output import show, show_json, tell
 from aira_chat.describe import describe_invoice, invoice_rows
 from aira_chat.errors import AiraError
+from aira_chat.language.amounts import parse_amount
+from aira_chat.language.words import slug
 from aira_chat.messages import listed, say
 from aira_chat.pricing.metric_words import metric_named
 from aira_chat.reading import read_plan
-from aira_chat.schemas.amounts import parse_amount
 from aira_chat.schemas.fields import plain
 from aira_chat.schemas.records import Plan
 from aira_chat.settings import Settings
-from aira_chat.text import slug
 
 
 def quote(settings: Settings, file: Path, pairs: list[str], name: str | None, as_json: bool) -> None:

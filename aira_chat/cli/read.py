@@ -9,7 +9,7 @@ from pathlib import Path
 
 from aira_chat import progress
 from aira_chat.cli.output import show, show_json, show_progress
-from aira_chat.intake.read import Reading
+from aira_chat.readers.intake.read import Reading
 from aira_chat.reading import read_customer, read_plan
 from aira_chat.schemas.drafts import CustomerDraft
 from aira_chat.settings import Settings

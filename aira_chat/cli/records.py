@@ -10,10 +10,10 @@ from aira_chat.cli.output import show, show_json, tell
 from aira_chat.describe import describe
 from aira_chat.documents.csv_export import to_csv
 from aira_chat.errors import AiraError
+from aira_chat.language.brazil import format_cnpj
 from aira_chat.messages import say
 from aira_chat.office import Office
 from aira_chat.sandbox.server import SandboxServer
-from aira_chat.schemas.brazil import format_cnpj
 from aira_chat.schemas.drafts import CustomerDraft
 from aira_chat.schemas.evidence import Finding
 from aira_chat.schemas.records import Contract

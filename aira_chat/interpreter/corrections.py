@@ -6,12 +6,13 @@ from decimal import Decimal
 from aira_chat.documents.document import Document
 from aira_chat.interpreter.cues import Cues
 from aira_chat.interpreter.intent import Intent
+from aira_chat.language.amounts import Written, find_amounts
+from aira_chat.language.dates import find_dates
+from aira_chat.language.words import fold, words
 from aira_chat.readers.formula import read_formula
 from aira_chat.readers.prices import read_plan_name
 from aira_chat.readers.swaps import swaps_in
 from aira_chat.readers.workbook import read_hints
-from aira_chat.schemas.amounts import Written, find_amounts
-from aira_chat.schemas.dates import find_dates
 from aira_chat.schemas.drafts import PlanDraft
 from aira_chat.schemas.edits import Changes, Edit, Question
 from aira_chat.schemas.plan_values import values_of
@@ -21,7 +22,6 @@ from aira_chat.subgraphs.mentions import name_words, plan_named, possible_names
 from aira_chat.subgraphs.plan_sources import for_one_customer
 from aira_chat.subgraphs.services import Services
 from aira_chat.subgraphs.task import CONTRACT_CHANGES, Part, Row, RowChange, Task, as_seen_by
-from aira_chat.text import fold, words
 
 _SWAPPABLE = ("_fee", "unit_price", "included", "up_to", "minimum", "maximum")
 _BESIDE_A_NUMBER = {"o", "os", "a", "as", "de", "dia", "the"}

@@ -5,8 +5,8 @@ import tomllib
 from functools import cache
 from pathlib import Path
 
+from aira_chat.language.words import fold
 from aira_chat.subgraphs.vocabulary import is_ordinary
-from aira_chat.text import fold
 
 _REQUEST_CHARACTERS = 200
 _OFTEN_MISTYPED = """

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 from aira_chat.documents.document import Document
 from aira_chat.errors import Unsupported
-from aira_chat.intake.builtin import BuiltinReader
 from aira_chat.interpreter.corrections import awaits_source, changes_in
 from aira_chat.interpreter.cues import Cues, request_in
 from aira_chat.interpreter.intent import Intent, Kind, Router, Situation
 from aira_chat.interpreter.new_request import by_the_records, new_request
 from aira_chat.interpreter.short_answers import explained_option, picked_option
+from aira_chat.language.amounts import find_amounts
 from aira_chat.pricing.metric_words import metric_named
-from aira_chat.schemas.amounts import find_amounts
+from aira_chat.readers.intake.builtin import BuiltinReader
 from aira_chat.schemas.plan_values import values_of
 from aira_chat.subgraphs.mentions import possible_names
 from aira_chat.subgraphs.services import Services

@@ -8,10 +8,10 @@ from pydantic import BaseModel, Field
 
 from aira_chat.errors import ModelFailure
 from aira_chat.interpreter.intent import Intent, Router, Situation
+from aira_chat.language.words import fold
 from aira_chat.llm.models import Models, Tool
 from aira_chat.messages import say
 from aira_chat.subgraphs.task import PARTS, Part
-from aira_chat.text import fold
 
 _INSTRUCTIONS = Path(__file__).with_name("supervisor_prompt.md")
 _HEAD, _TAIL = 700, 300  # the request stands at one end of a long paste

@@ -8,8 +8,8 @@ from aira_chat.interpreter.cues import Cues
 from aira_chat.interpreter.intent import Intent, Kind, Situation
 from aira_chat.interpreter.rules import RuleRouter
 from aira_chat.knowledge.lexicon import topics_of
+from aira_chat.language.amounts import find_amounts
 from aira_chat.readers.prices import read_plan_name
-from aira_chat.schemas.amounts import find_amounts
 from aira_chat.subgraphs.mentions import customers_named, name_words, plan_named, possible_names
 from aira_chat.subgraphs.task import CONTRACT_CHANGES, Task
 

@@ -3,12 +3,12 @@
 import re
 from typing import Literal
 
-from aira_chat.intake.review import MODES
 from aira_chat.interpreter.cues import Cues, request_in
 from aira_chat.interpreter.intent import Intent, Kind, Situation
+from aira_chat.language.words import fold
+from aira_chat.readers.intake.review import MODES
 from aira_chat.subgraphs.mentions import possible_names, without_plan
 from aira_chat.subgraphs.task import CONTRACT_CHANGES, REGISTRABLE, Goal
-from aira_chat.text import fold
 
 _FORMULA = re.compile(
     r"=\s?[-+(]{0,4}\s?(?:[^\W\d][\w.]{0,40}\(|(?:[\d.,%]{1,20}\s?[-+*/]\s?\(?){0,9}\$?[A-Za-z]{1,2}\$?\d)"

@@ -2,12 +2,12 @@
 
 import re
 
-from aira_chat.intake.review import MODES
 from aira_chat.interpreter.cues import Cues
-from aira_chat.schemas.amounts import find_amounts
+from aira_chat.language.amounts import find_amounts
+from aira_chat.language.words import fold, words
+from aira_chat.readers.intake.review import MODES
 from aira_chat.schemas.edits import Question
 from aira_chat.subgraphs.vocabulary import is_ordinary
-from aira_chat.text import fold, words
 
 _YES = (
     "sim|confirmo|confirma|confirmar|confirmado|aprovo|aprova|aprovar|aprovado|ok|isso mesmo|esta certo|ta certo"

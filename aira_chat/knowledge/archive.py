@@ -17,11 +17,11 @@ from aira_chat.knowledge.embeddings import Embedder
 from aira_chat.knowledge.entries import EVERYONE, Entry, Hit, entries, stored_passages
 from aira_chat.knowledge.names import identify
 from aira_chat.knowledge.passages import Passage, cut
+from aira_chat.language.words import fold
 from aira_chat.messages import Language, listed, say
 from aira_chat.schemas.proposal import FileRef
 from aira_chat.store.knowledge_tables import documents, passages, postings, vectors
 from aira_chat.store.store import Store
-from aira_chat.text import fold
 
 _SHORTEST_ID = 6
 _FUSION = 10  # reciprocal rank fusion's constant; the lists are short

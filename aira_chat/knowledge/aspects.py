@@ -10,8 +10,8 @@ from typing import Literal
 from aira_chat.knowledge import lexicon
 from aira_chat.knowledge.lexicon import TOPIC, Phrase, Word, pointer, topics, word_list
 from aira_chat.knowledge.names import SOMEONE, Mentions, is_verb
+from aira_chat.language.words import blanked, fold
 from aira_chat.messages import Language
-from aira_chat.text import blanked, fold
 
 _FULL, _LIGHT, _FAINT = 1.0, 0.35, 0.15
 _OF_THE_TERM = {"term", "start", "end"}

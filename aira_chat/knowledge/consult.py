@@ -9,9 +9,9 @@ from pydantic import BaseModel, Field
 
 from aira_chat.errors import ModelFailure
 from aira_chat.knowledge.entries import Hit
+from aira_chat.language.words import fold
 from aira_chat.llm.models import Models
 from aira_chat.messages import Language, language, say
-from aira_chat.text import fold
 
 SHOWN = 6
 _LANGUAGES = {"pt": "Brazilian Portuguese", "en": "English"}

@@ -14,8 +14,8 @@ from aira_chat.knowledge.entries import Hit
 from aira_chat.knowledge.lexicon import TOPIC, pointer, topics
 from aira_chat.knowledge.names import cnpjs_in
 from aira_chat.knowledge.passages import sentences
+from aira_chat.language.words import fold
 from aira_chat.messages import Language
-from aira_chat.text import fold
 
 _UNSURE = 0.5  # the most that a word outside the lexicon costs when it is missed
 _ENOUGH, _ENOUGH_WHEN_VAGUE = 0.6, 0.65

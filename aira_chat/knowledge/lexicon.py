@@ -13,8 +13,8 @@ from typing import Any
 import Stemmer
 
 from aira_chat.knowledge.passages import sentences
+from aira_chat.language.words import fold
 from aira_chat.messages import Language
-from aira_chat.text import fold
 
 SOURCE = Path(__file__).with_name("lexicon.toml")
 TOPIC = "#"  # marks a topic among a passage's terms

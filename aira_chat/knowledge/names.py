@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from aira_chat.knowledge.lexicon import Phrase, Word, pointer, split, word_list
-from aira_chat.schemas.brazil import bare_cnpj, is_cnpj
-from aira_chat.text import fold, words
+from aira_chat.language.brazil import bare_cnpj, is_cnpj
+from aira_chat.language.words import fold, words
 
 SOMEONE = "_"  # stands in a question for a name that has been understood
 CNPJ = re.compile(r"\b[0-9A-Z]{2}\.?[0-9A-Z]{3}\.?[0-9A-Z]{3}/?[0-9A-Z]{4}-?\d{2}\b", re.IGNORECASE)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from aira_chat.documents.document import Document, Page
+from aira_chat.language.words import fold
 from aira_chat.schemas.evidence import Evidence
-from aira_chat.text import fold
 
 LONGEST = 600
 _TITLE = 80

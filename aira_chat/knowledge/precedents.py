@@ -18,13 +18,13 @@ from sqlalchemy import delete, select
 
 from aira_chat.errors import AiraError
 from aira_chat.knowledge.archive import text_hash
+from aira_chat.language.words import fold
 from aira_chat.messages import say
 from aira_chat.schemas.drafts import Draft
 from aira_chat.schemas.edits import overlaps
 from aira_chat.store.database import upsert
 from aira_chat.store.knowledge_tables import precedents
 from aira_chat.store.store import Store
-from aira_chat.text import fold
 
 _SIMILAR = 0.5  # two fillings of one template pass, and two contracts of one trade do not
 _SAME = 0.95

@@ -11,7 +11,7 @@ from aira_chat.knowledge.aspects import Subject, aspects_of
 from aira_chat.knowledge.entries import Entry
 from aira_chat.knowledge.lexicon import TOPIC, Word, language_of, phrases, pointer, word_list
 from aira_chat.knowledge.names import CNPJ, SOMEONE, Mentions, cnpjs_in
-from aira_chat.text import fold
+from aira_chat.language.words import fold
 
 LONGEST_QUESTION = 1_000
 _REMEMBERED = 20

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from aira_chat.errors import AiraError
 from aira_chat.knowledge.lexicon import pointer
+from aira_chat.language.words import fold, words
 from aira_chat.messages import say
 from aira_chat.settings import Settings
-from aira_chat.text import fold, words
 
 URL = "https://api.tavily.com/search"
 _LONGEST_QUERY = 200  # anything longer is likely to hold pasted text

@@ -7,6 +7,7 @@ from fractions import Fraction
 from itertools import chain, islice
 from typing import Literal
 
+from aira_chat.language.words import words
 from aira_chat.messages import listed, money, number, say
 from aira_chat.pricing.forms import algebra
 from aira_chat.pricing.forms.curves import Metric
@@ -16,7 +17,6 @@ from aira_chat.pricing.probes import LARGEST_USAGE, Point, probes
 from aira_chat.pricing.rating import rate
 from aira_chat.schemas.fields import to_decimal
 from aira_chat.schemas.records import Charge, Plan
-from aira_chat.text import words
 
 # Words that say nothing of what is counted.
 _FILLERS = frozenset(

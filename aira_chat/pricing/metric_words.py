@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from aira_chat.language.words import words
 from aira_chat.schemas.records import Charge
-from aira_chat.text import words
 
 _LINKS = set("a o as os de da do das dos em no na por e of the per in mes month quantidade qtd qtde numero".split())
 _PLURALS = (("oes", "ao"), ("aes", "ao"), ("ais", "al"), ("eis", "el"), ("ns", "m"), ("res", "r"), ("s", ""))

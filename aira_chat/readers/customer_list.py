@@ -10,16 +10,16 @@ from pydantic import ValidationError
 
 from aira_chat.documents.document import Document, LazyPages, Page, Table
 from aira_chat.documents.formats.text import delimiter_of, split_rows
+from aira_chat.language.brazil import is_cnpj
+from aira_chat.language.words import fold
 from aira_chat.messages import listed, number, say
 from aira_chat.progress import report
 from aira_chat.readers.parties.addresses import house_number, parse_address
 from aira_chat.readers.parties.customer import checks, read_customer
 from aira_chat.readers.parties.labels import field_of, may_be_a_name
 from aira_chat.readers.parties.lexicon import PROVIDER_ROLES
-from aira_chat.schemas.brazil import is_cnpj
 from aira_chat.schemas.drafts import CustomerDraft, cause_of, field_label
 from aira_chat.schemas.evidence import Evidence, Finding
-from aira_chat.text import fold
 
 _HEADING_WITHIN = 30  # rows
 _REPORT_EVERY = 1000

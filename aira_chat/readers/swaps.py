@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from aira_chat.text import fold
+from aira_chat.language.words import fold
 
 Span = tuple[int, int]
 

@@ -8,11 +8,11 @@ from functools import cached_property
 from itertools import pairwise
 
 from aira_chat.documents.document import Document
+from aira_chat.language.amounts import find_amounts
+from aira_chat.language.dates import WrittenDate, find_dates, months_after
+from aira_chat.language.words import fold
 from aira_chat.readers.prices.sentences import Source, paragraphs, parts_of, sources_of
-from aira_chat.schemas.amounts import find_amounts
-from aira_chat.schemas.dates import WrittenDate, find_dates, months_after
 from aira_chat.schemas.evidence import Evidence
-from aira_chat.text import fold
 
 Value = date | int | bool | str
 

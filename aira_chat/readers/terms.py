@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from aira_chat.documents.document import Document
+from aira_chat.language.dates import months_after
 from aira_chat.messages import day, listed, say
 from aira_chat.readers.prices.notes import option, quoted
 from aira_chat.readers.term_clauses import Clause, Value, clauses_in, found_in, signature_dates
-from aira_chat.schemas.dates import months_after
 from aira_chat.schemas.drafts import ContractDraft, field_label
 from aira_chat.schemas.edits import Question
 from aira_chat.schemas.evidence import Evidence

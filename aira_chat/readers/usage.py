@@ -8,9 +8,9 @@ from decimal import Decimal
 
 from aira_chat.documents.document import Document, Table
 from aira_chat.errors import Unreadable
+from aira_chat.language.amounts import find_amounts
+from aira_chat.language.words import fold
 from aira_chat.messages import Language, listed, say
-from aira_chat.schemas.amounts import find_amounts
-from aira_chat.text import fold
 
 _MONTH_NAMES = "jan fev|feb mar abr|apr mai|may jun jul ago|aug set|sep out|oct nov dez|dec".split()
 _TIME = r"(?:[ t]+\d\d?:\d\d.*)?"

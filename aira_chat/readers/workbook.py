@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 
 from aira_chat.documents.document import Document
+from aira_chat.language.words import fold
 from aira_chat.pricing.compiler import HasGaps
 from aira_chat.pricing.findings import Inspector
 from aira_chat.pricing.formula.book import Book
@@ -17,7 +18,6 @@ from aira_chat.readers.sheets.model import ModelFinder
 from aira_chat.readers.sheets.report import Report
 from aira_chat.schemas.drafts import PlanDraft
 from aira_chat.schemas.evidence import Evidence
-from aira_chat.text import fold
 
 __all__ = ["read_hints", "read_workbook"]
 

@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import BaseModel
 from sqlalchemy import ColumnElement, Connection, Row, Select, Table, insert, select, update
 
+from aira_chat.language.words import words
 from aira_chat.messages import say
 from aira_chat.pricing.falls import falling_totals
 from aira_chat.sandbox import wire
@@ -16,7 +17,6 @@ from aira_chat.store.tables import sandbox_contracts as contracts
 from aira_chat.store.tables import sandbox_customers as customers
 from aira_chat.store.tables import sandbox_meters as meters
 from aira_chat.store.tables import sandbox_plans as plans
-from aira_chat.text import words
 
 Json = dict[str, Any]
 

@@ -6,9 +6,9 @@ from typing import Annotated, Literal, Self
 from pydantic import ConfigDict, Field, StringConstraints, model_validator
 from pydantic.alias_generators import to_camel
 
+from aira_chat.language.words import fold
 from aira_chat.messages import say
 from aira_chat.schemas.fields import Cnpj, DayOfMonth, Days, Email, Name, Schema, State, ZipCode
-from aira_chat.text import fold
 
 CustomFields = dict[str, str | list[str]]
 

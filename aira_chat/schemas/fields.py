@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer, StringConstraints
 
+from aira_chat.language.brazil import bare_cnpj, is_cnpj, state_code
 from aira_chat.messages import say
-from aira_chat.schemas.brazil import bare_cnpj, is_cnpj, state_code
 
 PLACES = 12
 _LARGEST = Decimal(10) ** 15

@@ -7,6 +7,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from aira_chat.language.words import slug
 from aira_chat.messages import say
 from aira_chat.schemas.fields import (
     Aggregation,
@@ -24,7 +25,6 @@ from aira_chat.schemas.fields import (
     State,
     ZipCode,
 )
-from aira_chat.text import slug
 
 
 class Address(Schema):

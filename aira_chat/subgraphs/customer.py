@@ -6,8 +6,9 @@ from itertools import islice
 
 from aira_chat.describe import customer_title, describe
 from aira_chat.documents.document import Document
-from aira_chat.intake.review import customer_questions
+from aira_chat.language.words import blanked, words
 from aira_chat.messages import listed, say
+from aira_chat.readers.intake.review import customer_questions
 from aira_chat.schemas.drafts import CustomerDraft, field_label
 from aira_chat.schemas.edits import Question
 from aira_chat.schemas.evidence import Finding
@@ -17,7 +18,6 @@ from aira_chat.subgraphs.mentions import find_mentioned, name_words
 from aira_chat.subgraphs.services import Services
 from aira_chat.subgraphs.task import Row, Task, about
 from aira_chat.subgraphs.verdict import Subgraph, Verdict, Work, judge_rows, proposing, read_then_check
-from aira_chat.text import blanked, words
 
 # Past this, a search of the platform for each row's name would take minutes.
 _MOST_ROWS_COMPARED = 200

@@ -6,13 +6,13 @@ from itertools import count
 
 from aira_chat.api_client.platform import Platform
 from aira_chat.describe import customer_title, describe, describe_invoice, indented, plan_lines
-from aira_chat.intake.review import plan_questions
+from aira_chat.language.amounts import find_amounts
+from aira_chat.language.brazil import format_cnpj
+from aira_chat.language.dates import find_dates, months_after
 from aira_chat.messages import day, listed, say
 from aira_chat.pricing.build import build_plan
 from aira_chat.pricing.metric_words import metric_named
-from aira_chat.schemas.amounts import find_amounts
-from aira_chat.schemas.brazil import format_cnpj
-from aira_chat.schemas.dates import find_dates, months_after
+from aira_chat.readers.intake.review import plan_questions
 from aira_chat.schemas.records import Contract, Plan
 from aira_chat.subgraphs.mentions import customers_named, find_mentioned, plan_named
 from aira_chat.subgraphs.services import Services

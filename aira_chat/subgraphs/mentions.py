@@ -4,13 +4,13 @@ import re
 
 from aira_chat.api_client.platform import Platform, Stored
 from aira_chat.describe import customer_title
-from aira_chat.schemas.brazil import bare_cnpj, is_cnpj
+from aira_chat.language.brazil import bare_cnpj, is_cnpj
+from aira_chat.language.words import fold, words
 from aira_chat.schemas.drafts import CustomerDraft
 from aira_chat.schemas.edits import Edit, Option, Question
 from aira_chat.schemas.records import Plan
 from aira_chat.subgraphs.verdict import Mention
 from aira_chat.subgraphs.vocabulary import COMPANY_FORMS, LINKS, is_ordinary
-from aira_chat.text import fold, words
 
 _CNPJ = re.compile(r"\b\w{2}\.?\w{3}\.?\w{3}/?\w{4}-?\d{2}\b")
 _TOKEN = re.compile(r"\S{1,80}@\S{1,80}|[^\W_]+|[,;:?!\n(]")

@@ -6,12 +6,13 @@ from itertools import count
 
 from aira_chat.describe import describe
 from aira_chat.documents.document import Document
-from aira_chat.intake.interview import Interview
-from aira_chat.intake.review import assumptions, phase_questions, plan_questions
+from aira_chat.language.words import slug
 from aira_chat.messages import say
 from aira_chat.pricing.build import build_plan
 from aira_chat.pricing.compare import compare
 from aira_chat.pricing.metric_words import stems
+from aira_chat.readers.intake.interview import Interview
+from aira_chat.readers.intake.review import assumptions, phase_questions, plan_questions
 from aira_chat.schemas.drafts import PlanDraft
 from aira_chat.schemas.edits import Edit, Option, Question
 from aira_chat.schemas.evidence import Finding
@@ -30,7 +31,6 @@ from aira_chat.subgraphs.plan_sources import (
 from aira_chat.subgraphs.services import Services
 from aira_chat.subgraphs.task import Row, Task, about
 from aira_chat.subgraphs.verdict import Subgraph, Verdict, Work, judge_rows, proposing, read_then_check
-from aira_chat.text import slug
 
 
 def build_plan_graph(services: Services) -> Subgraph:

@@ -2,6 +2,7 @@
 
 from aira_chat.documents.document import Document
 from aira_chat.errors import Unsupported
+from aira_chat.language.words import words
 from aira_chat.messages import say
 from aira_chat.readers.prices import read_plan_name
 from aira_chat.readers.workbook import read_hints
@@ -12,7 +13,6 @@ from aira_chat.schemas.proposal import FileRef
 from aira_chat.schemas.records import Plan
 from aira_chat.subgraphs.services import Services
 from aira_chat.subgraphs.task import Row, Task
-from aira_chat.text import words
 
 
 def plan_rows(document: Document, services: Services, hints: dict[str, str] | None = None) -> list[Row]:

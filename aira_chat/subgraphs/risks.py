@@ -8,11 +8,11 @@ from statistics import median
 
 from aira_chat.api_client.platform import Platform
 from aira_chat.describe import contract_terms, customer_title
+from aira_chat.language.dates import months_after
 from aira_chat.messages import day, listed, money
 from aira_chat.pricing.metric_words import stems
 from aira_chat.pricing.rating import rate
 from aira_chat.pricing.typical import typical_usages
-from aira_chat.schemas.dates import months_after
 from aira_chat.schemas.drafts import Draft, field_label
 from aira_chat.schemas.evidence import Finding
 from aira_chat.schemas.fields import MONTHS

@@ -6,7 +6,7 @@ from datetime import date
 
 from aira_chat.api_client.platform import Platform
 from aira_chat.documents.document import Document
-from aira_chat.intake.reader import Reader
+from aira_chat.readers.intake.reader import Reader
 from aira_chat.schemas.drafts import CustomerDraft
 from aira_chat.schemas.proposal import FileRef
 from aira_chat.store.proposals import SavedProposal

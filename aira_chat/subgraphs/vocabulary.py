@@ -1,6 +1,6 @@
 """Words that operators use around names, and that are therefore not names. All are folded."""
 
-from aira_chat.text import fold
+from aira_chat.language.words import fold
 
 LINKS = set("a o as os e de da do das dos and of the s".split())
 COMPANY_FORMS = set("ltda limitada sa me mei epp eireli cia ss spe inc ltd llc".split())

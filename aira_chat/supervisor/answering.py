@@ -7,8 +7,9 @@ from langchain_core.runnables import Runnable
 
 from aira_chat.errors import AiraError
 from aira_chat.knowledge.lexicon import topics, topics_of
+from aira_chat.language.dates import find_dates, months_after
+from aira_chat.language.words import slug
 from aira_chat.messages import say
-from aira_chat.schemas.dates import find_dates, months_after
 from aira_chat.schemas.evidence import Evidence
 from aira_chat.schemas.records import Plan
 from aira_chat.subgraphs import lookups
@@ -17,7 +18,6 @@ from aira_chat.subgraphs.verdict import Mention
 from aira_chat.supervisor.measures import measure
 from aira_chat.supervisor.parts import Parts
 from aira_chat.supervisor.state import Conversation, Turn, config_of
-from aira_chat.text import slug
 
 _QUESTIONS_KEPT = 5
 

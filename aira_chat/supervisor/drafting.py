@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from aira_chat import progress
 from aira_chat.documents.document import Document
 from aira_chat.errors import InvalidEdit
-from aira_chat.intake.interview import Interview, start
-from aira_chat.intake.review import plan_questions
 from aira_chat.interpreter.cues import Cues, request_in
 from aira_chat.interpreter.intent import Intent
 from aira_chat.messages import listed, say
 from aira_chat.pricing.build import as_built
+from aira_chat.readers.intake.interview import Interview, start
+from aira_chat.readers.intake.review import plan_questions
 from aira_chat.schemas.drafts import PlanDraft, field_label
 from aira_chat.schemas.edits import Changes, Option, Question
 from aira_chat.schemas.evidence import Finding

@@ -8,7 +8,6 @@ from aira_chat.api_client.writer import Writer
 from aira_chat.describe import customer_title
 from aira_chat.documents.document import Document
 from aira_chat.documents.open import open_document
-from aira_chat.intake.factory import make_reader
 from aira_chat.interpreter.intent import Router
 from aira_chat.interpreter.interpreter import Interpreter
 from aira_chat.interpreter.model_router import ModelRouter
@@ -18,6 +17,7 @@ from aira_chat.llm.chat import ChatModels
 from aira_chat.llm.models import Role, Tool
 from aira_chat.messages import Language, language
 from aira_chat.office import Office
+from aira_chat.readers.intake.factory import make_reader
 from aira_chat.schemas.drafts import CustomerDraft
 from aira_chat.subgraphs.mentions import customers_named
 from aira_chat.subgraphs.services import Services

@@ -12,8 +12,8 @@ from aira_chat.describe import (
     plan_lines,
 )
 from aira_chat.documents.csv_export import to_csv
+from aira_chat.language.brazil import format_cep, format_cnpj
 from aira_chat.messages import day, listed, number, say
-from aira_chat.schemas.brazil import format_cep, format_cnpj
 from aira_chat.schemas.drafts import field_label
 from aira_chat.schemas.proposal import LeftOut, Outcome, Proposal, Write
 from aira_chat.schemas.records import Contract, Customer, Plan

@@ -9,13 +9,13 @@ from aira_chat.errors import Unreadable
 from aira_chat.interpreter.cues import Cues, request_in
 from aira_chat.interpreter.intent import Intent, Lookup
 from aira_chat.interpreter.short_answers import is_plain_yes, record_id_in, says_it_did_not_arrive
+from aira_chat.language.words import guess_language
 from aira_chat.messages import Language, say
 from aira_chat.reading import typed
 from aira_chat.subgraphs.task import Goal
 from aira_chat.supervisor.parts import Parts
 from aira_chat.supervisor.state import Conversation, Turn
 from aira_chat.supervisor.writing import drop_task
-from aira_chat.text import guess_language
 
 Next = Literal["customer", "plan", "contract", "lookup", "knowledge", "write", "settle"]
 _MOST_UNINDEXED = 200

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
+from aira_chat.language.words import fold
 from aira_chat.messages import say
 from aira_chat.store.threads import Thread
-from aira_chat.text import fold
 from aira_chat.ui.confirm import confirm
 from aira_chat.ui.text import moment, plain, show, tag
 from aira_chat.ui.visit import THREAD, Visit

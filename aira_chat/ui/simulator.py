@@ -10,12 +10,12 @@ import streamlit as st
 from aira_chat.describe import invoice_rows
 from aira_chat.documents.export import export_plan
 from aira_chat.errors import InvalidEdit
+from aira_chat.language.words import slug
 from aira_chat.messages import language, money, number, say
 from aira_chat.pricing.rating import rate
 from aira_chat.pricing.typical import typical_usages
 from aira_chat.schemas.drafts import SourcePoint
 from aira_chat.schemas.records import Plan
-from aira_chat.text import slug
 from aira_chat.ui.curve import show_curve
 from aira_chat.ui.review.edits import amount
 from aira_chat.ui.text import capital, plain, show, show_table

@@ -6,12 +6,12 @@ import pytest
 
 from aira_chat import limits
 from aira_chat.errors import Unreadable, Unsupported
+from aira_chat.language.words import fold
 from aira_chat.pricing.build import build_plan
 from aira_chat.pricing.rating import rate
 from aira_chat.readers.workbook import read_hints, read_workbook
 from aira_chat.schemas.records import Limit
 from aira_chat.schemas.workbook import Cell
-from aira_chat.text import fold
 from tests.pricing.workbooks import FIXTURES, document_of, idioms
 
 IDIOMS = idioms()

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from aira_chat import limits
+from aira_chat.language.words import fold
 from aira_chat.pricing.formula.values import Array, Error, Scalar, number_of
 from aira_chat.schemas.workbook import LAST_COLUMN, LAST_ROW, Area, column_number
-from aira_chat.text import fold
 
 
 class BadSyntax(Exception):

@@ -4,11 +4,11 @@ from collections.abc import Collection
 from decimal import Decimal
 from typing import Any
 
+from aira_chat.language.words import slug, words
 from aira_chat.readers.model.forms import Stated
 from aira_chat.readers.model.grounding import Grounding, Sort
 from aira_chat.readers.model.plan_forms import QuotedCharge, QuotedDiscount, QuotedLimit, QuotedPhase, QuotedTier, Scope
 from aira_chat.schemas.evidence import Evidence
-from aira_chat.text import slug, words
 
 Json = dict[str, Any]
 _STEM = 4  # letters: enough to match a plural or a verb with its noun

@@ -5,16 +5,16 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from aira_chat.language.brazil import STATES, bare_cnpj, is_cnpj, state_code
+from aira_chat.language.number_words import read_whole
+from aira_chat.language.words import fold, words
 from aira_chat.readers.model.agent import Task
 from aira_chat.readers.model.grounding import Grounding
 from aira_chat.readers.model.party_forms import CustomerChanges, CustomerRecord, Party, PartyList
 from aira_chat.readers.model.source import Source, Span
-from aira_chat.schemas.brazil import STATES, bare_cnpj, is_cnpj, state_code
 from aira_chat.schemas.drafts import CustomerDraft, cause_of, field_label
 from aira_chat.schemas.edits import Changes, Edit, Question
 from aira_chat.schemas.evidence import Evidence
-from aira_chat.schemas.number_words import read_whole
-from aira_chat.text import fold, words
 
 FIELDS = tuple(name for name in Party.model_fields if name != "role_quote")
 # Not worth a repair: when the source does not hold one of these, it is dropped, and asked for if it is needed.

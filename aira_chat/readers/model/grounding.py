@@ -5,11 +5,11 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
+from aira_chat.language.amounts import Written
 from aira_chat.readers.model.forms import Operation, Stated, Step
 from aira_chat.readers.model.numbers import amounts_near, readings
 from aira_chat.readers.model.passages import Excerpt
 from aira_chat.readers.model.source import Span
-from aira_chat.schemas.amounts import Written
 from aira_chat.schemas.evidence import Evidence
 from aira_chat.schemas.fields import plain, to_decimal
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import pairwise
 
+from aira_chat.language.amounts import Written, find_amounts
 from aira_chat.readers.model.source import Source, Span
-from aira_chat.schemas.amounts import Written, find_amounts
 
 _FREE = (
     "gratis gratuit* isen* cortesia brinde inclu* bonific* carencia livre* nada zer* sem nao nenhum* dispensad* "

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from aira_chat.language.words import words
 from aira_chat.llm.models import Tool
 from aira_chat.readers.model.source import Source, Span
 from aira_chat.readers.prices import pricing_passages
-from aira_chat.text import words
 
 SHORT = 6_000  # characters
 _OPENING = Span(0, 1_500)  # the title and, most often, the parties

@@ -8,6 +8,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from aira_chat.errors import InvalidEdit
+from aira_chat.language.words import slug
 from aira_chat.readers.model.agent import Task
 from aira_chat.readers.model.charges import Parts
 from aira_chat.readers.model.coverage import account_for, doubts
@@ -20,7 +21,6 @@ from aira_chat.schemas.edits import Changes, Edit
 from aira_chat.schemas.evidence import Evidence, Finding
 from aira_chat.schemas.fields import plain
 from aira_chat.schemas.plan_values import values_of
-from aira_chat.text import slug
 
 _COPIED = ("name", "metric")
 _CHOSEN = ("currency", "interval", "mode", "aggregation", "bounds", "with_fixed_fee", "scales_limits", "only_fixed_fee")

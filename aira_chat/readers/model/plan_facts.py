@@ -1,5 +1,6 @@
 """Gathers a list of facts into the quoted plan that the other form gives, so that one set of checks serves both."""
 
+from aira_chat.language.words import slug
 from aira_chat.readers.model.forms import Stated
 from aira_chat.readers.model.grounding import Grounding
 from aira_chat.readers.model.plan_forms import (
@@ -13,7 +14,6 @@ from aira_chat.readers.model.plan_forms import (
     QuotedPlan,
     QuotedTier,
 )
-from aira_chat.text import slug
 
 
 def gather(listed: ListedPlan, grounding: Grounding) -> QuotedPlan:

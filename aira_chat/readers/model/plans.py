@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from pydantic import ValidationError
 
+from aira_chat.language.words import fold
 from aira_chat.messages import say
 from aira_chat.pricing.build import build_plan
 from aira_chat.pricing.rating import rate
@@ -19,7 +20,6 @@ from aira_chat.readers.model.plan_forms import Example, PlansByCharge, PlansByFa
 from aira_chat.schemas.drafts import PlanDraft
 from aira_chat.schemas.edits import Question
 from aira_chat.schemas.evidence import Evidence
-from aira_chat.text import fold
 
 _PERIOD_WORDS = {
     "quarter": r"trimestr|quarter|qtr|\b(?:3|tres|three)\b.{0,10}(?:meses|month)|90 dias",

@@ -7,8 +7,8 @@ from itertools import accumulate, islice
 from typing import NamedTuple
 
 from aira_chat.documents.document import Document, Page
+from aira_chat.language.words import fold, guess_language, words
 from aira_chat.schemas.evidence import Evidence
-from aira_chat.text import fold, guess_language, words
 
 PAGE_BREAK = "\n\n"
 _LONGEST_QUOTE = 600

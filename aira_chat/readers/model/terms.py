@@ -6,15 +6,15 @@ from contextlib import suppress
 from decimal import Decimal
 
 from aira_chat.errors import InvalidEdit
+from aira_chat.language.dates import find_dates
+from aira_chat.language.words import slug
 from aira_chat.readers.model.agent import Task
 from aira_chat.readers.model.grounding import Grounding
 from aira_chat.readers.model.numbers import readings
 from aira_chat.readers.model.source import Source, Span
 from aira_chat.readers.model.term_forms import Term, TermsList, TermsRecord
-from aira_chat.schemas.dates import find_dates
 from aira_chat.schemas.drafts import ContractDraft
 from aira_chat.schemas.edits import Edit
-from aira_chat.text import slug
 
 FIELDS = tuple(TermsRecord.model_fields)
 _RENEWS = re.compile(r"renov|prorrog|renew|extend|evergreen")

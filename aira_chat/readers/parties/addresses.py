@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable
 
+from aira_chat.language.brazil import state_code
 from aira_chat.readers.parties.cities import city_after, find_cities
 from aira_chat.readers.parties.identifiers import find_ceps
 from aira_chat.readers.parties.labels import is_gap, is_label
@@ -11,7 +12,6 @@ from aira_chat.readers.parties.lexicon import ADDRESS_CUES
 from aira_chat.readers.parties.mentions import TAKEN, Mention, Text, is_blank
 from aira_chat.readers.parties.places import state_of_cep, states_with
 from aira_chat.readers.parties.streets import read_street, street_starts
-from aira_chat.schemas.brazil import state_code
 
 ADDRESS_FIELDS = ("street", "number", "complement", "neighborhood", "city", "state", "zip_code")
 ELSEWHERE, PLAIN, INTRODUCED, SEAT = 0, 1, 2, 3  # an address's weight; a move weighs more still

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 
 from aira_chat.documents.document import Document
+from aira_chat.language.brazil import bare_cnpj, is_cnpj, state_code
+from aira_chat.language.words import fold, words
 from aira_chat.readers.parties.addresses import ADDRESS_FIELDS, INTRODUCED, house_number, with_state
 from aira_chat.readers.parties.customer import read_customer
 from aira_chat.readers.parties.labels import field_of
@@ -14,10 +16,8 @@ from aira_chat.readers.parties.places import states_with
 from aira_chat.readers.parties.reading import Reading
 from aira_chat.readers.parties.streets import read_street
 from aira_chat.readers.swaps import swaps_in
-from aira_chat.schemas.brazil import bare_cnpj, is_cnpj, state_code
 from aira_chat.schemas.drafts import CustomerDraft
 from aira_chat.schemas.edits import Changes, Edit, Question
-from aira_chat.text import fold, words
 
 _FIELD = either("""
     razao(?: social)?, nome(?: de)? fantasia, fantasia, nome(?! (?:de )?fantasia)(?: da empresa| do cliente)?,

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Collection
 
+from aira_chat.language.brazil import bare_cnpj
+from aira_chat.language.words import fold
 from aira_chat.readers.parties import lexicon
 from aira_chat.readers.parties.cues import writes_to_suppliers
 from aira_chat.readers.parties.mentions import Mention, Text
 from aira_chat.readers.parties.names import FIRM, is_public
 from aira_chat.readers.parties.party import Party
 from aira_chat.readers.parties.roles import ROLE
-from aira_chat.schemas.brazil import bare_cnpj
-from aira_chat.text import fold
 
 _BUYER_VOICE = re.compile(rf"\b{lexicon.BUYER_VOICE}\b")
 _SELLER_VOICE = re.compile(rf"\b{lexicon.SELLER_VOICE}\b")

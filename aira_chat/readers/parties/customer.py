@@ -7,13 +7,13 @@ from itertools import islice
 from aira_chat import limits
 from aira_chat.documents.document import Document, Page
 from aira_chat.errors import Unreadable
+from aira_chat.language.brazil import format_cep
 from aira_chat.readers.parties.addresses import ADDRESS_FIELDS
 from aira_chat.readers.parties.emails import emails_of
 from aira_chat.readers.parties.names import same_name
 from aira_chat.readers.parties.party import Party
 from aira_chat.readers.parties.places import state_of_cep
 from aira_chat.readers.parties.reading import PARTY_DATA, Reading, which_company
-from aira_chat.schemas.brazil import format_cep
 from aira_chat.schemas.drafts import CustomerDraft
 from aira_chat.schemas.edits import Edit
 from aira_chat.schemas.evidence import Finding

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from aira_chat.documents.document import Document, Page
+from aira_chat.language.words import fold
 from aira_chat.readers.parties.labels import is_label
 from aira_chat.readers.parties.names import has_form
 from aira_chat.readers.parties.tables import untabled
 from aira_chat.readers.parties.traced import BLANK, Traced, joined
 from aira_chat.schemas.evidence import Evidence
-from aira_chat.text import fold
 
 _FURNITURE = re.compile(
     r"\b(?:pag(?:ina|e)?|fls?|folha)\.? ?\d{1,3} ?(?:/|de|of) ?\d{1,3}\b|^\W{0,4}pag(?:ina|e)?\.? \d{1,3}\W{0,4}$"

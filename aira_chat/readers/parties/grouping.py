@@ -2,6 +2,7 @@
 
 import re
 
+from aira_chat.language.words import fold, words
 from aira_chat.readers.parties import lexicon
 from aira_chat.readers.parties.addresses import SEAT
 from aira_chat.readers.parties.cues import opening_after, weight_after, writes_to_suppliers
@@ -10,7 +11,6 @@ from aira_chat.readers.parties.mentions import TAKEN, Mention, Text
 from aira_chat.readers.parties.merging import hear_references, merge
 from aira_chat.readers.parties.names import FIRM, GUESSED, LABELLED, distinctive, same_name
 from aira_chat.readers.parties.party import Party
-from aira_chat.text import fold, words
 
 _MOST_PASSAGES = 1000
 _PASSAGE = 450  # characters that may part two mentions of one passage

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from aira_chat.language.brazil import bare_cnpj, is_cnpj
 from aira_chat.readers.parties.lexicon import CNPJ_TO_COME
 from aira_chat.readers.parties.mentions import Mention, Text
-from aira_chat.schemas.brazil import bare_cnpj, is_cnpj
 
 _GAP = r"[\s.,/-]{0,4}"
 _DIGITS = re.compile(rf"(?<!\d)(?=(\d(?:{_GAP}\d){{13}})(?!\d))")

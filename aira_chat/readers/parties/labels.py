@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
+from aira_chat.language.words import words
 from aira_chat.readers.parties.lexicon import either
-from aira_chat.text import words
 
 _FIELDS = {
     "tax_id": """

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from aira_chat.language.words import fold
 from aira_chat.readers.parties.lexicon import ABBREVIATIONS
-from aira_chat.text import fold
 
 TAKEN = "\0"
 _STOP = re.compile(r"\n\n|[!?](?=\s)|(?<![^\W_])([^\W_]*)\.(?=\s|$)")

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from aira_chat.language.brazil import STATES
+from aira_chat.language.words import fold, words
 from aira_chat.readers.parties import lexicon
 from aira_chat.readers.parties.cities import city_at
 from aira_chat.readers.parties.cues import weight_after
 from aira_chat.readers.parties.labels import is_label
 from aira_chat.readers.parties.mentions import TAKEN, Mention, Text, is_blank
 from aira_chat.readers.parties.places import states_with
-from aira_chat.schemas.brazil import STATES
-from aira_chat.text import fold, words
 
 LABELLED, FIRM, GUESSED = 3, 2, 1  # a name's weight
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field
 
+from aira_chat.language.words import fold
 from aira_chat.readers.parties.mentions import Mention
 from aira_chat.readers.parties.names import same_name
 from aira_chat.readers.parties.roles import ROLE
-from aira_chat.text import fold
 
 
 @dataclass(eq=False)

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from functools import cache
 from pathlib import Path
 
-from aira_chat.text import words
+from aira_chat.language.words import words
 
 # Where each state's range of CEPs begins, by the first five digits.
 _CEP_STARTS = {

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from aira_chat.documents.document import Document, Page
+from aira_chat.language.brazil import format_cnpj
 from aira_chat.readers.parties.choice import choose, weigh
 from aira_chat.readers.parties.emails import emails_of
 from aira_chat.readers.parties.flow import Excerpt, Flow
@@ -16,7 +17,6 @@ from aira_chat.readers.parties.ownership import may_be_anothers
 from aira_chat.readers.parties.party import Party
 from aira_chat.readers.parties.scan import scan
 from aira_chat.readers.parties.seat import address_of
-from aira_chat.schemas.brazil import format_cnpj
 from aira_chat.schemas.drafts import CustomerDraft
 from aira_chat.schemas.edits import Edit, Option, Question
 from aira_chat.schemas.evidence import Evidence

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from aira_chat.language.words import fold
 from aira_chat.readers.parties.labels import field_of, is_label
 from aira_chat.readers.parties.lexicon import ANY_ROLE, BILLING_HEADINGS
 from aira_chat.readers.parties.traced import BLANK, Traced, joined
-from aira_chat.text import fold
 
 _ROLE = re.compile(rf"(?:\w{{1,3}}[.)] )?(?:\W*dados d[ao] )?(?:{ANY_ROLE}|{BILLING_HEADINGS})\b")
 _CNPJ_END = re.compile(r"/\d{4}-\d\d\b|\d{14}")

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 
 from aira_chat.documents.document import Document, Page
+from aira_chat.language.words import blanked
 from aira_chat.readers.prices.charge_changes import change_charges
 from aira_chat.readers.prices.coverage import AMOUNTS, PRICE_WORDS
 from aira_chat.readers.prices.doubts import is_a_proviso
@@ -23,7 +24,6 @@ from aira_chat.readers.prices.tokens import Token, split_at, tags_of
 from aira_chat.readers.prices.unsupported import refuse_the_unsupported
 from aira_chat.schemas.drafts import PlanDraft
 from aira_chat.schemas.edits import Changes, Question
-from aira_chat.text import blanked
 
 _ASSUMED = {"currency": "BRL", "interval": "month"}
 _FIELD_OF = {"fee": "fixed_fee", "setup": "setup_fee", "included": "included", "overage": "unit_price"}

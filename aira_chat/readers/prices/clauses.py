@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 
 from aira_chat.documents.document import Document
+from aira_chat.language.words import fold
 from aira_chat.messages import say
 from aira_chat.readers.prices.notes import quoted
 from aira_chat.readers.prices.passages import about_prices, all_sentences
 from aira_chat.readers.prices.sentences import Sentence, parts_of
 from aira_chat.readers.prices.tokens import tags_of
 from aira_chat.schemas.evidence import Finding, Severity
-from aira_chat.text import fold
 
 _SEVERITY: dict[str, Severity] = {"service": "warning", "expenses": "warning", "tax": "warning"}
 _MOST_OF_A_KIND = 3

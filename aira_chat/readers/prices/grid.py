@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, zip_longest
 
+from aira_chat.language.words import fold
 from aira_chat.readers.prices.phrases import join_phrases
 from aira_chat.readers.prices.sentences import Source
 from aira_chat.readers.prices.tokens import Token, tags_of
-from aira_chat.text import fold
 
 _MOST_COLUMNS = 200
 _RULE = re.compile(r"[\s|:+=-]*")

@@ -7,8 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from aira_chat.language.words import guess_language, words
 from aira_chat.messages import Language, language
-from aira_chat.text import guess_language, words
 
 WORD = re.compile(r"[a-z][a-z0-9]*(?:-[a-z]+){0,3}|[0-9]+|\S")
 _CHOICE = re.compile(r"\(([^()]*)\)")

@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
+from aira_chat.language.words import words
 from aira_chat.readers.prices.lexicon import lexicon
-from aira_chat.text import words
 
 _LINKS = {"de", "do", "da", "dos", "das", "of"}
 _ABBREVIATIONS = {"gbs": "gb", "kgs": "kg", "kms": "km", "nfs": "nf", "min": "minut", "ha": "hectar", "msg": "mensage"}

@@ -8,6 +8,7 @@ from itertools import groupby, pairwise, zip_longest
 from aira_chat import limits
 from aira_chat.documents.document import Document, Page
 from aira_chat.errors import Unreadable
+from aira_chat.language.words import fold
 from aira_chat.messages import number, say
 from aira_chat.readers.prices.coverage import AMOUNTS, PRICE_WORDS
 from aira_chat.readers.prices.grammar import statements_in
@@ -16,7 +17,6 @@ from aira_chat.readers.prices.sentences import Sentence, parts_of, sentences_in,
 from aira_chat.readers.prices.statements import Statement
 from aira_chat.readers.prices.tables import sentences_around_tables
 from aira_chat.readers.prices.tokens import tagset
-from aira_chat.text import fold
 
 _SHORT_TEXT = 3_000
 _LEGAL_WORDS = re.compile(

@@ -6,10 +6,10 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
+from aira_chat.language.words import fold
 from aira_chat.readers.prices.patterns import Build, Match, rewrite, rules
 from aira_chat.readers.prices.tokens import Token, tags_of
 from aira_chat.schemas.fields import MONTHS
-from aira_chat.text import fold
 
 _MORE_NOUN = "(of? [word unit product]){0,2}"
 _NOUN = f"[word unit] {_MORE_NOUN}"

@@ -2,7 +2,7 @@
 
 import re
 
-from aira_chat.schemas.brazil import STATES
+from aira_chat.language.brazil import STATES
 
 _NOT_A_PRICE = r"(?![\d%]|[.,]\d|\s?(?:reais|mil\b|k\b|centavos|cada|por\b|/\s?m))"
 _REFERENCE = (

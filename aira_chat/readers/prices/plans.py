@@ -7,6 +7,7 @@ from dataclasses import replace
 from aira_chat import limits
 from aira_chat.documents.document import Document
 from aira_chat.errors import Unreadable
+from aira_chat.language.words import fold
 from aira_chat.messages import say
 from aira_chat.readers.prices.drafting import draft_plan
 from aira_chat.readers.prices.names import spelled_out_name
@@ -18,7 +19,6 @@ from aira_chat.readers.prices.tokens import Token
 from aira_chat.schemas.drafts import PlanDraft
 from aira_chat.schemas.edits import Question
 from aira_chat.schemas.evidence import Evidence
-from aira_chat.text import fold
 
 
 def read_prices(document: Document, hints: Mapping[str, str]) -> list[PlanDraft]:

@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import groupby, islice
 
 from aira_chat.documents.document import Document, Page
+from aira_chat.language.words import fold
 from aira_chat.messages import Language
 from aira_chat.readers.prices.asides import without_asides
 from aira_chat.readers.prices.lexicon import language_of
@@ -15,7 +16,6 @@ from aira_chat.readers.prices.names import with_names
 from aira_chat.readers.prices.phrases import join_phrases
 from aira_chat.readers.prices.tokens import Token, tags_of, tokenise
 from aira_chat.schemas.evidence import Evidence
-from aira_chat.text import fold
 
 _LONG_DOCUMENT = 30_000
 _HINT_OF_MONEY = re.compile(

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from aira_chat.documents.document import Document
+from aira_chat.language.words import fold
 from aira_chat.readers.prices.editor import Editor, bills_money
 from aira_chat.readers.prices.nouns import stems
 from aira_chat.readers.prices.sentences import sources_of
 from aira_chat.readers.prices.tokens import Token
-from aira_chat.text import fold
 
 _AROUND_AN_ANSWER = {"filler", "the", "of", "to", "for", "stop", "comma", "pay"}
 _MONEY_FIELDS = ("fixed_fee", "setup_fee", "unit_price", "flat_fee", "minimum", "maximum")

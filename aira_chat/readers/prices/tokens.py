@@ -5,12 +5,12 @@ from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
+from aira_chat.language.amounts import Written, find_amounts
+from aira_chat.language.dates import find_dates
+from aira_chat.language.words import fold
 from aira_chat.messages import Language
 from aira_chat.readers.prices.lexicon import WORD, Meaning, lexicon
 from aira_chat.readers.prices.plain import without_plain_numbers
-from aira_chat.schemas.amounts import Written, find_amounts
-from aira_chat.schemas.dates import find_dates
-from aira_chat.text import fold
 
 _MARKS = {",": "comma", "(": "comma", ")": "comma", "|": "comma", ":": "colon", "=": "colon", ";": "semicolon"}
 _MARKS |= {".": "stop", "!": "stop", "?": "stop", "-": "dash", "×": "alarm", "%": "alarm"}

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from aira_chat.errors import Unsupported
+from aira_chat.language.words import fold
 from aira_chat.messages import say
 from aira_chat.readers.prices.metrics import Metric
 from aira_chat.readers.prices.notes import quoted
 from aira_chat.readers.prices.sentences import Sentence
 from aira_chat.readers.prices.statements import Statement, of_kind
-from aira_chat.text import fold
 
 
 def refuse_the_unsupported(statements: Sequence[Statement], metrics: Sequence[Metric]) -> None:

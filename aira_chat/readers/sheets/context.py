@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from fractions import Fraction
 
+from aira_chat.language.amounts import find_amounts
 from aira_chat.pricing.budget import spend
 from aira_chat.pricing.formula.book import Refusal
 from aira_chat.pricing.formula.evaluator import Evaluator
@@ -12,7 +13,6 @@ from aira_chat.pricing.formula.values import Address, Range, to_text
 from aira_chat.readers.sheets.graph import Graph
 from aira_chat.readers.sheets.labels import Labels
 from aira_chat.readers.sheets.words import currency_in, period_in, speaks_of, tags
-from aira_chat.schemas.amounts import find_amounts
 from aira_chat.schemas.workbook import position_of
 
 _TITLE_ROWS = 4

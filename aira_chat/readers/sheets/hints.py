@@ -2,8 +2,8 @@
 
 import re
 
+from aira_chat.language.words import fold
 from aira_chat.schemas.edits import Edit
-from aira_chat.text import fold
 
 _CELL = r"(?:(?:'[^'\n]{1,40}'|\w{1,40})!)?\$?[a-z]{1,2}\$?[1-9][0-9]{0,5}\b"
 _CELLS = rf"(?<!\w)(?P<said>{_CELL}(?:(?:, ?| e | and ){_CELL}){{0,30}})"

@@ -6,13 +6,13 @@ from datetime import date
 from fractions import Fraction
 from functools import cached_property
 
+from aira_chat.language.words import fold
 from aira_chat.pricing.budget import spend
 from aira_chat.pricing.formula.book import Book, Refusal
 from aira_chat.pricing.formula.syntax import Reference
 from aira_chat.pricing.formula.values import Address, number_in
 from aira_chat.readers.sheets.words import PARAMETER, tags
 from aira_chat.schemas.workbook import holds
-from aira_chat.text import fold
 
 _FARTHEST_LEFT, _FARTHEST_UP = 30, 2_000
 _COUNTS = {"count", "used"}

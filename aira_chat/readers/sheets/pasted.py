@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from aira_chat import limits
+from aira_chat.language.words import fold
 from aira_chat.messages import number
 from aira_chat.pricing.formula.book import Refusal
 from aira_chat.pricing.formula.functions import FUNCTIONS
@@ -24,7 +25,6 @@ from aira_chat.pricing.formula.syntax import (
 from aira_chat.readers.sheets.drafting import Doubt
 from aira_chat.schemas.edits import Question
 from aira_chat.schemas.workbook import reference_of
-from aira_chat.text import fold
 
 _LONGEST, _MOST_STARTS = 8192, 60  # Excel's own limit on a formula's length
 _CELL = r"\$?[A-Za-z]{1,2}\$?[1-9][0-9]{0,5}"

@@ -8,15 +8,15 @@ from fractions import Fraction
 from functools import partial
 
 from aira_chat.documents.document import Document
+from aira_chat.language.amounts import find_amounts
+from aira_chat.language.words import blanked, fold
 from aira_chat.messages import say
 from aira_chat.pricing.formula.syntax import Constant, walk
 from aira_chat.readers.sheets.drafting import may_be_a_rate, option, scale_question
 from aira_chat.readers.sheets.pasted import Pasted
 from aira_chat.readers.sheets.words import PARAMETER, tags
-from aira_chat.schemas.amounts import find_amounts
 from aira_chat.schemas.drafts import PlanDraft
 from aira_chat.schemas.edits import Option, Question
-from aira_chat.text import blanked, fold
 
 _CLAUSE = re.compile(r"(?:[^,.;:\n\0]|(?<=\d)[.,](?=\d)|(?<=[A-Za-z]\d): ?|(?<=[A-Za-z]\d\d): ?)+")
 _LITTLE_WORDS = "e eh sao sendo o a os as em na no que onde com tem contem representa fica esta vale de celula"

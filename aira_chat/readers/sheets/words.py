@@ -5,7 +5,7 @@ import tomllib
 from functools import cache, lru_cache
 from pathlib import Path
 
-from aira_chat.text import fold, words
+from aira_chat.language.words import fold, words
 
 PARAMETER = frozenset({"price", "factor", "bound", "pick", "setup"})
 SURE = 3  # the lean of a label that is surely usage

@@ -7,10 +7,11 @@ from decimal import Decimal
 
 from aira_chat.api_client.platform import Stored
 from aira_chat.documents.document import Document
-from aira_chat.intake.review import plan_questions
+from aira_chat.language.amounts import find_amounts
+from aira_chat.language.words import fold
 from aira_chat.pricing.build import build_plan
+from aira_chat.readers.intake.review import plan_questions
 from aira_chat.readers.prices import significant_spans, unheld_clauses
-from aira_chat.schemas.amounts import find_amounts
 from aira_chat.schemas.drafts import CustomerDraft, PlanDraft
 from aira_chat.schemas.evidence import Finding
 from aira_chat.schemas.proposal import FileRef
@@ -23,7 +24,6 @@ from aira_chat.subgraphs.plan import bills_alike
 from aira_chat.subgraphs.services import Services
 from aira_chat.subgraphs.task import Goal, Row, Task
 from aira_chat.subgraphs.verdict import Mention, Work
-from aira_chat.text import fold
 
 _CUSTOMER_DATA = re.compile(r"\S@\S|\b(?:endereco|razao social|address)\b")
 

@@ -4,8 +4,8 @@ from pydantic import ValidationError
 
 from aira_chat.api_client.platform import Stored
 from aira_chat.describe import contract_terms, customer_title, describe
+from aira_chat.language.dates import months_after
 from aira_chat.messages import day, say
-from aira_chat.schemas.dates import months_after
 from aira_chat.schemas.drafts import PlanDraft, cause_of
 from aira_chat.schemas.edits import Edit, Option, Question
 from aira_chat.schemas.evidence import Finding

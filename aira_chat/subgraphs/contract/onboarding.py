@@ -4,11 +4,12 @@ from decimal import Decimal
 
 from aira_chat.describe import describe
 from aira_chat.documents.document import Document
-from aira_chat.intake.review import plan_questions
+from aira_chat.language.dates import months_after
+from aira_chat.language.words import blanked
 from aira_chat.messages import day, number, say
 from aira_chat.pricing.scaling import scaled
+from aira_chat.readers.intake.review import plan_questions
 from aira_chat.readers.prices import unheld_clauses
-from aira_chat.schemas.dates import months_after
 from aira_chat.schemas.drafts import Phase, PlanDraft
 from aira_chat.schemas.edits import Changes, Question
 from aira_chat.schemas.evidence import Finding
@@ -30,7 +31,6 @@ from aira_chat.subgraphs.plan_sources import (
 from aira_chat.subgraphs.services import Services
 from aira_chat.subgraphs.task import Row, about
 from aira_chat.subgraphs.verdict import Verdict, Work, proposing
-from aira_chat.text import blanked
 
 
 def read_onboarding(work: Work, services: Services) -> None:

@@ -1,8 +1,8 @@
 """A plan approved by mistake: a right one is made, and every contract on the wrong one moves to it."""
 
 from aira_chat.describe import describe
-from aira_chat.intake.review import plan_questions
 from aira_chat.messages import listed, say
+from aira_chat.readers.intake.review import plan_questions
 from aira_chat.schemas.drafts import PlanDraft
 from aira_chat.schemas.edits import Question
 from aira_chat.schemas.evidence import Finding

@@ -4,12 +4,13 @@ import re
 from decimal import Decimal
 
 from aira_chat.documents.document import Document
-from aira_chat.intake.review import plan_questions
+from aira_chat.language.amounts import find_amounts
+from aira_chat.language.words import fold
 from aira_chat.messages import number, say
 from aira_chat.pricing.metric_words import counts_money
 from aira_chat.pricing.scaling import UNIT_PRICE_PLACES, scaled
+from aira_chat.readers.intake.review import plan_questions
 from aira_chat.readers.prices import significant_spans
-from aira_chat.schemas.amounts import find_amounts
 from aira_chat.schemas.drafts import PlanDraft
 from aira_chat.schemas.edits import Changes, Edit, Option, Question
 from aira_chat.schemas.evidence import Finding
@@ -20,7 +21,6 @@ from aira_chat.subgraphs.contract.succession import Change, nothing_changes, pla
 from aira_chat.subgraphs.plan import bills_alike
 from aira_chat.subgraphs.task import Row, about
 from aira_chat.subgraphs.verdict import Verdict
-from aira_chat.text import fold
 
 _ADJUSTS = re.compile(r"reajust|adjust|\b(?:precos|valores|prices) .{0,60}(?:sobem|aumentam|caem|go up|rise)")
 _RAISES = re.compile(r"\b(?:aument\w+|sobem?|subir|raise|increase)\b|\+\s?$")

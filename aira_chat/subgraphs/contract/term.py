@@ -4,13 +4,13 @@ import re
 from datetime import date, timedelta
 
 from aira_chat.documents.document import Document
+from aira_chat.language.dates import find_dates, months_after
+from aira_chat.language.words import fold
 from aira_chat.messages import day
-from aira_chat.schemas.dates import find_dates, months_after
 from aira_chat.schemas.drafts import ContractDraft, Draft, field_label
 from aira_chat.schemas.edits import Changes, Edit, Option, Question
 from aira_chat.subgraphs.services import Services
 from aira_chat.subgraphs.task import Goal
-from aira_chat.text import fold
 
 DAY = timedelta(days=1)
 FROM_THEN = re.compile(r"a partir|a contar|\b(?:from|starting|as of)\b")

@@ -10,9 +10,9 @@ from typing import Any
 from pydantic import JsonValue, ValidationError
 
 from aira_chat.errors import InvalidEdit
+from aira_chat.language.amounts import parse_amount
+from aira_chat.language.brazil import format_cep, format_cnpj
 from aira_chat.messages import language, say
-from aira_chat.schemas.amounts import parse_amount
-from aira_chat.schemas.brazil import format_cep, format_cnpj
 from aira_chat.schemas.drafts import ContractDraft, CustomerDraft, PlanDraft, cause_of, field_label
 from aira_chat.schemas.edits import Edit
 from aira_chat.schemas.records import Contract, Plan

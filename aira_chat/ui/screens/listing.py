@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import streamlit as st
 
 from aira_chat.documents.csv_export import to_csv
+from aira_chat.language.words import fold
 from aira_chat.messages import number, say
-from aira_chat.text import fold
 from aira_chat.ui.text import show
 
 _ROW_PIXELS, _ROWS_IN_VIEW = 30, 9

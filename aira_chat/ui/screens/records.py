@@ -9,8 +9,8 @@ import streamlit as st
 from aira_chat.api_client.platform import Held, Listing, Platform, Stored
 from aira_chat.describe import contract_terms, describe, plan_lines
 from aira_chat.documents.csv_export import to_csv
+from aira_chat.language.brazil import format_cnpj
 from aira_chat.messages import say
-from aira_chat.schemas.brazil import format_cnpj
 from aira_chat.schemas.drafts import field_label
 from aira_chat.schemas.records import Contract, Plan
 from aira_chat.store.audit import COLUMNS

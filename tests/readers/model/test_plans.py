@@ -3,9 +3,9 @@ from decimal import Decimal
 import pytest
 
 from aira_chat.documents.document import Document
-from aira_chat.intake.review import plan_questions
 from aira_chat.pricing.build import build_plan
 from aira_chat.pricing.rating import rate
+from aira_chat.readers.intake.review import plan_questions
 from aira_chat.readers.model.grounding import Grounding
 from aira_chat.readers.model.passages import about_prices
 from aira_chat.readers.model.plans import BY_CHARGE, BY_FACT

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from aira_chat.documents.document import Document
 from aira_chat.documents.open import open_document
+from aira_chat.language.words import slug
 from aira_chat.readers.parties import read_customer, read_customer_changes
 from aira_chat.readers.parties.addresses import parse_address
 from aira_chat.schemas.drafts import CustomerDraft
-from aira_chat.text import slug
 
 FIXTURES = Path(__file__).parents[3] / "fixtures" / "parties"
 # Model-written documents about invented companies.

@@ -10,11 +10,11 @@ import tomllib
 from pathlib import Path
 
 from aira_chat.documents.document import Document, Page
-from aira_chat.intake.review import plan_questions
+from aira_chat.language.words import words
 from aira_chat.pricing.build import build_plan
+from aira_chat.readers.intake.review import plan_questions
 from aira_chat.readers.prices import read_prices
 from aira_chat.schemas.fields import plain
-from aira_chat.text import words
 
 FIXTURES = Path(__file__).parents[3] / "fixtures" / "prose"
 

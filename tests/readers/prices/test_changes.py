@@ -1,8 +1,8 @@
 import pytest
 
 from aira_chat.documents.document import Document
-from aira_chat.intake.review import plan_questions
 from aira_chat.pricing.build import build_plan
+from aira_chat.readers.intake.review import plan_questions
 from aira_chat.readers.prices import read_plan_changes, read_prices
 from aira_chat.schemas.drafts import PlanDraft
 from aira_chat.schemas.edits import Changes

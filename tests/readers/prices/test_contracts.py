@@ -1,8 +1,8 @@
 import pytest
 
-from aira_chat.intake.review import plan_questions
+from aira_chat.language.words import guess_language
+from aira_chat.readers.intake.review import plan_questions
 from aira_chat.readers.prices import read_plan_changes, read_prices
-from aira_chat.text import guess_language
 from tests.readers.prices.shorthand import as_file, cases, line, reading
 
 CLAUSES = cases("contracts")

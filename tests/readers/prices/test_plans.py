@@ -3,8 +3,8 @@ import pytest
 from aira_chat import limits
 from aira_chat.documents.document import Document, Page
 from aira_chat.errors import Unreadable, Unsupported
-from aira_chat.intake.review import plan_questions
 from aira_chat.messages import speaking
+from aira_chat.readers.intake.review import plan_questions
 from aira_chat.readers.prices import read_plan_name, read_prices
 from tests.readers.prices.shorthand import as_file, cases, line, reading
 

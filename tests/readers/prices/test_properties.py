@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 
 from aira_chat.documents.document import Document
 from aira_chat.errors import Unsupported
-from aira_chat.intake.review import plan_questions
+from aira_chat.language.amounts import parse_amount
 from aira_chat.messages import money, number, speaking
 from aira_chat.pricing.build import build_plan
+from aira_chat.readers.intake.review import plan_questions
 from aira_chat.readers.prices import read_plan_changes, read_prices, significant_spans, unheld_clauses
 from aira_chat.readers.prices.lexicon import spellings_in
 from aira_chat.readers.terms import read_terms
-from aira_chat.schemas.amounts import parse_amount
 from tests.readers.prices.shorthand import as_file, cases
 
 QUICK = settings(derandomize=True, max_examples=150, deadline=None, database=None)

@@ -7,8 +7,8 @@ from datetime import date
 import pytest
 
 from aira_chat.documents.document import Document
-from aira_chat.intake.factory import make_reader
-from aira_chat.intake.read import customers_in, plans_in
+from aira_chat.readers.intake.factory import make_reader
+from aira_chat.readers.intake.read import customers_in, plans_in
 from aira_chat.schemas.drafts import CustomerDraft, PlanDraft
 from aira_chat.settings import Settings
 

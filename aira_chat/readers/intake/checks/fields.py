@@ -4,11 +4,11 @@ from collections.abc import Collection, Sequence
 from datetime import date
 from typing import Any, TypeVar
 
+from aira_chat.language.words import words
 from aira_chat.messages import day, say
 from aira_chat.schemas.drafts import Draft, field_label
 from aira_chat.schemas.edits import Edit, Option, Question
 from aira_chat.schemas.evidence import Evidence
-from aira_chat.text import words
 
 Flat = TypeVar("Flat", bound=Draft)
 

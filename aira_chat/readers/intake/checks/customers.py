@@ -2,14 +2,14 @@
 
 from collections.abc import Collection, Sequence
 
-from aira_chat.intake.checks.fields import alike, all_alike, merged
-from aira_chat.intake.checks.panel import Panel
+from aira_chat.language.brazil import format_cnpj
 from aira_chat.llm.models import Tool
+from aira_chat.readers.intake.checks.fields import alike, all_alike, merged
+from aira_chat.readers.intake.checks.panel import Panel
 from aira_chat.readers.model.agent import tagged
 from aira_chat.readers.model.customers import FIELDS, PARTY_LIST, RECORD
 from aira_chat.readers.model.roles import is_someone_else
 from aira_chat.readers.parties.customer import checks
-from aira_chat.schemas.brazil import format_cnpj
 from aira_chat.schemas.drafts import CustomerDraft
 from aira_chat.schemas.edits import Edit, Option, Question
 from aira_chat.schemas.evidence import Finding

@@ -4,15 +4,15 @@ import json
 from collections.abc import Sequence
 from decimal import Decimal
 
-from aira_chat.intake.checks.agreement import agree, amounts, difference, stance
-from aira_chat.intake.checks.panel import Panel
-from aira_chat.intake.review import plan_questions
 from aira_chat.llm.models import Tool
 from aira_chat.messages import money, say
 from aira_chat.pricing.build import build_plan
 from aira_chat.pricing.compare import Comparison, describe_usage
 from aira_chat.pricing.metric_words import metric_named
 from aira_chat.pricing.rating import rate
+from aira_chat.readers.intake.checks.agreement import agree, amounts, difference, stance
+from aira_chat.readers.intake.checks.panel import Panel
+from aira_chat.readers.intake.review import plan_questions
 from aira_chat.readers.model.coverage import shown
 from aira_chat.readers.model.plans import BY_CHARGE, BY_FACT, Prices
 from aira_chat.schemas.drafts import Check, PlanDraft, field_label

@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from aira_chat.schemas.amounts import find_amounts, parse_amount
+from aira_chat.language.amounts import find_amounts, parse_amount
 
 
 @pytest.mark.parametrize(

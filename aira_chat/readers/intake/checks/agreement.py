@@ -3,10 +3,10 @@
 from decimal import Decimal
 from typing import Literal
 
-from aira_chat.intake.review import plan_questions
 from aira_chat.messages import say
 from aira_chat.pricing.build import build_plan
 from aira_chat.pricing.compare import Comparison, align, compare
+from aira_chat.readers.intake.review import plan_questions
 from aira_chat.readers.model.plans import Prices
 from aira_chat.schemas.drafts import PlanDraft
 from aira_chat.schemas.records import Plan

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import Literal
 
 from aira_chat.errors import AiraError
-from aira_chat.intake.builtin import BuiltinReader
-from aira_chat.intake.reader import Reader
 from aira_chat.llm.models import Models, Tool
 from aira_chat.messages import say
+from aira_chat.readers.intake.builtin import BuiltinReader
+from aira_chat.readers.intake.reader import Reader
 from aira_chat.settings import Settings
 
 Precedents = Callable[[Literal["customer", "plan"], str], list[str]]  # approved readings of texts like this one
@@ -21,6 +21,6 @@ def make_reader(
         raise AiraError(say("model.reader_needs_model"))
     if models is None or settings.reader == "builtin":
         return builtin
-    from aira_chat.intake.checked import CheckedReader
+    from aira_chat.readers.intake.checked import CheckedReader
 
     return CheckedReader(builtin, models, settings.reader, settings.own_cnpj, find_customer, precedents)

@@ -5,10 +5,10 @@ from typing import Literal
 
 from aira_chat.documents.document import Document
 from aira_chat.errors import Unsupported
-from aira_chat.intake.reader import Reader
-from aira_chat.intake.review import assumptions, customer_questions, phase_questions, plan_questions
 from aira_chat.messages import say
 from aira_chat.pricing.build import build_plan
+from aira_chat.readers.intake.reader import Reader
+from aira_chat.readers.intake.review import assumptions, customer_questions, phase_questions, plan_questions
 from aira_chat.schemas.drafts import Check
 from aira_chat.schemas.edits import Question
 from aira_chat.schemas.evidence import Finding

@@ -5,11 +5,11 @@ import pytest
 
 from aira_chat.documents.document import Document, Page
 from aira_chat.errors import AiraError, Unsupported
-from aira_chat.intake.builtin import BuiltinReader
-from aira_chat.intake.factory import make_reader
-from aira_chat.intake.read import plans_in
 from aira_chat.llm import endpoint
 from aira_chat.llm.chat import ChatModels
+from aira_chat.readers.intake.builtin import BuiltinReader
+from aira_chat.readers.intake.factory import make_reader
+from aira_chat.readers.intake.read import plans_in
 from aira_chat.settings import Settings
 from tests.fake_model import FakeModel, calls, completion, refusal
 from tests.quoted import at, by_charge, by_fact, charge, fact, labels

@@ -1,11 +1,11 @@
 import pytest
 
 from aira_chat.errors import InvalidEdit
-from aira_chat.intake.interview import Interview, start
-from aira_chat.intake.review import plan_questions
 from aira_chat.messages import speaking
 from aira_chat.pricing.build import build_plan
 from aira_chat.pricing.rating import rate
+from aira_chat.readers.intake.interview import Interview, start
+from aira_chat.readers.intake.review import plan_questions
 from aira_chat.schemas.drafts import PlanDraft
 from aira_chat.schemas.edits import Question
 from tests.readers.prices.shorthand import line

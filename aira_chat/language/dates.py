@@ -6,8 +6,8 @@ from datetime import date
 
 from dateutil.relativedelta import relativedelta
 
+from aira_chat.language.words import fold, guess_language
 from aira_chat.messages import Language
-from aira_chat.text import fold, guess_language
 
 _NAMES = (
     "janeiro january jan",

@@ -7,16 +7,16 @@ from typing import Literal
 
 from aira_chat.documents.document import Document
 from aira_chat.errors import Unsupported
-from aira_chat.intake.builtin import exact_plans
-from aira_chat.intake.checks import changes
-from aira_chat.intake.checks.customers import settle_customer
-from aira_chat.intake.checks.fields import all_alike, merged
-from aira_chat.intake.checks.panel import Panel
-from aira_chat.intake.checks.plans import settle_prices
-from aira_chat.intake.factory import Precedents
-from aira_chat.intake.reader import Reader
 from aira_chat.llm.models import Models, Tool
 from aira_chat.messages import say
+from aira_chat.readers.intake.builtin import exact_plans
+from aira_chat.readers.intake.checks import changes
+from aira_chat.readers.intake.checks.customers import settle_customer
+from aira_chat.readers.intake.checks.fields import all_alike, merged
+from aira_chat.readers.intake.checks.panel import Panel
+from aira_chat.readers.intake.checks.plans import settle_prices
+from aira_chat.readers.intake.factory import Precedents
+from aira_chat.readers.intake.reader import Reader
 from aira_chat.readers.model import customers, passages, plan_changes, terms
 from aira_chat.readers.model.agent import tagged
 from aira_chat.readers.model.plans import Prices

@@ -5,8 +5,8 @@ from datetime import date
 import pytest
 
 from aira_chat.documents.document import Document
-from aira_chat.intake.factory import make_reader
 from aira_chat.llm.chat import ChatModels
+from aira_chat.readers.intake.factory import make_reader
 from aira_chat.schemas.drafts import CustomerDraft, PlanDraft
 from tests.fake_model import FakeModel, refusal
 from tests.quoted import at, charge

@@ -2,14 +2,14 @@
 
 from collections.abc import Collection
 
-from aira_chat.intake.checks.panel import Panel
+from aira_chat.language.brazil import bare_cnpj, format_cnpj
+from aira_chat.language.words import words
+from aira_chat.readers.intake.checks.panel import Panel
 from aira_chat.readers.model.coverage import NUMBERS
 from aira_chat.readers.model.roles import is_someone_else
 from aira_chat.readers.model.source import Source, Span
 from aira_chat.readers.prices import significant_spans
-from aira_chat.schemas.brazil import bare_cnpj, format_cnpj
 from aira_chat.schemas.edits import Changes, Option, Question
-from aira_chat.text import words
 
 _REQUEST_WORDS = words(
     "oi olá bom dia boa tarde por favor pf pode cadastra cadastre cadastrar registra cria crie segue chegou em anexo "

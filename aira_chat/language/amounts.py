@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
+from aira_chat.language.number_words import SCALES, read_whole
+from aira_chat.language.words import fold, guess_language
 from aira_chat.messages import Language
-from aira_chat.schemas.number_words import SCALES, read_whole
-from aira_chat.text import fold, guess_language
 
 _TOKEN = re.compile(r"(?:r|us|u)\s?\$|[0-9]{1,18}(?:[.,][0-9]{1,18}){0,6}|[a-z]+|\S")
 _SIGNS = {"r$": "BRL", "brl": "BRL", "us$": "USD", "u$": "USD", "usd": "USD", "$": "USD", "€": "EUR", "eur": "EUR"}

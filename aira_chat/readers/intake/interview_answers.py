@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from aira_chat.errors import InvalidEdit
+from aira_chat.language.amounts import Written, find_amounts
+from aira_chat.language.words import fold, slug, words
 from aira_chat.messages import language, listed, say
 from aira_chat.readers.prices.nouns import stems
-from aira_chat.schemas.amounts import Written, find_amounts
 from aira_chat.schemas.edits import Option
-from aira_chat.text import fold, slug, words
 
 _NONE = re.compile(
     r"(?:nao|n|no|nenhum|nenhuma|nada|none|sem|pronto|done|so_isso)(?:_(?:tem|ha|mais|limite|limit|franquia|more))*|ilimitado|unlimited"

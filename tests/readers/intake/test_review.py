@@ -2,9 +2,9 @@ from decimal import Decimal
 
 import pytest
 
-from aira_chat.intake.review import plan_questions
 from aira_chat.pricing.build import build_plan
 from aira_chat.pricing.rating import rate
+from aira_chat.readers.intake.review import plan_questions
 from aira_chat.schemas.drafts import PlanDraft
 
 

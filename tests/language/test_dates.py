@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from aira_chat.schemas.dates import find_dates
+from aira_chat.language.dates import find_dates
 
 TODAY = date(2026, 11, 20)
 

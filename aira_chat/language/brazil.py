@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from stdnum.br import cnpj
 
-from aira_chat.text import words
+from aira_chat.language.words import words
 
 STATES = {
     "AC": "Acre", "AL": "Alagoas", "AP": "Amapá", "AM": "Amazonas", "BA": "Bahia", "CE": "Ceará",

@@ -10,15 +10,15 @@ from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
 
 from aira_chat.errors import InvalidEdit
-from aira_chat.intake.interview_answers import amount_in, choice_in, is_none, options_of, scope_in, tier_in
+from aira_chat.language.words import slug
 from aira_chat.messages import listed, number, say
 from aira_chat.pricing.build import build_plan
+from aira_chat.readers.intake.interview_answers import amount_in, choice_in, is_none, options_of, scope_in, tier_in
 from aira_chat.schemas.drafts import ChargeDraft, PlanDraft, cause_of
 from aira_chat.schemas.edits import Edit, Option, Question
 from aira_chat.schemas.evidence import Evidence
 from aira_chat.schemas.fields import Schema
 from aira_chat.schemas.records import Limit
-from aira_chat.text import slug
 
 Step = Literal[
     "interval", "currency", "fixed_fee", "setup_fee", "metric", "step", "aggregation", "included", "price", "bound",

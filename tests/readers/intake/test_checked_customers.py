@@ -7,9 +7,9 @@ import pytest
 from aira_chat.assistant import Assistant
 from aira_chat.documents.document import Document, Page
 from aira_chat.documents.open import open_document
-from aira_chat.intake.factory import make_reader
 from aira_chat.llm.chat import ChatModels
 from aira_chat.office import Office
+from aira_chat.readers.intake.factory import make_reader
 from bench.tokens import contract
 from tests.fake_model import FakeModel, calls, refusal
 
