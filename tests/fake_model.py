@@ -2,9 +2,12 @@
 
 model = FakeModel(respx_mock, {"total": "1"}, calls("search", words="fee"), httpx.Response(429))
 ChatModels(model.settings).ask(...)
+
+Any reply is streamed, in small pieces, to a request that asks for a stream.
 """
 
 import json
+import re
 
 import httpx
 
@@ -20,9 +23,36 @@ def completion(finish_reason="stop", **message):
     return httpx.Response(200, json=body)
 
 
-def calls(name, /, **arguments):
-    call = {"id": "call_1", "type": "function", "function": {"name": name, "arguments": json.dumps(arguments)}}
-    return completion("tool_calls", tool_calls=[call])
+def calls(*wanted, **arguments):
+    """`calls("a", x=1)` is one tool call, and `calls(("a", {"x": 1}), ("b", {}))` is several in one reply.
+
+    Arguments given as text are sent as they are. With several calls, `content=` is the text beside them.
+    """
+    wanted, message = ([(wanted[0], arguments)], {}) if isinstance(wanted[0], str) else (wanted, arguments)
+    functions = [{"name": name, "arguments": it if isinstance(it, str) else json.dumps(it)} for name, it in wanted]
+    tool_calls = [{"id": f"call_{n}", "type": "function", "function": it} for n, it in enumerate(functions, 1)]
+    return completion("tool_calls", tool_calls=tool_calls, **message)
+
+
+def streamed(response):
+    """A completion as server-sent events: its text word by word, and each call's arguments in two halves."""
+    body = response.json()
+    message, finish_reason = body["choices"][0]["message"], body["choices"][0]["finish_reason"]
+    text, tool_calls = message.pop("content") or "", message.pop("tool_calls", [])
+    deltas = [message, *({"content": word} for word in re.findall(r"\S+\s*|\s+", text))]
+    for index, call in enumerate(tool_calls):
+        arguments = call["function"]["arguments"]
+        half = len(arguments) // 2
+        first = call | {"function": call["function"] | {"arguments": arguments[:half]}}
+        deltas += [
+            {"tool_calls": [{"index": index, **it}]} for it in (first, {"function": {"arguments": arguments[half:]}})
+        ]
+    choices = [{"delta": delta} for delta in deltas] + [{"delta": {}, "finish_reason": finish_reason}]
+    head = body | {"object": "chat.completion.chunk", "usage": None}
+    chunks = [head | {"choices": [{"index": 0, **choice}]} for choice in choices]
+    chunks.append(head | {"choices": [], "usage": body["usage"]})
+    events = "".join(f"data: {json.dumps(chunk)}\n\n" for chunk in chunks) + "data: [DONE]\n\n"
+    return httpx.Response(200, headers={"content-type": "text/event-stream"}, content=events)
 
 
 def refusal(status, message="no"):
@@ -57,10 +87,14 @@ class FakeModel:
         reply = reply(body) if callable(reply) else reply
         if isinstance(reply, Exception):
             raise reply
-        if isinstance(reply, httpx.Response):
-            return httpx.Response(reply.status_code, headers=reply.headers, content=reply.content)
-        return completion(content=reply if isinstance(reply, str) else json.dumps(reply))
+        if not isinstance(reply, httpx.Response):
+            reply = completion(content=reply if isinstance(reply, str) else json.dumps(reply))
+        if body.get("stream") and b'"chat.completion"' in reply.content:
+            return streamed(reply)
+        return httpx.Response(reply.status_code, headers=reply.headers, content=reply.content)
 
 
 def _schema_name(body):
-    return body.get("response_format", {}).get("json_schema", {}).get("name")
+    """Read from the instructions, since a request with tools has no `response_format`."""
+    named = re.search(r"one JSON object of type (\w+)", body["messages"][0]["content"])
+    return named and named[1]

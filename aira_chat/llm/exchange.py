@@ -1,46 +1,45 @@
-"""One question to a model: a bounded loop of tool calls, then at most two repairs of the answer."""
+"""One question to a model: a bounded loop of tool calls, then a few repairs of the answer."""
 
 import hashlib
 import json
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Generic
+from contextlib import suppress
+from typing import Generic
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolCall, ToolMessage
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from pydantic import ValidationError, validate_call
 
-from aira_chat.errors import AiraError, ModelFailure
+from aira_chat.errors import AiraError
 from aira_chat.llm import prompts
-from aira_chat.llm.models import CHARACTERS_PER_TOKEN, Answer, ContextTooLong, Role, Tool
-from aira_chat.llm.outline import Json, outline, response_format
+from aira_chat.llm.chat import ChatModels, was_cut_off
+from aira_chat.llm.endpoint import ToolsRefused
+from aira_chat.llm.models import Answer, InvalidAnswer, Json, Role, Tool
+from aira_chat.llm.outline import outline
 from aira_chat.messages import say
 from aira_chat.progress import report
-
-if TYPE_CHECKING:
-    from aira_chat.llm.chat import ChatModels
 
 TOOL_ROUNDS = 4
 CALLS_PER_ROUND = 5
 TOOL_RESULT_CHARACTERS = 4_000
-REPAIRS = 2
 ERRORS_SHOWN = 10
 ECHOED_CHARACTERS = 12_000  # of a faulty answer: a runaway one must not crowd out the document
 
 
 class Exchange(Generic[Answer]):
-    def __init__(self, models: "ChatModels", schema: type[Answer], tools: Sequence[Tool]) -> None:
+    def __init__(self, models: ChatModels, schema: type[Answer], tools: Sequence[Tool]) -> None:
         self._models = models
         self._schema = schema
         self._tools = {tool.__name__: tool for tool in tools}
         self._called: set[str] = set()
         self._to_cache: dict[str, str] = {}
 
-    def run(self, role: Role, instructions: str, content: str) -> Answer:
+    def run(self, role: Role, instructions: str, content: str, repairs: int) -> Answer:
         system = prompts.ANSWER_FORM.format(
             instructions=instructions, name=self._schema.__name__, outline=outline(self._schema)
         )
         messages: list[BaseMessage] = [SystemMessage(system), HumanMessage(content)]
-        answer = self._validated(self._act(role, messages), messages)
+        answer = self._validated(self._act(role, messages), messages, repairs)
         # Only now, so that asking again after a failure reaches the model.
         if self._models.cache is not None:
             for key, reply in self._to_cache.items():
@@ -50,12 +49,16 @@ class Exchange(Generic[Answer]):
     def _act(self, role: Role, messages: list[BaseMessage]) -> AIMessage:
         """The first reply that calls no tool. The calls and their results are added to `messages`."""
         tools = [convert_to_openai_tool(tool) for tool in self._tools.values()]
-        for _ in range(TOOL_ROUNDS if tools else 0):
-            reply = self._send(role, messages, tools)
-            if not (calls := reply.tool_calls[:CALLS_PER_ROUND]):
-                return reply
-            messages.append(AIMessage(reply.text, tool_calls=calls))
-            messages.extend(ToolMessage(self._call(call), tool_call_id=call["id"] or call["name"]) for call in calls)
+        with suppress(ToolsRefused):  # the tools only help, so the question is then asked without them
+            for _ in range(TOOL_ROUNDS if tools else 0):
+                reply = self._send(role, messages, tools)
+                if not (reply.tool_calls or reply.invalid_tool_calls):
+                    return reply
+                messages.append(reply)
+                for number, call in enumerate(reply.tool_calls):
+                    result = self._call(call) if number < CALLS_PER_ROUND else prompts.TOO_MANY_CALLS
+                    messages.append(ToolMessage(result, tool_call_id=call["id"]))
+                messages += [ToolMessage(prompts.NOT_JSON, tool_call_id=bad["id"]) for bad in reply.invalid_tool_calls]
         return self._send(role, messages)
 
     def _call(self, call: ToolCall) -> str:
@@ -73,40 +76,30 @@ class Exchange(Generic[Answer]):
         except AiraError as error:
             return str(error)
 
-    def _validated(self, reply: AIMessage, messages: list[BaseMessage]) -> Answer:
-        repairs = 0
+    def _validated(self, reply: AIMessage, messages: list[BaseMessage], repairs: int) -> Answer:
+        attempt = 0
         while True:
-            cut_off = reply.response_metadata.get("finish_reason") == "length"
             try:
                 return self._schema.model_validate(_json_in(reply.text))
             except ValidationError as error:
-                errors = prompts.CUT_OFF if cut_off else _errors(error)
-            if (repairs := repairs + 1) > REPAIRS:
-                raise ModelFailure(say("model.cut_off" if cut_off else "model.invalid"))
+                errors = prompts.CUT_OFF if was_cut_off(reply) else _errors(error)
+            text = reply.text[:ECHOED_CHARACTERS]
+            if (attempt := attempt + 1) > repairs:
+                raise InvalidAnswer(say("model.cut_off" if was_cut_off(reply) else "model.invalid"), text, errors)
             # The formatter sees the last answer and its errors, and none before them.
-            faulty = AIMessage(reply.text[:ECHOED_CHARACTERS] or "{}")
-            request = HumanMessage(prompts.REPAIR.format(attempt=repairs, errors=errors))
-            reply = self._send("formatter", [*messages, faulty, request])
+            request = HumanMessage(prompts.REPAIR.format(attempt=attempt, errors=errors))
+            reply = self._send("formatter", [*messages, AIMessage(text or "{}"), request])
 
     def _send(self, role: Role, messages: Sequence[BaseMessage], tools: Sequence[Json] = ()) -> AIMessage:
-        models, endpoint = self._models, self._models.endpoint(role)
+        models = self._models
         said = [[message.type, message.text, getattr(message, "tool_calls", [])] for message in messages]
-        request = json.dumps([models.settings.openai_base_url, endpoint.model, said, tools])
+        request = json.dumps([models.settings.openai_base_url, models.endpoint(role).model, said, tools])
         key = hashlib.sha256(request.encode()).hexdigest()
         if models.cache is not None and (kept := models.cache.get(key)):
-            return AIMessage(**json.loads(kept))
-        # Some servers cut an over-long prompt without a word, and the model then answers from half a contract.
-        if sum(len(message.text) for message in messages) > models.settings.model_context * CHARACTERS_PER_TOKEN:
-            raise ContextTooLong(say("model.too_long"))
+            return AIMessage.model_validate_json(kept)
         report(say(f"model.asking_{role}"))
-        reply = endpoint.send(messages, response_format(self._schema), tools)
-        if models.on_usage:
-            usage = reply.usage_metadata
-            tokens = (usage["input_tokens"], usage["output_tokens"]) if usage else (0, 0)
-            models.on_usage(role, endpoint.model, *tokens)
-        if reply.additional_kwargs.get("refusal") or reply.response_metadata.get("finish_reason") == "content_filter":
-            raise ModelFailure(say("model.refused"))
-        self._to_cache[key] = json.dumps({"content": reply.text, "tool_calls": reply.tool_calls})
+        reply = models.send(role, messages, tools, self._schema)
+        self._to_cache[key] = reply.model_dump_json(exclude={"response_metadata", "usage_metadata"})
         return reply
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-Json = dict[str, Any]
+from aira_chat.llm.models import Json
 
 
 @cache
@@ -50,11 +50,16 @@ def _type(node: Json) -> str:
 
 
 @cache
-def response_format(schema: type[BaseModel]) -> Json:
-    return {
-        "type": "json_schema",
-        "json_schema": {"name": schema.__name__, "schema": _bare(schema.model_json_schema())},
-    }
+def response_format(schema: type[BaseModel], strict: bool) -> Json:
+    """OpenAI enforces a schema only when it is strict, which needs every field required and no other allowed."""
+    bare = _bare(schema.model_json_schema())
+    objects = [node for node in (bare, *bare.get("$defs", {}).values()) if "properties" in node]
+    # A mapping with free keys has no strict form.
+    strict = strict and json.dumps(bare).count('"type": "object"') == len(objects)
+    for node in objects if strict else ():
+        node |= {"required": list(node["properties"]), "additionalProperties": False}
+    named = {"name": schema.__name__, "schema": bare}
+    return {"type": "json_schema", "json_schema": named | ({"strict": True} if strict else {})}
 
 
 def _bare(node: Any, keys_are_names: bool = False) -> Any:
@@ -64,5 +69,5 @@ def _bare(node: Any, keys_are_names: bool = False) -> Any:
         return node
     if keys_are_names:
         return {name: _bare(value) for name, value in node.items()}
-    kept = (key for key in node if key not in ("title", "description", "default"))
-    return {key: _bare(node[key], key in ("properties", "$defs")) for key in kept}
+    kept = (key for key in node if key not in ("title", "description", "default", "discriminator"))
+    return {"anyOf" if key == "oneOf" else key: _bare(node[key], key in ("properties", "$defs")) for key in kept}

@@ -3,7 +3,7 @@
 ANSWER_FORM = """\
 {instructions}
 
-Answer with one JSON object of type {name}, and nothing else. Leave out a field marked ? when it does not apply.
+Answer with one JSON object of type {name}, and nothing else. Omit or leave empty a ? field that does not apply.
 {outline}"""
 
 REPAIR = """\
@@ -15,3 +15,4 @@ NOT_JSON = "- it is not one valid JSON object"
 CUT_OFF = "- it was cut off before its end; be briefer"
 NO_SUCH_TOOL = "There is no such tool. Tools only read; nothing can be written, approved or changed from here."
 REPEATED_CALL = "Already answered above."
+TOO_MANY_CALLS = "Not run: too many calls at once."

@@ -5,7 +5,7 @@ from pydantic import BaseModel, Field
 from aira_chat.errors import ModelFailure, PlatformError
 from aira_chat.llm import endpoint
 from aira_chat.llm.chat import ChatModels
-from aira_chat.llm.models import ContextTooLong, model_for
+from aira_chat.llm.models import ContextTooLong, InvalidAnswer, model_for
 from aira_chat.progress import listening
 from aira_chat.settings import Settings
 from tests.fake_model import FakeModel, calls, completion, refusal
@@ -173,3 +173,11 @@ def test_a_prompt_past_the_budget_is_never_sent(respx_mock):
 def test_an_address_that_is_no_url_ends_in_a_sentence(respx_mock, url):
     with pytest.raises(ModelFailure, match="OPENAI_BASE_URL"):
         ask(ChatModels(Settings(model="quick", openai_base_url=url)))
+
+
+def test_a_caller_can_do_its_own_repairs(respx_mock):
+    model = FakeModel(respx_mock, {"title": 1})
+    with pytest.raises(InvalidAnswer) as raised:
+        ChatModels(model.settings).ask("plan", "Read it.", "text", Named, repairs=0)
+    assert (raised.value.text, raised.value.errors) == ('{"title": 1}', "- title: Input should be a valid string")
+    assert len(model.requests) == 1
