@@ -78,12 +78,15 @@ def scope_of(limit: Limit, plan: Plan) -> str:
 
 def _charge_lines(charge: Charge, currency: str) -> list[str]:
     parts = [say("describe.included", units=number(charge.included))] if charge.included else []
+    name = charge.metric
+    if charge.aggregation != "sum":
+        name += f" ({say(f'describe.counted_{charge.aggregation}')})"
     if len(charge.tiers) == 1:
-        return [f"{charge.metric}: " + ", ".join([*parts, tier_price(charge, charge.tiers[0], currency)])]
+        return [f"{name}: " + ", ".join([*parts, tier_price(charge, charge.tiers[0], currency)])]
     tiers = [f"{span}: {price}" for span, price in tier_rows(charge, currency)]
     if (hidden := len(tiers) - _MOST_TIERS_SHOWN) > 1:
         tiers[_MOST_TIERS_SHOWN - 1 : -1] = [say("describe.more_tiers", count=hidden)]
-    return [f"{charge.metric}: " + ", ".join([*parts, say(f"describe.{charge.mode}")]), *indented(tiers)]
+    return [f"{name}: " + ", ".join([*parts, say(f"describe.{charge.mode}")]), *indented(tiers)]
 
 
 def tier_rows(charge: Charge, currency: str) -> list[tuple[str, str]]:
