@@ -8,8 +8,11 @@ from itertools import groupby
 from typing import overload
 
 from aira_chat.documents.plain import tidy
+from aira_chat.documents.seen import Remarks, as_seen
 from aira_chat.schemas.evidence import Evidence, Finding
 from aira_chat.schemas.workbook import Workbook
+
+_ALWAYS_LOOKED_AT = 10  # pages
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,14 @@ class LazyPages(Sequence[Page]):
     def is_scan(self, index: int) -> bool:
         raise NotImplementedError
 
+    def looked_at(self) -> list[Page]:
+        """The pages read so far, which always take in the first few that need no OCR."""
+        return [
+            self[index]
+            for index, page in enumerate(self._pages)
+            if page or (index < _ALWAYS_LOOKED_AT and not self.is_scan(index))
+        ]
+
     def __len__(self) -> int:
         return len(self._pages)
 
@@ -103,12 +114,29 @@ class Document:
     pages: Sequence[Page]
     workbook: Workbook | None = None
     attachments: list["Document"] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
+    remarks: list[Finding] = field(default_factory=list)
     data: bytes | None = field(default=None, repr=False)
 
     @classmethod
     def typed(cls, text: str) -> "Document":
-        return cls(None, hashlib.sha256(text.encode(errors="replace")).hexdigest(), "text", [Page.of(1, tidy(text))])
+        remarks = Remarks(None)
+        page = Page.of(1, as_seen(tidy(text), remarks, None))
+        digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()
+        return cls(None, digest, "text", [page], remarks=remarks.findings)
+
+    @property
+    def findings(self) -> list[Finding]:
+        """What was left out or could not be read, here and in the attachments.
+
+        Scans and a long PDF's later pages count once they have been read, so ask after reading.
+        """
+        pages = self.pages.looked_at() if isinstance(self.pages, LazyPages) else self.pages
+        unread = [self.unread(page) for page in pages if page.problem]
+        return [*self.remarks, *unread, *(finding for part in self.attachments for finding in part.findings)]
+
+    def unread(self, page: Page) -> Finding:
+        evidence = self.evidence(page, 0, 0)
+        return Finding(severity="warning", code="documents.unread_page", message=page.problem or "", evidence=evidence)
 
     def walk(self) -> Iterator["Document"]:
         """This document, then its attachments at any depth."""

@@ -1,7 +1,9 @@
 """Words with boxes, from a PDF or from OCR, to text in reading order with tables as tab-separated lines."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
@@ -56,10 +58,25 @@ Row = list[Run | None]
 
 @dataclass(frozen=True)
 class Layout:
-    """`places` holds each word with its offset in `text`."""
+    """`places` holds each word with its offset in `text`. `confidence` is the share that OCR was sure of."""
 
     text: str
     places: list[tuple[int, Word]]
+    confidence: float = 1
+
+    def reworded(self, text: str) -> "Layout":
+        """The same page once some words have been changed or taken out."""
+        if text == self.text:
+            return self
+        old = [(piece, word) for _, word in self.places for piece in word.text.split()]
+        new = list(re.finditer(r"\S+", text))
+        matcher = SequenceMatcher(None, [piece for piece, _ in old], [piece[0] for piece in new], autojunk=False)
+        places = [
+            (piece.start(), word._replace(text=piece[0]))
+            for _, start, end, new_start, new_end in matcher.get_opcodes()
+            for (_, word), piece in zip(old[start:end], new[new_start:new_end], strict=False)
+        ]
+        return Layout(text, places)
 
 
 def runs_of(words: list[Word]) -> list[Run]:

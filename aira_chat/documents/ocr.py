@@ -4,6 +4,7 @@ import hashlib
 import math
 import threading
 from collections import OrderedDict
+from dataclasses import replace
 from functools import cache
 from statistics import median
 from typing import TYPE_CHECKING, Any
@@ -78,8 +79,8 @@ def _read_upright(image: "Image") -> tuple[int, Layout]:
     if confidence < 0.5 and image.getextrema()[0] != (255, 255):
         flipped, flipped_confidence = _lines(image.rotate(turn + 180, expand=True))
         if flipped_confidence > confidence:
-            turn, lines = turn + 180, flipped
-    return turn, lay_out(_runs(lines))
+            turn, lines, confidence = turn + 180, flipped, flipped_confidence
+    return turn, replace(lay_out(_runs(lines)), confidence=confidence)
 
 
 def _runs(lines: list[tuple[str, Corners]]) -> list[Run]:

@@ -6,17 +6,21 @@ from aira_chat import limits
 from aira_chat.documents.document import LazyPages, Page
 from aira_chat.documents.layout import Layout
 from aira_chat.documents.ocr import recognise
+from aira_chat.documents.seen import as_seen
+from aira_chat.documents.source import Source
 from aira_chat.errors import Unreadable
 from aira_chat.messages import say
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+_LEGIBLE = 0.6  # the share of a page that OCR must be sure of
+
 
 class PicturedPages(LazyPages):
-    def __init__(self, name: str, count: int) -> None:
+    def __init__(self, source: Source, count: int) -> None:
         super().__init__(count)
-        self.name = name
+        self.name, self.remarks = source.name, source.remarks
         self._scans = 0
 
     def picture(self, index: int) -> "Image":
@@ -40,16 +44,18 @@ class PicturedPages(LazyPages):
         number = index + 1
         self._scans += 1
         if self._scans > limits.OCR_PAGES:
-            problem = say("documents.too_many_scans", file=self.name, page=number, limit=limits.OCR_PAGES)
-            return Page.of(number, fallback, ocr=True, problem=problem)
+            cause = say("documents.too_many_scans", file=self.name, page=number, limit=limits.OCR_PAGES)
+            return Page.of(number, fallback, ocr=True, problem=cause)
         try:
             picture = self.picture(index)
-            text = recognise(picture, self.name, number)[1].text
+            layout = recognise(picture, self.name, number)[1]
         except Unreadable as error:
             return Page.of(number, fallback, ocr=True, problem=str(error))
-        if not text and not _is_blank(picture):
+        if not layout.text and not _is_blank(picture):
             return Page(number, "", ocr=True, problem=say("documents.illegible", file=self.name, page=number))
-        return Page.of(number, text, ocr=True)
+        is_blurred = layout.text and layout.confidence < _LEGIBLE
+        problem = say("documents.barely_legible", file=self.name, page=number) if is_blurred else None
+        return Page.of(number, as_seen(layout.text, self.remarks, number), ocr=True, problem=problem)
 
 
 def _is_blank(picture: "Image") -> bool:

@@ -16,15 +16,26 @@ _REPLACEMENTS = {
 _ODD = re.compile(
     f"[{''.join(_REPLACEMENTS)}\x00-\x08\x0e-\x1f\x7f\u00ad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\ud800-\udfff]"
 )
+_STRAY = r"[\x80-\xbf\u0152-\u2122]"  # how the later bytes of a UTF-8 letter look when taken for Windows text
+_GARBLED = re.compile(rf"Ã(?!(?<=[A-ZÇ]Ã)(?:\xa0|[”’®™»…–—](?!\w))){_STRAY}|Â[\xa0-\xbf]|[âð]{_STRAY}{{2}}")
 _RULE = re.compile(r"[|+:=\s-]*")
 _PIECE = re.compile(r"\S+(?: {1,2}\S+)*")
 _INDENT = re.compile(r"^(?:\t+|(?:\(?\w{1,3}[.)]|\d[\d.]{0,8}\.\d{1,2}\.|[-•*])\t)(?=[^\t\n]*$)", re.MULTILINE)
 
 
 def clean(text: str) -> str:
-    """NFC, with no invisible characters."""
+    """NFC, with no invisible characters, and with words that were encoded twice mended: "GrÃ£os" is "Grãos"."""
+    if _GARBLED.search(text):
+        text = re.sub(r"[^ \t\r\n;,]+", _mended, text)
     text = _ODD.sub(lambda odd: _REPLACEMENTS.get(odd[0], ""), text.replace("\r\n", "\n"))
     return unicodedata.normalize("NFC", text)
+
+
+def _mended(word: re.Match[str]) -> str:
+    """Word by word, since ftfy would take a sound "IRMÃ" for garbled too when it stands beside a word that is."""
+    from ftfy import fix_encoding
+
+    return fix_encoding(word[0]) if _GARBLED.search(word[0]) else word[0]
 
 
 def cell(text: str) -> str:

@@ -1,45 +1,64 @@
 """A file on its way to becoming a document, and the limits that every format shares."""
 
-import codecs
 import hashlib
 import io
 import re
 import zipfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePath
 from xml.etree.ElementTree import Element, fromstring
 
 from aira_chat import limits
 from aira_chat.documents.document import Document, Page
+from aira_chat.documents.seen import Remarks, as_seen
 from aira_chat.errors import Unreadable
 from aira_chat.messages import number, say
 
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+_WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_NARROW = ["utf_8", "cp1252", "latin_1", "cp850", "mac_roman"]
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
-_TWICE_ENCODED = re.compile("Ã[\xa0-\xbf‡ƒ‰•“š]|Â[ºª°]")
-_PORTUGUESE = re.compile("[a-z][áâãçéêíóôõú]|[A-Z][ÁÂÃÇÉÊÍÓÔÕÚ][A-Z]|[nN0-9][ºª]")
+_NOT_PORTUGUESE = re.compile(
+    r"[^\0-\x7fáàâãçéêíóôõúÁÀÂÃÇÉÊÍÓÔÕÚºª°§–—“”‘’€•\xa0]|[a-z][À-Ú]|[A-Z][à-ú][A-Z]|\w[–—“”‘’§•]\w|Ç[^ÃÕAOU]"
+)
+
+
+@dataclass
+class Unpacked:
+    """What has been taken out of one file so far, at any depth."""
+
+    files: int = 0
+    bytes: int = 0
 
 
 @dataclass
 class Source:
     name: str
     data: bytes
+    depth: int = 0  # how many e-mails or archives it lies inside
+    unpacked: Unpacked = field(default_factory=Unpacked)
     xml_bytes: int = 0  # parsed so far
 
     @property
     def suffix(self) -> str:
         return PurePath(self.name).suffix.lower()
 
+    @cached_property
+    def id(self) -> str:
+        return hashlib.sha256(self.data).hexdigest()
+
+    @cached_property
+    def remarks(self) -> Remarks:
+        return Remarks(self.name, self.id)
+
+    def page(self, number: int, text: str) -> Page:
+        """A page of what a person sees in the marked text. The rest is remarked on."""
+        return Page.of(number, as_seen(text, self.remarks, number))
+
     def document(self, format: str, pages: Sequence[Page]) -> Document:
         self.within(len(pages), limits.PAGES, "documents.too_many_pages")
-        return Document(self.name, hashlib.sha256(self.data).hexdigest(), format, pages)
+        return Document(self.name, self.id, format, pages, remarks=self.remarks.findings)
 
     def refusal(self, key: str, **values: object) -> Unreadable:
         return Unreadable(say(key, file=self.name, **values))
@@ -51,11 +70,11 @@ class Source:
     @cached_property
     def text(self) -> str:
         """Empty when the bytes are not text."""
-        sample = decoded(self.data[:4096])
-        if len(_CONTROL.findall(sample.rstrip("\0"))) > len(sample) // 100:
+        text = decoded(self.data[: limits.TEXT_BYTES + 2])
+        if len(_CONTROL.findall(text[:4096].rstrip("\0"))) > len(text[:4096]) // 100:
             return ""
         self.within(len(self.data), limits.TEXT_BYTES, "documents.text_too_large")
-        return decoded(self.data)
+        return text
 
     @cached_property
     def archive(self) -> zipfile.ZipFile:
@@ -88,40 +107,18 @@ class Source:
 
 
 def decoded(data: bytes) -> str:
-    """Text in the encodings that Brazilian offices use: UTF-8, UTF-16, Windows, DOS and old Mac."""
-    for mark, encoding in _MARKS.items():
-        if data.startswith(mark):
-            return data.decode(encoding, "replace")
-    for zeros, encoding in ((data[1:400:2], "utf-16-le"), (data[:400:2], "utf-16-be")):
-        if zeros.count(0) > 0.8 * len(zeros) > 0:
-            return data.decode(encoding, "replace")
-    try:
-        return _unmangled(data.decode("utf-8-sig"))
-    except UnicodeDecodeError:
-        pass
-    lenient = data.decode("utf-8-sig", "replace")
-    if _PORTUGUESE.search(lenient):  # UTF-8 with lines pasted from elsewhere
-        return "".join(_line(line) for line in data.removeprefix(codecs.BOM_UTF8).splitlines(keepends=True))
-    encodings = ("cp1252", "cp850", "mac-roman")
-    best = max(encodings, key=lambda name: len(_PORTUGUESE.findall(data[:100_000].decode(name, "replace"))))
-    return data.decode(best, "replace")
+    """Text in the encodings that Brazilian offices use; empty when it is in none.
+
+    The library cannot tell Windows, DOS and Mac text apart, so the least odd of its readings is taken.
+    """
+    from charset_normalizer import from_bytes
+
+    encodings = _WIDE if b"\0" in data[:8] else _NARROW
+    readings = from_bytes(data, cp_isolation=encodings, threshold=10, preemptive_behaviour=False)
+    usual_first = sorted(readings, key=lambda text: min(map(encodings.index, text.could_be_from_charset)))
+    best = min(usual_first, key=lambda text: (text.encoding != "utf_8", _oddness(str(text))), default="")
+    return str(best).removeprefix("ï»¿")
 
 
-def _line(data: bytes) -> str:
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
-
-
-def _unmangled(text: str) -> str:
-    """Undoes UTF-8 that was read as Windows text and saved again, as in "SÃ£o Paulo"."""
-    if not _TWICE_ENCODED.search(text):
-        return text
-    try:
-        return text.translate(_WINDOWS_BYTES).encode("latin-1").decode()
-    except UnicodeError:
-        return text
-
-
-_WINDOWS_BYTES = {ord(char): code for code in range(0x80, 0xA0) if (char := bytes([code]).decode("cp1252", "ignore"))}
+def _oddness(text: str) -> int:
+    return len(_NOT_PORTUGUESE.findall(text, 0, 200_000))

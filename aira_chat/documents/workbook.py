@@ -17,10 +17,12 @@ from functools import lru_cache
 from xml.etree.ElementTree import Element, ParseError, fromstring, iterparse
 
 from aira_chat import limits
+from aira_chat.documents.seen import Look, marked
 from aira_chat.errors import Unreadable
 from aira_chat.messages import number, say
 from aira_chat.schemas.workbook import (
     DAY_ZERO,
+    LAST_COLUMN,
     Area,
     Cell,
     NamedTable,
@@ -34,6 +36,7 @@ from aira_chat.schemas.workbook import (
 
 _ENCRYPTED = b"\xd0\xcf\x11\xe0"  # a protected workbook is wrapped in the old binary container
 _TAGS_PER_CELL = 7
+_ON = ("1", "true")
 _BUILT_IN_FORMATS = {1: "0", 2: "0.00", 3: "#,##0", 4: "#,##0.00", 9: "0%", 10: "0.00%", 49: "@"}
 _BUILT_IN_FORMATS |= dict.fromkeys((14, 15, 16, 17, 22), "dd/mm/yyyy") | dict.fromkeys((18, 19, 20, 21, 46), "h:mm")
 _BUILT_IN_FORMATS |= dict.fromkeys((5, 6, 7, 8, 42, 44), "¤#,##0.00")  # in the currency of whoever opens the file
@@ -58,7 +61,8 @@ class _Loader:
         self.cells_left: float = limits.CELLS
         self.tags_left = limits.CELLS * _TAGS_PER_CELL
         self.strings: list[str] = []
-        self.formats: list[str] = []
+        self.styled: dict[int, str] = {}
+        self.formats: list[tuple[str, bool]] = []
         self.day_zero = DAY_ZERO
 
     def workbook(self) -> Workbook:
@@ -68,7 +72,9 @@ class _Loader:
             self.day_zero = datetime(1904, 1, 1)
         for kind, target in links.values():
             if kind == "sharedStrings":
-                self.strings = [_text(item) for item in fromstring(self.part(target))]
+                items = fromstring(self.part(target))
+                self.strings = [_text(item) for item in items]
+                self.styled = {index: text for index, item in enumerate(items) if (text := _styled(item))}
             elif kind == "styles":
                 self.formats = _formats(fromstring(self.part(target)))
         book = Workbook([self.sheet(entry, links) for entry in root.iterfind("{*}sheets/{*}sheet")])
@@ -118,14 +124,27 @@ class _Loader:
             if tag == "row":
                 row = int(element.get("r", row + 1))
                 self.read_row(sheet, element, row, formulas)
+                if element.get("hidden") in _ON or element.get("ht") == "0":
+                    sheet.hidden_rows.add(row)
                 element.clear()
+            elif tag == "col" and (element.get("hidden") in _ON or element.get("width") == "0"):
+                last = min(int(element.attrib["max"]), LAST_COLUMN)
+                sheet.hidden_columns.update(range(int(element.attrib["min"]), last + 1))
+            elif tag == "autoFilter":
+                sheet.filtered += _filtered(element)
             elif tag == "mergeCell":
                 sheet.merged.append(_area(element.attrib["ref"]))
             elif tag == "dataValidation" and element.get("type") == "list":
                 sheet.choices += _choices(element)
         self.add_formulas(sheet, formulas)
-        tables = (target for kind, target in self.links(path).values() if kind == "table")
-        sheet.tables = [_table(fromstring(self.part(target))) for target in tables]
+        for kind, target in self.links(path).values():
+            if kind == "table":
+                table = fromstring(self.part(target))
+                sheet.tables.append(_table(table))
+                sheet.filtered += [area for each in table.iterfind("{*}autoFilter") for area in _filtered(each)]
+            elif kind == "comments":  # a threaded comment is saved as one of these too
+                for comment in fromstring(self.part(target)).iterfind("{*}commentList/{*}comment"):
+                    sheet.comments[position_of(comment.attrib["ref"])] = " ".join(map(_text, comment))
         return sheet
 
     def read_row(self, sheet: Sheet, cells: Element, row: int, formulas: dict[Position, Element]) -> None:
@@ -135,17 +154,19 @@ class _Loader:
             if not len(cell):
                 continue
             style = int(cell.get("s", 0))
-            number_format = self.formats[style] if style < len(self.formats) else "General"
+            number_format, struck = self.formats[style] if style < len(self.formats) else ("General", False)
             value: Value = None
+            styled = None
             for child in cell:
                 if child.tag.endswith("}f"):
                     formulas[row, column] = child
                 elif child.tag.endswith("}is"):
-                    value = _text(child) or None
+                    value, styled = _text(child) or None, _styled(child)
                 elif child.text:
                     value = self.value(child.text, cell.get("t", "n"), number_format)
+                    styled = self.styled.get(int(child.text)) if cell.get("t") == "s" else None
             if value is not None or (row, column) in formulas:
-                sheet.cells[row, column] = Cell(value, None, number_format)
+                sheet.cells[row, column] = Cell(value, None, number_format, None, struck, styled)
 
     def value(self, text: str, kind: str, number_format: str) -> Value:
         if kind == "s":
@@ -164,7 +185,7 @@ class _Loader:
     def add_formulas(self, sheet: Sheet, formulas: dict[Position, Element]) -> None:
         def put(position: Position, text: str, element: Position | None = None) -> None:
             saved = sheet.cells.get(position, Cell())
-            sheet.cells[position] = Cell(saved.value, f"={text}", saved.number_format, element)
+            sheet.cells[position] = Cell(saved.value, f"={text}", saved.number_format, element, saved.struck)
 
         shared = {f.get("si"): (at, f.text) for at, f in formulas.items() if f.text and f.get("t") == "shared"}
         for (row, column), formula in formulas.items():
@@ -207,10 +228,31 @@ def _text(item: Element) -> str:
     return re.sub("_x(00[0-9A-F]{2})_", lambda code: chr(int(code[1], 16)), text) if "_x" in text else text
 
 
-def _formats(styles: Element) -> list[str]:
+def _look(font: Element | None) -> Look | None:
+    said = {} if font is None else {mark.tag.rpartition("}")[2]: mark.get("val", "1") for mark in font}
+    return "struck" if said.get("strike") in _ON else "raised" if said.get("vertAlign") == "superscript" else None
+
+
+def _styled(item: Element) -> str | None:
+    """Rich text with its struck and raised runs marked; None when it has none."""
+    looks = [(run, _look(run.find("{*}rPr"))) for run in item if run.tag.endswith("}r")]
+    return "".join(marked(_text(run), look) for run, look in looks) if any(look for _, look in looks) else None
+
+
+def _filtered(auto_filter: Element) -> list[Area]:
+    is_active = auto_filter.find("{*}filterColumn") is not None and "ref" in auto_filter.attrib
+    return [_area(auto_filter.attrib["ref"])] if is_active else []
+
+
+def _formats(styles: Element) -> list[tuple[str, bool]]:
+    """Each cell style's number format, and whether it is struck through."""
+    struck = {index for index, font in enumerate(styles.iterfind("{*}fonts/{*}font")) if _look(font) == "struck"}
     own = {int(f.attrib["numFmtId"]): f.attrib["formatCode"] for f in styles.iterfind("{*}numFmts/{*}numFmt")}
     known = _BUILT_IN_FORMATS | own
-    return [known.get(int(style.get("numFmtId", 0)), "General") for style in styles.iterfind("{*}cellXfs/{*}xf")]
+    return [
+        (known.get(int(style.get("numFmtId", 0)), "General"), int(style.get("fontId", 0)) in struck)
+        for style in styles.iterfind("{*}cellXfs/{*}xf")
+    ]
 
 
 def _area(reference: str) -> Area:

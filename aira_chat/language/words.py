@@ -27,6 +27,12 @@ def slug(text: str) -> str:
     return "_".join(words(text))
 
 
+def excerpt(text: str, longest: int = 240) -> str:
+    """On one line, and cut short when it is too long to quote."""
+    text = " ".join(text.split())
+    return text if len(text) <= longest else f"{text[:longest]}…"
+
+
 def blanked(text: str, start: int, end: int, filler: str = " ") -> str:
     """Without that stretch, and with every other offset as it was."""
     return text[:start] + filler * (end - start) + text[end:]

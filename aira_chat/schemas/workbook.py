@@ -20,12 +20,15 @@ class Cell:
     """With a `formula` (in the file's English form, from its "="), `value` is the saved result, if any.
 
     Each cell that an array formula fills holds that formula, and its own place in the result, from 0, in `element`.
+    `styled` is the text of a cell that has struck or raised parts, with those parts marked.
     """
 
     value: Value = None
     formula: str | None = None
     number_format: str = "General"
     element: Position | None = None
+    struck: bool = False
+    styled: str | None = None
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,10 @@ class NamedTable:
 
 @dataclass
 class Sheet:
-    """`choices` holds each drop-down list: where it applies, and the formula that gives its entries."""
+    """`choices` holds each drop-down list: where it applies, and the formula that gives its entries.
+
+    `filtered` is the area under an active filter: a hidden row inside it was filtered out, not hidden by hand.
+    """
 
     name: str
     cells: dict[Position, Cell] = field(default_factory=dict)
@@ -48,6 +54,10 @@ class Sheet:
     names: dict[str, str] = field(default_factory=dict)
     tables: list[NamedTable] = field(default_factory=list)
     choices: list[tuple[Area, str]] = field(default_factory=list)
+    hidden_rows: set[int] = field(default_factory=set)
+    hidden_columns: set[int] = field(default_factory=set)
+    filtered: list[Area] = field(default_factory=list)
+    comments: dict[Position, str] = field(default_factory=dict)
 
 
 @dataclass

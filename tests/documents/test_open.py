@@ -112,7 +112,7 @@ def test_word_is_read_with_changes_accepted_and_controls_open():
     )
     document = open_document("contrato.pdf", docx(body))
     assert (document.format, document.pages[0].text) == ("docx", "Valor: R$ 800\nAlfa Ltda")
-    assert [finding.code for finding in document.findings] == ["documents.tracked_changes"]
+    assert [finding.code for finding in document.findings] == ["documents.struck", "documents.tracked_changes"]
 
 
 def test_word_tables_with_merged_cells():
@@ -200,7 +200,7 @@ def test_mail_with_attachments_one_of_them_bad():
         ("a.pdf", pdf(["a"], encrypt="senha"), "protegido por senha"),
         ("a.xlsx", b"\xd0\xcf\x11\xe0" + "EncryptedPackage\0".encode("utf-16-le"), "protegido por senha"),
         ("a.doc", b"{\\rtf1 a}", "formato antigo"),
-        ("a.zip", zipped({"a.txt": "a"}), "pasta compactada"),
+        ("a.rar", b"Rar!\x1a\x07\0" + bytes(20), "pasta compactada"),
         ("a.bin", bytes(range(256)), "Não reconheço"),
         ("a.csv", b'a;b;c\n"x;y;z\n1;2;3\n', "linha 2 abre aspas"),
         ("a.csv", b'Clientes\na;b;c\n"x;y;z\n1;2;3\n', "linha 3 abre aspas"),

@@ -1,15 +1,18 @@
 """Photos and scans saved as pictures."""
 
 import io
+import math
 import warnings
 
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, ImageOps
 
 from aira_chat import limits
 from aira_chat.documents.document import Document
 from aira_chat.documents.ocr import LONG_SIDE
 from aira_chat.documents.pictured import PicturedPages
 from aira_chat.documents.source import Source
+
+_STRIP = 64  # rows of the small picture
 
 
 def read_image(source: Source) -> Document:
@@ -32,15 +35,28 @@ def _opened(source: Source, frame: int = 0) -> Image.Image:
 
 class _Frames(PicturedPages):
     def __init__(self, source: Source, count: int) -> None:
-        super().__init__(source.name, count)
+        super().__init__(source, count)
         self._source = source
 
     def picture(self, index: int) -> Image.Image:
         try:
             with _opened(self._source, index) as image:
-                image.draft("RGB", (LONG_SIDE, LONG_SIDE))
-                upright = ImageOps.exif_transpose(image).convert("RGBA")
+                return _shrunk(image)
         except (OSError, ValueError, EOFError, SyntaxError) as error:
             raise self._source.refusal("documents.damaged_page", page=index + 1) from error
-        upright.thumbnail((LONG_SIDE, LONG_SIDE))
-        return Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright).convert("RGB")
+
+
+def _shrunk(image: Image.Image) -> Image.Image:
+    """Upright and on white. A JPEG shrinks as it is decoded; any other is held once, and shrunk a strip at a time."""
+    scale = min(1, LONG_SIDE / max(image.size))
+    image.draft("RGB", (max(1, round(image.width * scale)), max(1, round(image.height * scale))))
+    image.load()
+    factor = max(1, max(image.size) // LONG_SIDE)
+    small = Image.new("RGB", (math.ceil(image.width / factor), math.ceil(image.height / factor)), "white")
+    for top in range(0, small.height, _STRIP):
+        box = (0, top * factor, image.width, min((top + _STRIP) * factor, image.height))
+        strip = image.crop(box).convert("RGBA").reduce(factor)
+        small.paste(strip, (0, top), strip)
+    small.thumbnail((LONG_SIDE, LONG_SIDE))
+    small.getexif()[ExifTags.Base.Orientation] = image.getexif().get(ExifTags.Base.Orientation, 1)
+    return ImageOps.exif_transpose(small)

@@ -8,7 +8,9 @@ from aira_chat.documents.document import Document, Page
 from aira_chat.documents.formats.pdfium import Drawn, Pdf
 from aira_chat.documents.layout import Layout, Run, Word, lay_out, runs_of
 from aira_chat.documents.ocr import LONG_SIDE
+from aira_chat.documents.open import attach
 from aira_chat.documents.pictured import PicturedPages
+from aira_chat.documents.seen import Remarks, as_seen, unmarked
 from aira_chat.documents.source import Source
 from aira_chat.errors import Unreadable
 
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 
 _MARGIN = 0.09  # of the page's height
 _STAMP_WORDS = 80
+_PASTED_PICTURE = (0.12, 0.8)  # of the page: more than a logo, and less than a letterhead
 _PAGE_NUMBER = re.compile(r"(?:p[áa]g(?:ina|e)?|fls?|folha)\.? ?\d{1,4}(?: ?(?:/|de|of) ?\d{1,4})?", re.IGNORECASE)
 _BARE_NUMBER = re.compile(r"-? ?\d{1,4}(?: ?(?:/|de|of) ?\d{1,4})? ?-?")
 _NO_WORD = re.compile(
@@ -29,12 +32,12 @@ def read_pdf(source: Source) -> Document:
     pdf = Pdf(source)
     if not pdf.count:
         raise source.refusal("documents.empty")
-    return source.document("pdf", _Pages(source.name, pdf))
+    return attach(source, source.document("pdf", _Pages(source, pdf)), pdf.attachments())
 
 
 class _Pages(PicturedPages):
-    def __init__(self, name: str, pdf: Pdf) -> None:
-        super().__init__(name, pdf.count)
+    def __init__(self, source: Source, pdf: Pdf) -> None:
+        super().__init__(source, pdf.count)
         self._pdf = pdf
         self._drawn = lru_cache(maxsize=4)(pdf.drawn)
 
@@ -55,9 +58,14 @@ class _Pages(PicturedPages):
             drawn = self._drawn(index)
         except Unreadable as error:
             return Page(index + 1, "", problem=str(error))
-        text = self._layout(index).text
+        text = as_seen(self._layout(index).text, self.remarks, index + 1)
+        self.remarks.add("hidden", " ".join(word.text for word in drawn.unseen), index + 1)
+        for kind, quote in drawn.notes.said:
+            self.remarks.add(kind, quote, index + 1)
         if _needs_ocr(drawn):
             return self.scanned(index, fallback=text)
+        if _PASTED_PICTURE[0] < drawn.pictured < _PASTED_PICTURE[1]:
+            self.remarks.add("picture", "", index + 1)
         return Page.of(index + 1, text, ocr=drawn.scanned)
 
     def picture(self, index: int) -> "Image":
@@ -68,6 +76,7 @@ class _Pages(PicturedPages):
             return super().shown(index)
         picture, scale = self._pdf.picture(index, LONG_SIDE)
         layout = self._layout(index)
+        layout = layout.reworded(as_seen(layout.text, Remarks(self.name), index + 1))
         places = [(offset, Word(word.text, *(edge * scale for edge in word[1:]))) for offset, word in layout.places]
         return picture, Layout(layout.text, places)
 
@@ -132,7 +141,7 @@ def _field_run(name: str, word: Word, body: list[Run]) -> Run:
 
 
 def _needs_ocr(drawn: Drawn) -> bool:
-    texts = [word.text for word in drawn.words]
+    texts = [unmarked(word.text) for word in drawn.words]
     if drawn.fields:
         return False
     if not texts:

@@ -1,11 +1,10 @@
-"""Every call into PDFium, which is not thread-safe: each one holds the same lock, and no handle gets out."""
+"""The way into PDFium, which is not thread-safe: each call holds the same lock, and no handle outlives it."""
 
 import atexit
 import ctypes
-import re
 import threading
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -14,8 +13,10 @@ import pypdfium2
 import pypdfium2.raw as raw
 
 from aira_chat import limits
+from aira_chat.documents.formats.pdf_ink import Ink, Placer, words_of
+from aira_chat.documents.formats.pdf_notes import Annotations, Notes
 from aira_chat.documents.layout import Word
-from aira_chat.documents.plain import cell, clean
+from aira_chat.documents.plain import cell
 from aira_chat.documents.source import Source
 
 if TYPE_CHECKING:
@@ -23,21 +24,21 @@ if TYPE_CHECKING:
 
 _lock = threading.RLock()
 _open: "weakref.WeakSet[Pdf]" = weakref.WeakSet()
-_WORD = re.compile(r"[^\s\x02\ufffe]+[\x02\ufffe]?")  # PDFium marks a hyphen at a line's end with either code
 _TICKS = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
-
-Placer = Callable[[str, float, float, float, float], Word]
 
 
 @dataclass(frozen=True)
 class Drawn:
     """What a page holds. `fields` are filled-in values, each with its name; `pictured` is the share under pictures.
 
-    A `scanned` page is a picture with an unseen text layer, left by another program's OCR.
+    `words` are marked where struck or raised, and `unseen` ones leave no ink. A `scanned` page is a picture with an
+    unseen text layer, left by another program's OCR.
     """
 
     words: list[Word]
+    unseen: list[Word]
     fields: list[tuple[str, Word]]
+    notes: Notes
     height: float
     pictured: float
     objects: int
@@ -58,7 +59,7 @@ def _close_all() -> None:
 
 class Pdf:
     def __init__(self, source: Source) -> None:
-        self._source = source
+        self._source, self._annotations = source, Annotations(source.data)
         with _lock:
             try:
                 self._pdf = pypdfium2.PdfDocument(source.data)
@@ -90,10 +91,18 @@ class Pdf:
             self._source.within(layer.count_chars(), limits.PAGE_CHARACTERS, "documents.page_too_long")
             place = _placer(page)
             width, height = page.get_size()
-            pictured = _pictured_area(page) / max(width * height, 1)
-            objects = raw.FPDFPage_CountObjects(page)
-            scanned = pictured > 0.8 and _text_is_unseen(page)
-            return Drawn(_words(layer, place), list(self._fields(page, place)), height, pictured, objects, scanned)
+            ink = Ink.of(page, place)
+            pictured = ink.pictured / max(width * height, 1)
+            scanned = pictured > 0.8 and ink.text_is_unseen
+            notes = self._annotations.notes(index) if _is_annotated(page) else Notes()
+            strokes = [*ink.strokes, *(place("", *box) for box in notes.strokes)]
+            words, unseen = words_of(page, layer, place, strokes, [] if scanned else ink.doubtful)
+            fields, objects = list(self._fields(page, place)), raw.FPDFPage_CountObjects(page)
+            return Drawn(words, unseen, fields, notes, height, pictured, objects, scanned)
+
+    def attachments(self) -> list[tuple[str, bytes]]:
+        with _lock:
+            return self._annotations.attachments() if self._pdf.count_attachments() else []
 
     def picture(self, index: int, long_side: int) -> tuple["Image", float]:
         """The page in RGB, and its pixels per point."""
@@ -119,7 +128,8 @@ class Pdf:
     def _field(self, note: Any) -> tuple[str, str]:
         kind, form = raw.FPDFAnnot_GetSubtype(note), self._pdf.formenv
         if kind == raw.FPDF_ANNOT_FREETEXT:
-            return "", _string(raw.FPDFAnnot_GetStringValue, note, b"Contents")
+            is_a_comment = raw.FPDFAnnot_HasKey(note, b"CL")  # a callout, with its line
+            return "", "" if is_a_comment else _string(raw.FPDFAnnot_GetStringValue, note, b"Contents")
         if kind != raw.FPDF_ANNOT_WIDGET or not form:
             return "", ""
         if raw.FPDFAnnot_GetFormFieldType(form, note) in _TICKS:
@@ -135,17 +145,14 @@ def _string(function: Any, *arguments: Any) -> str:
     return cell(buffer.raw.decode("utf-16-le", "replace"))
 
 
-def _pictured_area(page: Any) -> float:
-    boxes = [picture.get_bounds() for picture in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE], max_depth=3)]
-    return float(sum((right - left) * (top - bottom) for left, bottom, right, top in boxes))
-
-
-def _text_is_unseen(page: Any) -> bool:
-    """Invisible, or drawn first and covered by the picture. Text over a letterhead's picture is neither."""
-    drawn = list(page.get_objects([raw.FPDF_PAGEOBJ_TEXT, raw.FPDF_PAGEOBJ_IMAGE], max_depth=3))
-    modes = [raw.FPDFTextObj_GetTextRenderMode(each) for each in drawn if each.type == raw.FPDF_PAGEOBJ_TEXT]
-    covered = drawn[-1].type == raw.FPDF_PAGEOBJ_IMAGE and len(drawn) == len(modes) + 1
-    return covered or modes.count(raw.FPDF_TEXTRENDERMODE_INVISIBLE) > len(modes) / 2
+def _is_annotated(page: Any) -> bool:
+    """Whether the page has more than links and form fields, and is so worth a second parser."""
+    kinds = set()
+    for index in range(raw.FPDFPage_GetAnnotCount(page)):
+        note = raw.FPDFPage_GetAnnot(page, index)
+        kinds.add(raw.FPDFAnnot_GetSubtype(note))
+        raw.FPDFPage_CloseAnnot(note)
+    return bool(kinds - {raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_WIDGET})
 
 
 def _placer(page: Any) -> Placer:
@@ -165,19 +172,3 @@ def _placer(page: Any) -> Placer:
         return Word(text, min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
 
     return place
-
-
-def _words(layer: Any, place: Placer) -> list[Word]:
-    count, handle = layer.count_chars(), layer.raw
-    text = layer.get_text_range()
-    if len(text) != count:
-        text = "".join(chr(min(raw.FPDFText_GetUnicode(handle, index), 0x10FFFF)) for index in range(count))
-    first, last = raw.FS_RECTF(), raw.FS_RECTF()
-    words = []
-    for found in _WORD.finditer(text):
-        raw.FPDFText_GetLooseCharBox(handle, found.start(), first)
-        raw.FPDFText_GetLooseCharBox(handle, found.end() - 1, last)
-        if written := clean(found[0].replace("\x02", "-").replace("\ufffe", "-")):
-            left, right = min(first.left, last.left), max(first.right, last.right)
-            words.append(place(written, left, max(first.top, last.top), right, min(first.bottom, last.bottom)))
-    return words

@@ -3,20 +3,23 @@
 import csv
 import io
 import re
-from collections import Counter
-from itertools import islice
+from contextlib import suppress
 
 from aira_chat import limits
-from aira_chat.documents.document import Document, Page
+from aira_chat.documents.document import Document
 from aira_chat.documents.formats.grid import sheet_page
 from aira_chat.documents.plain import tidy
+from aira_chat.documents.seen import marked
 from aira_chat.documents.source import Source
 
-_DELIMITERS = ";\t,|"
+_DELIMITERS = ";\t|,"
+_SAMPLE = 10_000  # characters
 _SAMPLE_ROWS = 50
 _DECLARED = re.compile(r'"?sep=(.)"?[;,]*\r?\n', re.IGNORECASE)
 _HEADING = re.compile(r"[^\W\d][^=:]{0,59}")
-_STRUCK = re.compile(r"~~[^~\n]{1,200}~~")
+_STRUCK = re.compile(r"~~((?:[^~\n]|\n(?!\n)){1,2000})~~|<(?:del|s|strike)>([^<]{1,2000})</(?:del|s|strike)>")
+_RAISED = re.compile(r"<sup>([^<]{1,20})</sup>|\[\^(\d{1,3})\]:?")
+_COMMENT = re.compile(r"<!--((?s:.){0,2000}?)-->")
 _BOLD = re.compile(r"\*\*(?=\S)([^*\n]{1,300})\*\*")
 _AS_TEXT = re.compile(r'="([^"]*)"|\'([\d=+@-].*)')  # how exports keep Excel from taking a cell for a number
 
@@ -28,9 +31,13 @@ def read_text(source: Source) -> Document:
         return _read_csv(source, text[declared.end() :], declared[1])
     if delimiter := delimiter_of(text, expected=source.suffix in (".csv", ".tsv")):
         return _read_csv(source, text, delimiter)
-    texts = _BOLD.sub(r"\1", _STRUCK.sub("", text)).rstrip("\f\r\n").split("\f")
+    for comment in _COMMENT.findall(text):
+        source.remarks.add("comment", comment, None)
+    text = _STRUCK.sub(lambda struck: marked(struck[1] or struck[2], "struck"), _COMMENT.sub("", text))
+    text = _RAISED.sub(lambda raised: marked(raised[1] or f"({raised[2]})", "raised"), text)
+    texts = _BOLD.sub(r"\1", text).rstrip("\f\r\n").split("\f")
     source.within(len(texts), limits.PAGES, "documents.too_many_pages")
-    return source.document("text", [Page.of(number, tidy(text)) for number, text in enumerate(texts, 1)])
+    return source.document("text", [source.page(number, tidy(text)) for number, text in enumerate(texts, 1)])
 
 
 def split_rows(text: str, delimiter: str) -> list[list[str]]:
@@ -39,24 +46,21 @@ def split_rows(text: str, delimiter: str) -> list[list[str]]:
 
 def delimiter_of(text: str, *, expected: bool) -> str | None:
     """What splits the text into a table. Unless a table is `expected`, it must be one beyond doubt."""
-    scores = {}
-    for delimiter in _DELIMITERS:
-        try:
-            lines = csv.reader(io.StringIO(text[:100_000], newline=""), delimiter=delimiter, skipinitialspace=True)
-            rows = list(islice((row for row in lines if "".join(row).strip()), _SAMPLE_ROWS))
-        except csv.Error:
-            continue
-        widths = Counter(len(row) for row in rows if len(row) > 1)
-        if widths:
-            width, count = max(widths.items(), key=lambda item: item[::-1])
-            if expected or _is_plainly_a_table(rows, width, delimiter, text):
-                # Decimal commas split every row but the heading, so a tie goes to the earlier delimiter.
-                scores[delimiter] = sum(widths.values()) + count
-    return max(scores, key=lambda delimiter: scores[delimiter], default=None)
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(_DELIMITERS)  # decimal commas split rows too, so they come last
+    lines = [line for line in text[:_SAMPLE].splitlines()[:_SAMPLE_ROWS] if set(line) & set(_DELIMITERS)]
+    for title_rows in range(len(lines) if expected else min(len(lines), 4)):
+        with suppress(csv.Error):
+            delimiter = sniffer.sniff("\n".join(lines[title_rows:]), _DELIMITERS).delimiter
+            return delimiter if expected or _is_plainly_a_table(text, delimiter) else None
+    return None
 
 
-def _is_plainly_a_table(rows: list[list[str]], width: int, delimiter: str, text: str) -> bool:
+def _is_plainly_a_table(text: str, delimiter: str) -> bool:
     """Tabs and pipes are left to the page's own tables, which keep the sentences around them."""
+    rows = [row for row in split_rows(text[:100_000], delimiter) if "".join(row).strip()][:_SAMPLE_ROWS]
+    if (width := len(rows[-1]) if rows else 0) < 2:
+        return False
     start = next(index for index, row in enumerate(rows) if len(row) == width)
     heading, body = rows[start], rows[start + 1 :]
     if delimiter in "\t|" or start > 3 or not body or any(len(row) != width for row in body):

@@ -32,6 +32,7 @@ class Reading(Schema):
 
 def customers_in(document: Document, reader: Reader) -> Reading:
     drafts = reader.customers(document)
+    left_out = document.findings
     sound = [draft for draft in drafts if not draft.refusals]
     doubts = [refusal.message for draft in drafts for refusal in draft.refusals]
     doubts += [asking(question) for draft in sound for question in customer_questions(draft)]
@@ -39,7 +40,7 @@ def customers_in(document: Document, reader: Reader) -> Reading:
         status="question" if doubts else "ready",
         message="\n".join(doubts) or say("read.customers_ready", count=len(sound)),
         customers=[draft.as_json() for draft in sound if draft.evidence],
-        findings=document.findings + [finding for draft in drafts for finding in draft.findings],
+        findings=left_out + [finding for draft in drafts for finding in draft.findings if finding not in left_out],
         checks=drafts[0].checks,
     )
 

@@ -26,14 +26,11 @@ _AT_SIGN = re.compile("@")
 def read_customer(document: Document, own_cnpj: Collection[str] = ()) -> CustomerDraft:
     """`tax_id` is set only when the text leaves no doubt that this party is the customer."""
     readings = [_read(part, own_cnpj) for part in document.walk()]
-    unread = [page for reading in readings for page in reading.pages if page.problem]
+    unread = [each.flow.document.unread(page) for each in readings for page in each.pages if page.problem]
     if unread and not any(page.text.strip() for reading in readings for page in reading.pages):
-        raise Unreadable(unread[0].problem)
+        raise Unreadable(unread[0].message)
     draft = _combined(readings)
-    draft.findings += [
-        Finding(severity="warning", code="documents.unread_page", message=page.problem or "") for page in unread
-    ]
-    draft.findings += checks(draft)
+    draft.findings += [*unread, *checks(draft)]
     return draft
 
 

@@ -64,7 +64,7 @@ class Flow:
     """Running headers and footers are moved to the end, from `margins` on, so that sentences go on across pages."""
 
     def __init__(self, document: Document, excerpts: Sequence[Excerpt]) -> None:
-        self._document, self._pages = document, [page for page, _, _ in excerpts]
+        self.document, self._pages = document, [page for page, _, _ in excerpts]
         self._bases = list(accumulate((len(page.text) + 1 for page in self._pages), initial=0))
         lines: list[Traced] = []
         for (page, start, end), base in zip(excerpts, self._bases, strict=False):
@@ -78,7 +78,7 @@ class Flow:
         first, last = self._origins[start], self._origins[max(start, end - 1)]
         index = bisect_right(self._bases, first) - 1
         page, base = self._pages[index], self._bases[index]
-        return self._document.evidence(page, first - base, min(max(first, last) + 1 - base, len(page.text)))
+        return self.document.evidence(page, first - base, min(max(first, last) + 1 - base, len(page.text)))
 
 
 def _unmarked(traced: Traced) -> Traced:
