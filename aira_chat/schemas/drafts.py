@@ -57,7 +57,7 @@ class Draft(Schema):
                 edit.write_into(data)
             except (LookupError, ValueError, TypeError):
                 raise _refused(edit.path, edit.value, say("common.no_such_field")) from None
-            if edit.path and not edit.path.startswith("questions."):  # closing a question is no value
+            if edit.path and not edit.path.startswith(("questions.", "findings.")):  # neither is a value
                 data["evidence"] = _marks_after(edit, data.get("evidence", {}))
                 asked = data.get("questions", [])
                 data["questions"] = [q for q in asked if not (q["path"] and overlaps(q["path"], edit.path))]

@@ -12,8 +12,8 @@ from aira_chat.schemas.fields import Schema
 class Edit(Schema):
     """Sets one value of a draft by its dotted path, such as `charges.0.tiers.1.unit_price`.
 
-    In a list, the index one past the end appends, and a null value removes the item. The empty path
-    replaces the whole draft.
+    In a list, the index one past the end appends, and a null value removes the item. The index `-`
+    appends an item that the list lacks, whatever its length by then. The empty path replaces the whole draft.
     """
 
     path: str
@@ -31,12 +31,19 @@ class Edit(Schema):
             holder = holder[int(part)] if isinstance(holder, list) else holder[part]
         if not isinstance(holder, list):
             holder[last] = self.value
+        elif last == "-":
+            holder += [self.value] * (self.value not in holder)
         elif self.value is None:
             del holder[int(last)]
         elif int(last) == len(holder):
             holder.append(self.value)
         else:
             holder[int(last)] = self.value
+
+
+def dismissals(*passages: Evidence | None) -> list[Edit]:
+    """The edits that keep each passage on the draft as not applied."""
+    return [Edit(path="findings.-", value=Finding.dismissed(at).model_dump(mode="json")) for at in passages if at]
 
 
 class Option(Schema):
@@ -46,6 +53,12 @@ class Option(Schema):
     detail: str = ""
     words: list[str] = []
     edits: list[Edit] = []
+
+    @classmethod
+    def dismissing(cls, *passages: Evidence) -> Self:
+        """Goes on without the passages, which stay listed."""
+        words = say("review.leave_out_words").split(", ")
+        return cls(label=say("review.leave_out"), words=words, edits=dismissals(*passages))
 
 
 class Question(Schema):

@@ -52,3 +52,8 @@ class Finding(Schema):
         **values: object,
     ) -> Self:
         return cls(severity=severity, code=key, message=say(key, **values), cost=cost, evidence=evidence)
+
+    @classmethod
+    def dismissed(cls, passage: Evidence) -> Self:
+        """A passage that was left out of the record. A proposal lists it as not applied."""
+        return cls.of("warning", "review.dismissed", evidence=passage, quote=" ".join(passage.quote.split()))
