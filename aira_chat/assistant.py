@@ -14,11 +14,11 @@ from langsmith import tracing_context
 from pydantic import JsonValue
 
 from aira_chat import limits, progress
+from aira_chat.context import Context, local_actor
 from aira_chat.documents.open import open_document
 from aira_chat.errors import AiraError, Unreadable
 from aira_chat.language.words import storable
 from aira_chat.messages import Language, say, speaking
-from aira_chat.office import Office, local_actor
 from aira_chat.readers.intake.read import asking
 from aira_chat.reading import file_bytes
 from aira_chat.schemas.edits import Changes, Edit, Question
@@ -26,11 +26,11 @@ from aira_chat.schemas.evidence import Evidence
 from aira_chat.schemas.fields import Schema
 from aira_chat.schemas.proposal import FileRef, Outcome, Proposal
 from aira_chat.settings import Settings, load_settings
+from aira_chat.store.measures import measure, measuring
 from aira_chat.subgraphs.task import RowChange
 from aira_chat.supervisor.checkpoints import open_checkpointer
 from aira_chat.supervisor.factory import assemble
 from aira_chat.supervisor.graph import build_graph
-from aira_chat.supervisor.measures import measure, measuring
 from aira_chat.supervisor.replies import proposal_text, reminder
 from aira_chat.supervisor.state import Conversation, Turn, as_json, config_of
 
@@ -59,7 +59,7 @@ class Assistant:
     def __init__(self, settings: Settings | None = None) -> None:
         self._settings = settings or load_settings()
         with ExitStack() as resources, speaking(self._settings.language):
-            self._parts = assemble(resources.enter_context(Office(self._settings)))
+            self._parts = assemble(resources.enter_context(Context(self._settings)))
             self._store = self._parts.store
             self._checkpointer = open_checkpointer(self._settings, self._store, resources)
             self._graph = build_graph(self._parts, self._checkpointer)

@@ -3,14 +3,15 @@
 from collections.abc import Mapping
 from datetime import date
 from decimal import Decimal
+from fractions import Fraction
 
-from aira_chat.language.brazil import format_cep, format_cnpj
-from aira_chat.messages import day, listed, money, number, say
+from aira_chat.language.brazil import format_cep, format_tax_id, labelled_tax_id
+from aira_chat.messages import day, listed, money, month, number, say
 from aira_chat.pricing.metric_words import counts_money
 from aira_chat.pricing.rating import rate, to_cents
 from aira_chat.pricing.typical import typical_usages
 from aira_chat.schemas.drafts import Check, CustomerDraft, field_label
-from aira_chat.schemas.records import Charge, Contract, Customer, Limit, Plan, Record, Tier
+from aira_chat.schemas.records import Charge, Contract, Credit, Customer, Extra, Limit, OneOffCharge, Plan, Record, Tier
 
 _MOST_TIERS_SHOWN = 12
 
@@ -20,11 +21,26 @@ def describe(record: Record | CustomerDraft) -> str:
         return "\n".join([f"“{record.name}”", *indented(plan_lines(record))])
     if isinstance(record, Contract):
         return say("describe.contract", plan=record.plan, terms=contract_terms(record))
+    if isinstance(record, Extra):
+        return _extra_text(record)
     draft = CustomerDraft.of(record) if isinstance(record, Customer) else record
     place = "/".join(filter(None, (draft.city, draft.state)))
     cep = draft.zip_code and f"CEP {format_cep(draft.zip_code)}"
+    if draft.country != "BR":
+        cep = " ".join(filter(None, (draft.zip_code, draft.country)))
     address = ", ".join(filter(None, (draft.street, draft.number, draft.complement, draft.neighborhood, place, cep)))
     return "\n".join([customer_title(draft), *indented([line for line in (address, ", ".join(draft.emails)) if line])])
+
+
+def _extra_text(extra: Extra) -> str:
+    amount = money(extra.amount, extra.currency)
+    if isinstance(extra, OneOffCharge):
+        return say("describe.charge", description=extra.description, amount=amount, month=month(extra.month))
+    if isinstance(extra, Credit):
+        until = say("describe.until", end=day(extra.expires)) if extra.expires else say("describe.never_expires")
+        price = money(extra.price, extra.currency)
+        return say("describe.credit", amount=amount, price=price, start=day(extra.start_date), until=until)
+    return say("describe.commitment", amount=amount, start=day(extra.start_date), end=day(extra.end_date))
 
 
 def indented(lines: list[str]) -> list[str]:
@@ -32,7 +48,7 @@ def indented(lines: list[str]) -> list[str]:
 
 
 def customer_title(customer: Customer | CustomerDraft) -> str:
-    return ", ".join(filter(None, (customer.legal_name, customer.tax_id and f"CNPJ {format_cnpj(customer.tax_id)}")))
+    return ", ".join(filter(None, (customer.legal_name, customer.tax_id and labelled_tax_id(customer.tax_id))))
 
 
 def contract_terms(contract: Contract) -> str:
@@ -45,6 +61,11 @@ def contract_terms(contract: Contract) -> str:
         contract.due_day and say("describe.due_day", day=contract.due_day),
         contract.due_days is not None and say("describe.due_days", days=contract.due_days),
         contract.adjustment_index and say("describe.index", index=contract.adjustment_index),
+        contract.paused and field_label("paused"),
+        contract.in_advance and field_label("in_advance"),
+        contract.billed_to and f"{field_label('billed_to')} {labelled_tax_id(contract.billed_to)}",
+        contract.purchase_order and f"{field_label('purchase_order')} {contract.purchase_order}",
+        contract.lock_in_until and f"{field_label('lock_in_until')} {day(contract.lock_in_until)}",
     ]
     return ", ".join(part for part in parts if part)
 
@@ -119,18 +140,27 @@ def usage_text(usage: Mapping[str, Decimal]) -> str:
     return listed(f"{number(quantity)} {metric}" for metric, quantity in usage.items()) or say("describe.any_usage")
 
 
-def invoice_rows(plan: Plan, usage: Mapping[str, Decimal]) -> list[tuple[str, Decimal]]:
-    """Each line of one period's invoice, with its amount. The last is the total."""
+def rated_lines(plan: Plan, usage: Mapping[str, Decimal]) -> list[tuple[str, Fraction]]:
+    """Each line of one period's invoice, with its exact amount."""
     invoice = rate(plan, usage)
-    rows = [(field_label("fixed_fee").capitalize(), to_cents(invoice.fixed_fee))] if plan.fixed_fee else []
+    rows = [(field_label("fixed_fee").capitalize(), invoice.fixed_fee)] if plan.fixed_fee else []
     charges = {id(tier): charge for charge in plan.charges for tier in charge.tiers}
     for line in invoice.tiers:
         price = tier_price(charges[id(line.tier)], line.tier, plan.currency)
-        rows.append((f"{line.metric}: {number(line.units)} ({price})", to_cents(line.amount)))
+        rows.append((f"{line.metric}: {number(line.units)} ({price})", line.amount))
     for clamp in invoice.limits:
         key = "describe.to_minimum" if clamp.amount > 0 else "describe.to_maximum"
-        rows.append((say(key, scope=scope_of(clamp.limit, plan)), to_cents(clamp.amount)))
-    return [*rows, (say("describe.total"), invoice.total)]
+        rows.append((say(key, scope=scope_of(clamp.limit, plan)), clamp.amount))
+    return rows
+
+
+def invoice_rows(plan: Plan, usage: Mapping[str, Decimal]) -> list[tuple[str, Decimal]]:
+    """The lines to the cent, then the total. The total is rounded once, so the odd cent gets a line of its own."""
+    exact = rated_lines(plan, usage)
+    rows, total = [(label, to_cents(amount)) for label, amount in exact], rate(plan, usage).total
+    if odd := total - sum(amount for _, amount in rows):
+        rows.append((say("describe.rounding"), odd))
+    return [*rows, (say("describe.total"), total)]
 
 
 def describe_invoice(plan: Plan, usage: Mapping[str, Decimal]) -> str:
@@ -152,15 +182,22 @@ def invoice_changes(before: Plan, after: Plan) -> list[str]:
 def shown_fields(record: Customer | Contract) -> dict[str, str]:
     """Each field's value as the operator would write it; empty where there is none."""
     if isinstance(record, Contract):
-        values = record.model_dump(exclude={"replaces"})
+        values = record.model_dump(exclude={"replaces", "deal"})
     else:
         values = record.model_dump(exclude={"address"}) | record.address.model_dump()
-        values |= {"emails": ", ".join(record.emails), "zip_code": format_cep(record.address.zip_code)}
-    values["tax_id"] = format_cnpj(record.tax_id)
-    return {
-        name: day(value) if isinstance(value, date) else "" if value is None else str(value)
-        for name, value in values.items()
-    }
+        values["emails"] = ", ".join(record.emails)
+        if record.address.country == "BR":
+            values |= {"zip_code": format_cep(values["zip_code"]), "country": None}
+    values["tax_id"] = format_tax_id(record.tax_id)
+    return {name: shown(value) for name, value in values.items()}
+
+
+def shown(value: object) -> str:
+    if isinstance(value, bool):
+        return say("describe.yes") if value else ""
+    if isinstance(value, Decimal):
+        return number(value)
+    return day(value) if isinstance(value, date) else "" if value is None else str(value)
 
 
 def field_changes(before: Customer | Contract, after: Customer | Contract) -> list[str]:

@@ -30,10 +30,10 @@ _CLAUSES_A_PAGE = 8
 
 
 def libreoffice(*arguments: object) -> None:
-    if not (office := shutil.which("soffice")):
+    if not (context := shutil.which("soffice")):
         sys.exit("this bench needs LibreOffice (soffice), with Writer and Calc")
     profile = f"-env:UserInstallation={Path('profile').resolve().as_uri()}"
-    subprocess.run([office, profile, "--headless", *map(str, arguments)], check=True, capture_output=True)
+    subprocess.run([context, profile, "--headless", *map(str, arguments)], check=True, capture_output=True)
 
 
 @cache

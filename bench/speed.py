@@ -85,7 +85,7 @@ def turn() -> Iterator[Result]:
     from langgraph.graph import START, StateGraph
 
     from aira_chat import Assistant, Settings
-    from aira_chat.office import Office
+    from aira_chat.context import Context
     from aira_chat.supervisor.checkpoints import open_checkpointer
     from tests.conversations.chat import CEDRO_TEXT
 
@@ -98,8 +98,8 @@ def turn() -> Iterator[Result]:
 
     with ExitStack() as stack:
         old, young = (stack.enter_context(Assistant(Settings(home=Path(home)))) for home in ("old", "young"))
-        office = stack.enter_context(Office(Settings(home=Path("old"))))
-        checkpointer = open_checkpointer(office.settings, office.store, stack)
+        context = stack.enter_context(Context(Settings(home=Path("old"))))
+        checkpointer = open_checkpointer(context.settings, context.store, stack)
         bare = StateGraph(Bare).add_node("echo", lambda state: state).add_edge(START, "echo").compile(checkpointer)
         echo = partial(bare.invoke, {"text": "oi"}, {"configurable": {"thread_id": "bare"}}, durability="sync")
         for assistant in (old, young):

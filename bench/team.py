@@ -17,8 +17,8 @@ from functools import partial
 from multiprocessing import get_context
 
 from aira_chat import Assistant, Reply, Settings
+from aira_chat.context import Context
 from aira_chat.language.brazil import format_cnpj
-from aira_chat.office import Office
 from tests.api_client.records import tax_id
 from tests.conversations.chat import IPE, IPE_TEXT, contract
 from tests.databases import fresh_postgres
@@ -60,12 +60,12 @@ def replica(settings: Settings, numbers: range) -> list[tuple[list[float], list[
 
 
 def stored_faults(settings: Settings) -> list[str]:
-    with Office(settings) as office:
-        platform = office.platform
+    with Context(settings) as context:
+        platform = context.platform
         numbers = {stored.record.tax_id: stored.record.number for stored in platform.customers().items}
         fees = {stored.record.name: stored.record.fixed_fee for stored in platform.plans().items}
         billed = sorted((stored.record.tax_id, fees[stored.record.plan]) for stored in platform.contracts().items)
-        written = [entry for entry in office.store.audit.entries() if entry["outcome"] == "written"]
+        written = [entry for entry in context.store.audit.entries() if entry["outcome"] == "written"]
     everyone = range(OPERATORS)
     checks = {
         "customers": numbers == {tax_id(number): str(1000 + number) for number in everyone} | {IPE: "900"},

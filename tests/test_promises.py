@@ -10,7 +10,7 @@ from typer.main import get_command
 import aira_chat
 from aira_chat import Assistant, Reading, Reply, Settings
 from aira_chat.cli.commands import app
-from aira_chat.office import Office
+from aira_chat.context import Context
 from tests.conversations.chat import CEDRO, IPE, Chat
 
 RELEASES = sorted(path for path in (Path(__file__).parents[1] / "fixtures" / "releases").iterdir() if path.is_dir())
@@ -60,6 +60,8 @@ def test_the_commands_and_their_flags():
         "chat": "--json --thread",
         "read": "subject files --text --json",
         "quote": "file --usage --plan --json",
+        "invoices": "customer --from --to --usage --json",
+        "report": "--on --json",
         "export": "file workbook --plan",
         "list": "records --json",
         "audit": "--json",
@@ -89,14 +91,14 @@ def test_the_settings():
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 def test_a_released_data_folder_opens_and_its_conversations_go_on(release):
     shutil.copytree(release, Settings().home)
-    with Assistant() as assistant, Office(Settings()) as office:
-        chat = Chat(assistant, office, "signed")
+    with Assistant() as assistant, Context(Settings()) as context:
+        chat = Chat(assistant, context, "signed")
         assert [(c.tax_id, str(c.start_date), chat.bills(c.plan, 600)) for c in chat.contracts] == [
             (CEDRO, "2035-02-01", "1045.00")
         ]
-        assert [entry["kind"] for entry in office.store.audit.entries()] == ["customer", "plan", "contract"]
-        assert [entry["asked"]["files"] for entry in office.store.threads.entries("signed")] == [["contrato.txt"], []]
-        assert len(office.precedents.list()) == 2
+        assert [entry["kind"] for entry in context.store.audit.entries()] == ["customer", "plan", "contract"]
+        assert [entry["asked"]["files"] for entry in context.store.threads.entries("signed")] == [["contrato.txt"], []]
+        assert len(context.precedents.list()) == 2
         assert "IPCA" in chat.elsewhere().say("qual o índice de reajuste da Cedro Alto?").sources[0].quote
 
         waiting = assistant.current("amending", actor="ana").proposal

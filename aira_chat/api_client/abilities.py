@@ -4,12 +4,13 @@ from datetime import date
 
 from aira_chat.api_client.aira_form import check_for_aira
 from aira_chat.api_client.lago_plans import check_for_lago
+from aira_chat.language.brazil import is_cnpj
 from aira_chat.language.words import fold
-from aira_chat.messages import money
+from aira_chat.messages import money, say
 from aira_chat.pricing.falls import falling_totals
 from aira_chat.schemas.evidence import Finding
 from aira_chat.schemas.proposal import Write
-from aira_chat.schemas.records import Contract, Customer, Plan
+from aira_chat.schemas.records import Contract, Customer, Extra, Plan
 
 
 def check_plan(platform_name: str, plan: Plan) -> list[Finding]:
@@ -31,6 +32,10 @@ def check_write(platform_name: str, write: Write) -> list[Finding]:
     before, after = write.before, write.after
     if isinstance(after, Plan):
         return check_plan(platform_name, after) if write.action == "create" else [_error("abilities.plan_fixed")]
+    if platform_name != "sandbox" and (what := _only_on_the_sandbox(write)):
+        return [
+            Finding.of("error", "abilities.not_held", platform=platform_name.title(), what=say(f"abilities.{what}"))
+        ]
     if write.action != "create" and not write.record_id:
         return [_error("abilities.no_record")]
     if write.action == "end" and not (isinstance(after, Contract) and after.end_date):
@@ -39,9 +44,20 @@ def check_write(platform_name: str, write: Write) -> list[Finding]:
         return [_error("abilities.tax_id_fixed")]
     if isinstance(after, Customer):
         return _check_customer(platform_name, write, after)
-    return (
-        _check_subscription(before if isinstance(before, Contract) else None, after) if platform_name == "lago" else []
-    )
+    if platform_name == "lago" and isinstance(after, Contract):
+        return _check_subscription(before if isinstance(before, Contract) else None, after)
+    return []
+
+
+def _only_on_the_sandbox(write: Write) -> str | None:
+    record = write.after
+    if isinstance(record, Extra):
+        return f"a_{record.kind}"
+    if isinstance(record, Customer):
+        return None if is_cnpj(record.tax_id) and record.address.country == "BR" else "no_cnpj"
+    if write.action == "void":
+        return "a_void"
+    return next((name for name in ("billed_to", "in_advance") if getattr(record, name, None)), None)
 
 
 def _error(key: str) -> Finding:

@@ -5,7 +5,7 @@ from itertools import islice
 
 from aira_chat.api_client.aira_form import plan_form
 from aira_chat.api_client.aira_routes import AiraRoutes, body_of, terms_of
-from aira_chat.api_client.common import first_cnpj
+from aira_chat.api_client.common import OUR_OWN_TERMS, first_cnpj
 from aira_chat.api_client.http import segment, understood
 from aira_chat.api_client.platform import Json, Listing, Stored
 from aira_chat.errors import PlatformError
@@ -22,7 +22,7 @@ _NOT_OURS = ("billingEndDay", "billingSettings", "customFields", "rateAdjustment
 
 class AiraPlatform(AiraRoutes):
     name = "aira"
-    unkept = ("renews_on", "adjustment_index", "replaces")
+    unkept = OUR_OWN_TERMS
 
     def find_plan(self, name: str) -> Stored[Plan] | None:
         return next((plan for plan in self.plans().items if plan_key(plan.record.name) == plan_key(name)), None)

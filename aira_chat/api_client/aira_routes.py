@@ -6,12 +6,13 @@ from itertools import islice
 from typing import Any
 
 from pydantic import BaseModel
+from pydantic.alias_generators import to_camel
 
 from aira_chat.api_client.common import Client, customer_draft, first_cnpj, placeholder, search_term
 from aira_chat.api_client.http import Refused, segment, understood
 from aira_chat.api_client.platform import Held, Json, Listing, Stored
 from aira_chat.errors import PlatformError
-from aira_chat.language.brazil import format_cnpj
+from aira_chat.language.brazil import bare_cnpj, format_cnpj, is_cpf
 from aira_chat.language.words import slug
 from aira_chat.messages import say
 from aira_chat.progress import report
@@ -73,6 +74,7 @@ class AiraRoutes(Client):
             return [Payload(method="POST", path="/v1/plans/", body=record.model_dump(mode="json"))]
         if isinstance(record, Customer):
             return [_customer_payload(write, record)]
+        assert isinstance(record, Contract), "`check` refuses the other kinds"
         if write.follows is not None:
             record = record.model_copy(update={"replaces": placeholder("contract")})
         terms = self._terms(record, placeholder("plan"))
@@ -141,6 +143,7 @@ class AiraRoutes(Client):
                 "trade_name": account.get("tradeName"),
                 "emails": account.get("emails") or list(filter(None, [account.get("email")])),
                 **{name: account.get(alias) for name, alias in _ADDRESS.items()},
+                "country": wire.country_code(account.get("country")),
             }
         )
         if customer.get("archivedAt"):
@@ -151,15 +154,14 @@ class AiraRoutes(Client):
         terms, payment = answer["contract"], answer["contract"].get("paymentSettings") or {}
         account, index = _flat(answer.get("paymentAccount") or {}), terms.get("rateAdjustmentIndex")
         contract = {
-            "tax_id": first_cnpj(account.get("taxId"), answer["customer"].get("externalId")),
+            "tax_id": first_cnpj(account.get("taxId"), answer["customer"].get("externalId")) or account.get("taxId"),
             "plan": terms["plans"][0]["name"],
             "start_date": terms["startDate"],
             "end_date": terms.get("endDate"),
             "due_day": payment.get("scheduledPaymentDay"),
             "due_days": payment.get("dueOffsetDays"),
-            "renews_on": terms.get("renewsOn"),
             "adjustment_index": None if index == "none" else index,
-            "replaces": terms.get("replaces"),
+            **{name: value for name in wire.SANDBOX_TERMS if (value := terms.get(to_camel(name)))},
         }
         return Stored(terms["id"], Contract.model_validate(contract))
 
@@ -176,12 +178,13 @@ def terms_of(contract: Contract, plan_id: str) -> wire.Terms:
 
 
 def _customer_payload(write: Write, customer: Customer) -> Payload:
+    at_home = customer.address.country == "BR"
     entity = wire.LegalEntity(
         business_name=customer.legal_name,
-        tax_id_type="cnpj",
-        country="Brasil",
+        tax_id_type="foreign" if not at_home else "cpf" if is_cpf(customer.tax_id) else "cnpj",
+        country="Brasil" if at_home else customer.address.country,
         **customer.model_dump(include={"tax_id", "trade_name", "emails"}),
-        **customer.address.model_dump(),
+        **customer.address.model_dump(exclude={"country"}),
     )
     if write.action == "create":
         new = wire.NewCustomer(external_id=customer.tax_id, name=customer.legal_name, payment_account=entity)
@@ -203,7 +206,7 @@ def _flat(account: Json) -> Json:
 
 
 def _account_of(accounts: list[Json], tax_id: str | None) -> Json | None:
-    return next((account for account in accounts if tax_id and first_cnpj(account.get("taxId")) == tax_id), None)
+    return next((account for account in accounts if tax_id and bare_cnpj(account.get("taxId") or "") == tax_id), None)
 
 
 def _meter(resource: Json) -> Meter:

@@ -10,15 +10,19 @@ from pydantic import ValidationError
 
 from aira_chat.api_client.abilities import check_write
 from aira_chat.api_client.http import LOOPBACK, Api, NotFound
-from aira_chat.api_client.platform import Json, Stored
+from aira_chat.api_client.platform import Json, Listing, Stored
 from aira_chat.errors import PlatformError
 from aira_chat.language.brazil import bare_cnpj, is_cnpj
 from aira_chat.messages import listed
 from aira_chat.schemas.drafts import CustomerDraft, field_label
 from aira_chat.schemas.evidence import Evidence, Finding
 from aira_chat.schemas.proposal import Write
-from aira_chat.schemas.records import Contract, Meter
+from aira_chat.schemas.records import Contract, Extra, Meter, Plan
 from aira_chat.store.store import Store
+
+# What the hosted platforms have no place for, and that changes no invoice.
+OUR_OWN_TERMS = ("renews_on", "adjustment_index", "replaces", "deal", "paused", "purchase_order", "lock_in_until")
+_LINEAGE = ("replaces", "deal", "paused")
 
 
 class Client(ABC):
@@ -36,9 +40,23 @@ class Client(ABC):
     @abstractmethod
     def meters(self) -> list[Meter]: ...
 
+    @abstractmethod
+    def plans(self) -> Listing[Plan]: ...
+
+    def catalogue(self) -> Listing[Plan]:
+        listing = self.plans()
+        return Listing([stored for stored in listing.items if not stored.record.based_on], listing.caveat)
+
+    def extras(self, tax_id: str | None = None) -> Listing[Extra]:
+        return Listing()
+
+    def billed_to(self, tax_id: str) -> list[str]:
+        return []
+
     def check(self, write: Write) -> list[Finding]:
         findings = check_write(self.name, write)
-        if dropped := [field_label(name) for name in self.unkept if getattr(write.after, name, None) is not None]:
+        terms = [name for name in self.unkept if name not in _LINEAGE]
+        if dropped := [field_label(name) for name in terms if getattr(write.after, name, None) is not None]:
             findings.append(
                 Finding.of("warning", "platform.unkept", platform=self.name.title(), fields=listed(dropped))
             )

@@ -81,8 +81,11 @@ class Delivery:
         if not self._platform.can_find(write):
             return self._record(entry, state="unknown") if entry.state == "sending" else entry
         found = target(self._platform, write)
+        if write.action == "void":
+            if not found:
+                return self._record(entry, state="written", record_id=write.record_id, detail="")
         # We saw no such record just before we claimed it, so one that is there now is ours, even if it differs.
-        if found and ((entry.in_doubt and write.action == "create") or not self._differ(write.after, found)):
+        elif found and ((entry.in_doubt and write.action == "create") or not self._differ(write.after, found)):
             answer = {"found": found.record.model_dump(mode="json", exclude={"evidence"}, exclude_defaults=True)}
             return self._record(entry, state="written", record_id=found.id, detail="", answer=answer)
         if not entry.in_doubt:
@@ -118,7 +121,10 @@ class Delivery:
             return entry.model_copy(update={"detail": say("writer.not_read_back", cause=error)})
         if found and found.from_ledger:
             return self._record(entry, read_back="impossible", detail=say("writer.cannot_read_back"))
-        changes = self._differ(entry.write.after, found) if found else [say("writer.not_shown")]
+        if entry.write.action == "void":
+            changes = [say("writer.still_shown")] if found else []
+        else:
+            changes = self._differ(entry.write.after, found) if found else [say("writer.not_shown")]
         if changes := [*changes, *([found.remark] if found and found.remark else [])]:
             return self._record(entry, read_back="different", detail=say("writer.read_back", changes=" ".join(changes)))
         if entry.read_back == "different":

@@ -7,7 +7,7 @@ from itertools import count
 from typing import Any
 
 from aira_chat.api_client import lago_records as records
-from aira_chat.api_client.common import Client, first_cnpj, placeholder, search_term
+from aira_chat.api_client.common import OUR_OWN_TERMS, Client, first_cnpj, placeholder, search_term
 from aira_chat.api_client.http import Api, Refused, segment, understood
 from aira_chat.api_client.lago_plans import AGGREGATIONS, OUR_AGGREGATIONS, from_lago, to_lago
 from aira_chat.api_client.platform import Held, Json, Listing, Stored
@@ -32,7 +32,7 @@ _STATUSES = ("active", "pending", "terminated")  # Unless asked, Lago shows only
 
 class LagoPlatform(Client):
     name = "lago"
-    unkept = ("due_day", "due_days", "renews_on", "adjustment_index", "replaces")
+    unkept = ("due_day", "due_days", *OUR_OWN_TERMS)
 
     def __init__(self, api: Api, store: Store) -> None:
         super().__init__(api, store)
@@ -61,7 +61,7 @@ class LagoPlatform(Client):
     @understood()
     def find_plan(self, name: str) -> Stored[Plan] | None:
         found = self._their_plan(name)
-        return self._plan(found) if found else None
+        return self._with_lineage([self._plan(found)])[0] if found else None
 
     @understood()
     def plans(self) -> Listing[Plan]:
@@ -71,7 +71,9 @@ class LagoPlatform(Client):
                 plans.append(Stored(each["code"], from_lago(each, meters)))
             except Unsupported:
                 left_out.append(each["name"])
-        return Listing(plans, say("platform.lago_plans", names=listed(left_out)) if left_out else None)
+        return Listing(
+            self._with_lineage(plans), say("platform.lago_plans", names=listed(left_out)) if left_out else None
+        )
 
     @understood()
     def contracts(self, tax_id: str | None = None) -> Listing[Contract]:
@@ -126,6 +128,7 @@ class LagoPlatform(Client):
             return _plan_payloads(record, self._metrics)
         if isinstance(record, Customer):
             return [_customer_payload(write, record)]
+        assert isinstance(record, Contract), "`check` refuses the other kinds"
         if write.action == "create":
             return [_new_subscription(record, placeholder("customer"), placeholder("plan"))]
         return [_changed_subscription(write, record, placeholder("status"))]
@@ -183,6 +186,15 @@ class LagoPlatform(Client):
             return Stored(theirs["code"], from_lago(theirs, {meter.code: meter for meter in self.meters()}))
         except Unsupported as error:
             raise Refused(str(error)) from None
+
+    def _with_lineage(self, plans: list[Stored[Plan]]) -> list[Stored[Plan]]:
+        """Lago has no place for the plan that another was made from."""
+        written = self._store.ledger.written(self.address, "plan")
+        for stored in plans:
+            stored.record.based_on = (
+                getattr(written[stored.id].write.after, "based_on", None) if stored.id in written else None
+            )
+        return plans
 
     def _plan_name(self, code: str) -> str:
         found = self._api.find(f"/plans/{segment(code)}")

@@ -6,7 +6,7 @@ from aira_chat.pricing.compare import compare
 from aira_chat.sandbox.wire import plan_key
 from aira_chat.schemas.drafts import CustomerDraft, field_label
 from aira_chat.schemas.proposal import Write
-from aira_chat.schemas.records import Contract, Customer, Plan, Record
+from aira_chat.schemas.records import Contract, Customer, Extra, Plan, Record
 
 
 def natural_key(record: Record | Held) -> str:
@@ -15,6 +15,8 @@ def natural_key(record: Record | Held) -> str:
         return plan_key(record.name)
     if isinstance(record, Contract):
         return f"{record.tax_id} {record.start_date} {plan_key(record.plan)}"
+    if isinstance(record, Extra):
+        return f"{record.tax_id} {record.key}"
     return record.tax_id or ""
 
 
@@ -24,7 +26,11 @@ def twin(platform: Platform, record: Record) -> Stored[Held] | None:
         return platform.find_customer(record.tax_id, record.legal_name)
     if isinstance(record, Plan):
         return platform.find_plan(record.name)
-    contracts = platform.contracts(record.tax_id).items
+    if isinstance(record, Extra):
+        return next((each for each in platform.extras(record.tax_id).items if each.record.key == record.key), None)
+    # Two deals of one customer may each have a phase on the same plan from the same day.
+    deals = (None, record.deal) if record.deal else None
+    contracts = [each for each in platform.contracts(record.tax_id).items if not deals or each.record.deal in deals]
     return next((each for each in contracts if natural_key(each.record) == natural_key(record)), None)
 
 

@@ -7,11 +7,11 @@ from aira_chat.schemas.drafts import CustomerDraft
 from aira_chat.schemas.evidence import Finding
 from aira_chat.schemas.fields import Kind
 from aira_chat.schemas.proposal import Payload, Write
-from aira_chat.schemas.records import Contract, Meter, Plan
+from aira_chat.schemas.records import Contract, Extra, Meter, Plan
 
 R = TypeVar("R", covariant=True)
 Json = dict[str, Any]
-Held = CustomerDraft | Plan | Contract
+Held = CustomerDraft | Plan | Contract | Extra
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,20 @@ class Platform(Protocol):
 
     def plans(self) -> Listing[Plan]: ...
 
+    def catalogue(self) -> Listing[Plan]:
+        """The plans that are on offer: not those made for deals."""
+
     def contracts(self, tax_id: str | None = None) -> Listing[Contract]: ...
+
+    def extras(self, tax_id: str | None = None) -> Listing[Extra]:
+        """One-off charges, credits and commitments."""
+
+    def billed_to(self, tax_id: str) -> list[str]:
+        """The tax ids of the other customers that have a contract which this one pays."""
+
+    @property
+    def unkept(self) -> tuple[str, ...]:
+        """A contract's fields that the platform has no place for, and that only our ledger remembers."""
 
     def meters(self) -> list[Meter]: ...
 
@@ -66,11 +79,11 @@ class Platform(Protocol):
     def diagnose(self) -> list[Finding]:
         """Tries the connection and says what to fix. Never raises."""
 
-    # The rest is for the writer alone.
-
     @property
     def address(self) -> str:
-        """The name and the URL, under which the ledger keeps this platform's writes."""
+        """The name and the URL, under which the ledger and the history keep this platform's writes."""
+
+    # The rest is for the writer alone.
 
     def read(self, kind: Kind, id: str) -> Stored[Held] | None: ...
 

@@ -14,7 +14,7 @@ from aira_chat.messages import number, say
 from aira_chat.progress import report
 from aira_chat.sandbox.wire import plan_key
 from aira_chat.schemas.proposal import Outcome, Proposal, Write
-from aira_chat.schemas.records import Contract, Plan
+from aira_chat.schemas.records import Contract, Extra, Plan
 from aira_chat.store.ledger import Entry
 from aira_chat.store.store import Store
 
@@ -54,7 +54,7 @@ class Writer:
         entries = self._ledger.of_proposal(self._platform.address, proposal.id)
         return [self._outcome(entries[index]) for index in sorted(entries)]
 
-    def overtaken(self, proposal: Proposal) -> bool:
+    def is_stale(self, proposal: Proposal) -> bool:
         """Whether the platform no longer matches what the proposal assumed. Its own writes do not count."""
         changing: set[str | None] = set()
         for index, write in enumerate(proposal.writes):
@@ -165,7 +165,8 @@ def _dependencies(writes: list[Write]) -> list[list[int]]:
     """For each write, the earlier ones that must have succeeded.
 
     A contract waits for its customer and for every plan of that customer's contracts, so that an old
-    contract is not ended when the plan of its successor could not be made.
+    contract is not ended when the plan of its successor could not be made. It also waits for the customer's
+    contract before it: they come in an order in which no day is ever billed twice.
     """
     plans_of: dict[str, set[str]] = defaultdict(set)
     for write in writes:
@@ -177,11 +178,12 @@ def _dependencies(writes: list[Write]) -> list[list[int]]:
         record = write.after
         if isinstance(record, Contract):
             names = [("customer", record.tax_id), *(("plan", name) for name in plans_of[record.tax_id])]
-            earlier = {made.get(name) for name in names} | {write.follows}
-            needs.append(sorted(each for each in earlier if each is not None))
+            names += [("customer", record.billed_to or ""), ("contract", record.tax_id)]
         else:
-            needs.append([])
-            made[write.kind, natural_key(record)] = index
+            names = [("customer", record.tax_id), ("contract", record.tax_id)] if isinstance(record, Extra) else []
+        earlier = {made.get(name) for name in names} | {write.follows}
+        needs.append(sorted(each for each in earlier if each is not None))
+        made[write.kind, record.tax_id if isinstance(record, Contract) else natural_key(record)] = index
     return needs
 
 

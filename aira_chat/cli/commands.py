@@ -1,5 +1,6 @@
 """Names, flags and help of every command."""
 
+from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -95,6 +96,33 @@ def quote(
     from aira_chat.cli.plans import quote
 
     quote(_settings(context), file, [*(usage or []), *context.args], plan, json)
+
+
+@app.command(context_settings={"allow_extra_args": True})
+def invoices(
+    context: typer.Context,
+    customer: Annotated[str, typer.Argument(help="A tax id or a name.")],
+    first: Annotated[str | None, typer.Option("--from", metavar="YYYY-MM", help="This month, unless given.")] = None,
+    last: Annotated[str | None, typer.Option("--to", metavar="YYYY-MM", help="A year of months, unless given.")] = None,
+    usage: Annotated[list[str] | None, typer.Option(metavar="METRIC=QUANTITY", help="In each month.")] = None,
+    json: Json = False,
+) -> None:
+    """What a customer is billed, month by month."""
+    from aira_chat.cli.deals import invoices
+
+    invoices(_settings(context), customer, first, last, [*(usage or []), *context.args], json)
+
+
+@app.command()
+def report(
+    context: typer.Context,
+    on: Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Today, unless given.")] = None,
+    json: Json = False,
+) -> None:
+    """Every deal, with its plan, its status and its MRR."""
+    from aira_chat.cli.deals import report
+
+    report(_settings(context), on.date() if on else None, json)
 
 
 @app.command()

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from aira_chat import progress
 from aira_chat.cli.output import show, show_json, show_progress, tell
+from aira_chat.context import Context, local_actor
 from aira_chat.errors import AiraError
 from aira_chat.messages import say
-from aira_chat.office import Office, local_actor
 from aira_chat.reading import file_bytes
 from aira_chat.settings import Settings
 
@@ -15,10 +15,10 @@ from aira_chat.settings import Settings
 def add_documents(settings: Settings, files: list[Path]) -> bool:
     """One bad file does not stop the others. Tells whether there was none."""
     sound = True
-    with Office(settings) as office, progress.listening(show_progress):
+    with Context(settings) as context, progress.listening(show_progress):
         for file in files:
             try:
-                show(office.add_document(file.name, file_bytes(file), local_actor()).message)
+                show(context.add_document(file.name, file_bytes(file), local_actor()).message)
             except AiraError as error:
                 tell(str(error))
                 sound = False
@@ -26,8 +26,8 @@ def add_documents(settings: Settings, files: list[Path]) -> bool:
 
 
 def list_documents(settings: Settings, as_json: bool) -> None:
-    with Office(settings) as office:
-        for entry in office.archive.list():
+    with Context(settings) as context:
+        for entry in context.archive.list():
             if as_json:
                 show_json({name: getattr(entry, name) for name in ("id", "name", "tax_id", "legal_name", "added_at")})
             else:
@@ -35,25 +35,25 @@ def list_documents(settings: Settings, as_json: bool) -> None:
 
 
 def remove_document(settings: Settings, key: str) -> None:
-    with Office(settings) as office:
-        show(say("cli.removed", name=office.archive.remove(key).name))
+    with Context(settings) as context:
+        show(say("cli.removed", name=context.archive.remove(key).name))
 
 
 def repair_index(settings: Settings) -> None:
-    with Office(settings) as office, progress.listening(show_progress):
-        if notes := office.archive.repair():
+    with Context(settings) as context, progress.listening(show_progress):
+        if notes := context.archive.repair():
             raise AiraError("\n".join(notes))
     show(say("cli.index_agrees"))
 
 
 def list_precedents(settings: Settings, as_json: bool) -> None:
-    with Office(settings) as office:
-        for precedent in office.precedents.list():
+    with Context(settings) as context:
+        for precedent in context.precedents.list():
             source = precedent.file_name or say("common.message")
             show_json(asdict(precedent)) if as_json else show(f"{precedent.id}  {precedent.kind}  {source}")
 
 
 def remove_precedent(settings: Settings, id: int) -> None:
-    with Office(settings) as office:
-        office.precedents.remove(id)
+    with Context(settings) as context:
+        context.precedents.remove(id)
     show(say("cli.removed", name=id))

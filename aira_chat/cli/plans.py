@@ -7,6 +7,7 @@ from pathlib import Path
 import typer
 
 from aira_chat.cli.output import show, show_json, tell
+from aira_chat.deals.prices import metric_of
 from aira_chat.describe import describe_invoice, invoice_rows
 from aira_chat.errors import AiraError
 from aira_chat.language.amounts import parse_amount
@@ -63,15 +64,18 @@ def _the_plan(settings: Settings, file: Path, name: str | None) -> Plan:
 
 
 def _usage(pair: str, plan: Plan) -> tuple[str, Decimal]:
-    name, equals, written = pair.rpartition("=")
-    exact = (charge.metric for charge in plan.charges if slug(name) in (slug(charge.metric), charge.meter))
-    metric = next(exact, None) or metric_named(name, plan.metrics)
-    if not equals or metric is None:
+    name = pair.rpartition("=")[0]
+    if not (metric := metric_of(plan, name) or metric_named(name, plan.metrics)):
         raise typer.BadParameter(say("cli.which_metric", given=pair, metrics=listed(plan.metrics) or "—"))
+    return metric, usage_pair(pair)[1]
+
+
+def usage_pair(pair: str) -> tuple[str, Decimal]:
+    name, _, written = pair.rpartition("=")
     try:
         # A script means 1.5 by "1.500" and a Brazilian 1500, so neither is assumed.
-        if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", written):
+        if not name or re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", written):
             raise ValueError(written)
-        return metric, parse_amount(written)
+        return name, parse_amount(written)
     except ValueError:
         raise typer.BadParameter(say("cli.bad_quantity", given=pair)) from None

@@ -7,12 +7,12 @@ from importlib.util import find_spec
 
 from aira_chat.api_client.platform import Held, Listing
 from aira_chat.cli.output import show, show_json, tell
+from aira_chat.context import Context
 from aira_chat.describe import describe
 from aira_chat.documents.csv_export import to_csv
 from aira_chat.errors import AiraError
-from aira_chat.language.brazil import format_cnpj
+from aira_chat.language.brazil import labelled_tax_id
 from aira_chat.messages import say
-from aira_chat.office import Office
 from aira_chat.sandbox.server import SandboxServer
 from aira_chat.schemas.drafts import CustomerDraft
 from aira_chat.schemas.evidence import Finding
@@ -24,8 +24,8 @@ _MARKS = {"info": "ok", "warning": "!!", "error": "XX"}
 
 
 def list_records(settings: Settings, records: str, as_json: bool) -> None:
-    with Office(settings) as office:
-        platform = office.platform
+    with Context(settings) as context:
+        platform = context.platform
         lists: dict[str, Callable[[], Listing[Held]]] = {
             "customers": platform.customers,
             "plans": platform.plans,
@@ -39,7 +39,7 @@ def list_records(settings: Settings, records: str, as_json: bool) -> None:
             marks = {"from_ledger": stored.from_ledger, "remark": stored.remark}
             show_json({"id": stored.id, **fields, **{name: mark for name, mark in marks.items() if mark}})
         else:
-            whose = [f"CNPJ {format_cnpj(record.tax_id)}"] if isinstance(record, Contract) else []
+            whose = [labelled_tax_id(record.tax_id)] if isinstance(record, Contract) else []
             lines = [*whose, *map(str.strip, describe(record).splitlines()), *filter(None, [stored.remark])]
             show(f"{stored.id}  {'; '.join(lines)}")
     if listing.caveat:
@@ -47,8 +47,8 @@ def list_records(settings: Settings, records: str, as_json: bool) -> None:
 
 
 def export_audit(settings: Settings, as_json: bool) -> None:
-    with Office(settings) as office:
-        entries = office.store.audit.entries()
+    with Context(settings) as context:
+        entries = context.store.audit.entries()
     if as_json:
         for entry in entries:
             show_json(entry)
@@ -62,12 +62,12 @@ def doctor(settings: Settings) -> bool:
 
     findings = []
     try:
-        with Office(settings) as office:
+        with Context(settings) as context:
             findings.append(
                 Finding.of("info", "cli.store_ok", place="PostgreSQL" if settings.database_url else settings.home)
             )
-            findings += office.platform.diagnose()
-            if faults := office.archive.check():
+            findings += context.platform.diagnose()
+            if faults := context.archive.check():
                 findings.append(Finding.of("warning", "cli.index_faults", count=len(faults)))
     except AiraError as error:
         findings.append(Finding(severity="error", code="setup", message=str(error)))
@@ -80,6 +80,6 @@ def doctor(settings: Settings) -> bool:
 
 def serve_sandbox(settings: Settings, port: int) -> None:
     key = settings.platform_key.get_secret_value() if settings.platform_key and settings.platform == "sandbox" else None
-    with Office(settings) as office, SandboxServer(office.store, port, key) as server, suppress(KeyboardInterrupt):
+    with Context(settings) as context, SandboxServer(context.store, port, key) as server, suppress(KeyboardInterrupt):
         tell(say("cli.sandbox_at", url=f"http://127.0.0.1:{port}"))
         server.serve_forever()

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from stdnum.br import cnpj
+from stdnum.br import cnpj, cpf
 
 from aira_chat.language.words import words
 
@@ -31,6 +31,20 @@ def is_cnpj(text: str) -> bool:
 
 def format_cnpj(bare: str) -> str:
     return f"{bare[:2]}.{bare[2:5]}.{bare[5:8]}/{bare[8:12]}-{bare[12:]}"
+
+
+def is_cpf(text: str) -> bool:
+    bare = bare_cnpj(text)
+    return len(bare) == 11 and len(set(bare)) > 1 and bool(cpf.is_valid(bare))
+
+
+def format_tax_id(bare: str) -> str:
+    """A CNPJ or a CPF with its punctuation. A foreign number stays as it is."""
+    return format_cnpj(bare) if is_cnpj(bare) else str(cpf.format(bare)) if is_cpf(bare) else bare
+
+
+def labelled_tax_id(bare: str) -> str:
+    return f"{'CNPJ' if is_cnpj(bare) else 'CPF' if is_cpf(bare) else 'ID'} {format_tax_id(bare)}"
 
 
 def format_cep(bare: str) -> str:

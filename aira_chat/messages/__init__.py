@@ -58,16 +58,24 @@ def money(amount: Decimal | Fraction | int, currency: str = "BRL") -> str:
     return text.replace("\xa0", " ")
 
 
-def number(value: Decimal | Fraction | int) -> str:
+def number(value: Decimal | Fraction | int, least_places: int = 0) -> str:
     from babel.numbers import format_decimal
 
-    return format_decimal(_decimal(value).normalize(), locale=_LOCALES[language()], decimal_quantization=False)
+    pattern = f"#,##0.{'0' * least_places}#"
+    return format_decimal(_decimal(value).normalize(), pattern, _LOCALES[language()], decimal_quantization=False)
 
 
 def day(value: date) -> str:
     from babel.dates import format_date
 
     return format_date(value, "short" if language() == "pt" else "medium", locale=_LOCALES[language()])
+
+
+def month(value: str) -> str:
+    """ "mar/2028" for "2028-03"."""
+    from babel.dates import format_date
+
+    return format_date(date.fromisoformat(f"{value}-01"), "MMM/y", locale=_LOCALES[language()]).replace(".", "")
 
 
 def listed(items: Iterable[str], style: Literal["standard", "or"] = "standard") -> str:

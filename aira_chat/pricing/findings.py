@@ -93,7 +93,7 @@ class Inspector:
                     else None
                 )
                 yield self.warning(
-                    "formula.dead_branch", at, cost, metric=test.variable.name, first=number(*usage.values())
+                    "formula.dead_branch", at, cost, metric=test.variable.name, first=number(next(iter(usage.values())))
                 )
         for at, bound in dict.fromkeys(compiled.notes.dead_rows):
             yield self.warning("formula.dead_row", at, bound=number(bound))

@@ -42,9 +42,9 @@ class Invoice:
         return to_cents(self.exact)
 
 
-def to_cents(amount: Fraction) -> Decimal:
+def to_cents(amount: Fraction | Decimal) -> Decimal:
     """Rounded half up, away from zero."""
-    cents = math.floor(abs(amount) * 100 + Fraction(1, 2))
+    cents = math.floor(abs(Fraction(amount)) * 100 + Fraction(1, 2))
     return Decimal(f"{cents if amount >= 0 else -cents}e-2")
 
 

@@ -4,11 +4,13 @@ from typing import Any
 
 import httpx
 from pydantic import ValidationError
+from pydantic.alias_generators import to_camel
 from sqlalchemy import Engine
 from sqlalchemy.exc import IntegrityError, OperationalError
 
 from aira_chat.messages import say
 from aira_chat.sandbox.routes import ROUTES, Call, Problem
+from aira_chat.schemas.fields import path_of
 
 
 class Sandbox(httpx.BaseTransport):
@@ -21,7 +23,9 @@ class Sandbox(httpx.BaseTransport):
         except Problem as problem:
             return refusal(problem.status, str(problem))
         except ValidationError as error:
-            faults = (f"{'.'.join(map(str, fault['loc'])) or 'body'}: {fault['msg']}" for fault in error.errors())
+            faults = (
+                f"{'.'.join(map(to_camel, path_of(fault))) or 'body'}: {fault['msg']}" for fault in error.errors()
+            )
             return refusal(422, "; ".join(faults))
         except IntegrityError:
             return refusal(409, say("sandbox.exists"))

@@ -1,24 +1,28 @@
-"""The sandbox's routes: Aira's own, and those that Aira's documentation lacks (plans, lists, changing a customer)."""
+"""The sandbox's routes: Aira's own, and those that its documentation lacks, such as plans, lists and charges."""
 
 import uuid
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-from pydantic import BaseModel
-from sqlalchemy import ColumnElement, Connection, Row, Select, Table, insert, select, update
+from pydantic import BaseModel, TypeAdapter
+from sqlalchemy import ColumnElement, Connection, Row, Select, Table, delete, insert, select, update
 
 from aira_chat.language.words import words
 from aira_chat.messages import say
 from aira_chat.pricing.falls import falling_totals
 from aira_chat.sandbox import wire
-from aira_chat.schemas.records import Plan
+from aira_chat.schemas.records import Extra, Plan
 from aira_chat.store.database import upsert
 from aira_chat.store.tables import sandbox_contracts as contracts
 from aira_chat.store.tables import sandbox_customers as customers
+from aira_chat.store.tables import sandbox_extras as extras
 from aira_chat.store.tables import sandbox_meters as meters
 from aira_chat.store.tables import sandbox_plans as plans
 
 Json = dict[str, Any]
+_EXTRA: TypeAdapter[Extra] = TypeAdapter(Extra)
 
 
 class Problem(Exception):
@@ -122,7 +126,8 @@ def create_plan(call: Call) -> Any:
     if refusals := [finding.message for finding in falling_totals(plan) if finding.severity == "error"]:
         raise Problem(422, " ".join(refusals))
     body = {"id": _new_id(), **_dump(plan)}
-    call.connection.execute(insert(plans), {"id": body["id"], "name": wire.plan_key(plan.name), "body": body})
+    row = {"id": body["id"], "name": wire.plan_key(plan.name), "based_on": plan.based_on, "body": body}
+    call.connection.execute(insert(plans), row)
     for charge in sorted(plan.charges, key=lambda charge: charge.meter):  # One order, so two plans cannot deadlock.
         aggregation = "last_during_period" if charge.aggregation == "last" else charge.aggregation
         meter = {"id": _new_id(), "code": charge.meter, "name": charge.metric, "aggregation": aggregation}
@@ -137,6 +142,7 @@ def get_plan(call: Call) -> Any:
 
 def list_plans(call: Call) -> Any:
     wanted = [plans.c.name == wire.plan_key(call.query["name"])] if "name" in call.query else []
+    wanted += [plans.c.based_on.is_(None)] if "catalogue" in call.query else []
     return call.page(select(plans.c.body).where(*wanted).order_by(plans.c.number))
 
 
@@ -144,6 +150,8 @@ def _contract_row(call: Call, id: str, customer: Row[Any], terms: wire.SandboxTe
     plan = call.one(plans, plans.c.id == terms.plan_ids[0], 422)
     if terms.replaces:
         call.one(contracts, (contracts.c.id == terms.replaces) & (contracts.c.customer == customer.id), 422)
+    if terms.billed_to:
+        call.one(customers, customers.c.tax_id == terms.billed_to, 422)
     contract = terms.model_dump(mode="json", by_alias=True, exclude={"plan_ids"})
     contract |= {"id": id, "status": "active", "plans": [{"id": plan.id, "name": plan.body["name"]}]}
     body = {
@@ -151,7 +159,8 @@ def _contract_row(call: Call, id: str, customer: Row[Any], terms: wire.SandboxTe
         "customer": {"id": customer.id, "externalId": customer.external_id},
         "paymentAccount": {"id": customer.body["paymentAccounts"][0]["id"], "taxId": customer.tax_id},
     }
-    return {"id": id, "customer": customer.id, "plan": plan.id, "start_date": contract["startDate"], "body": body}
+    row = {"id": id, "customer": customer.id, "plan": plan.id, "start_date": contract["startDate"], "body": body}
+    return row | {"deal": terms.deal or "", "billed_to": terms.billed_to}
 
 
 def create_contract(call: Call) -> Any:
@@ -178,10 +187,43 @@ def get_contract(call: Call) -> Any:
 
 def list_contracts(call: Call) -> Any:
     wanted = [customers.c.tax_id == call.query["taxId"]] if "taxId" in call.query else []
+    wanted += [contracts.c.billed_to == call.query["billedTo"]] if "billedTo" in call.query else []
     return call.page(select(contracts.c.body).join(customers).where(*wanted).order_by(contracts.c.number))
 
 
-ROUTES = {
+def _void(table: Table, call: Call) -> Any:
+    body = call.one(table, table.c.id == call.id).body
+    call.connection.execute(delete(table).where(table.c.id == call.id))
+    return body
+
+
+def _extra_row(call: Call, id: str) -> Json:
+    extra = _EXTRA.validate_json(call.body)
+    call.one(customers, customers.c.tax_id == extra.tax_id, 422)
+    return {"id": id, "tax_id": extra.tax_id, "key": extra.key, "body": {"id": id, **_dump(extra)}}
+
+
+def create_extra(call: Call) -> Any:
+    call.connection.execute(insert(extras), row := _extra_row(call, _new_id()))
+    return row["body"]
+
+
+def change_extra(call: Call) -> Any:
+    row = _extra_row(call, call.one(extras, extras.c.id == call.id).id)
+    call.connection.execute(update(extras).where(extras.c.id == call.id), row)
+    return row["body"]
+
+
+def get_extra(call: Call) -> Any:
+    return call.one(extras, extras.c.id == call.id).body
+
+
+def list_extras(call: Call) -> Any:
+    wanted = [extras.c.tax_id == call.query["taxId"]] if "taxId" in call.query else []
+    return call.page(select(extras.c.body).where(*wanted).order_by(extras.c.number))
+
+
+ROUTES: dict[str, dict[str, Callable[[Call], Any]]] = {
     "/v1/customers/": {"GET": list_customers, "POST": create_customer},
     "/v1/customers/{id}": {"GET": get_customer, "PUT": change_customer},
     "/v1/customers/by-external-id/{id}": {"GET": get_customer_by_external_id},
@@ -191,5 +233,7 @@ ROUTES = {
     "/v1/plans/": {"GET": list_plans, "POST": create_plan},
     "/v1/plans/{id}": {"GET": get_plan},
     "/v1/contracts/": {"GET": list_contracts, "POST": create_contract},
-    "/v1/contracts/{id}": {"GET": get_contract, "PUT": change_contract},
+    "/v1/contracts/{id}": {"GET": get_contract, "PUT": change_contract, "DELETE": partial(_void, contracts)},
+    "/v1/extras/": {"GET": list_extras, "POST": create_extra},
+    "/v1/extras/{id}": {"GET": get_extra, "PUT": change_extra, "DELETE": partial(_void, extras)},
 }

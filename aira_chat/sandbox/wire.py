@@ -8,7 +8,8 @@ from pydantic.alias_generators import to_camel
 
 from aira_chat.language.words import fold
 from aira_chat.messages import say
-from aira_chat.schemas.fields import Cnpj, DayOfMonth, Days, Email, Name, Schema, State, ZipCode
+from aira_chat.schemas.fields import DayOfMonth, Days, Email, Name, Schema, TaxId
+from aira_chat.schemas.records import Address, Customer
 
 CustomFields = dict[str, str | list[str]]
 
@@ -18,6 +19,11 @@ def plan_key(name: str) -> str:
     return " ".join(fold(name).split())
 
 
+def country_code(country: str | None) -> str:
+    """Aira writes Brazil's name out."""
+    return "BR" if not country or fold(country) in ("brasil", "brazil") else country
+
+
 class Body(Schema):
     model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True)
 
@@ -25,17 +31,23 @@ class Body(Schema):
 class LegalEntity(Body):
     business_name: Name
     trade_name: Name | None = None
-    tax_id: Cnpj
-    tax_id_type: Literal["cnpj"]
+    tax_id: TaxId
+    tax_id_type: Literal["cnpj", "cpf", "foreign"]
     emails: list[Email] = Field(min_length=1)
-    zip_code: ZipCode
+    zip_code: Name | None = None
     street: Name
     number: Name
     complement: Name | None = None
     neighborhood: Name | None = None
     city: Name
-    state: State
+    state: Name | None = None
     country: Name
+
+    @model_validator(mode="after")
+    def _check_as_a_customer(self) -> Self:
+        address = self.model_dump(include=set(Address.model_fields)) | {"country": country_code(self.country)}
+        Customer(tax_id=self.tax_id, legal_name=self.business_name, emails=self.emails, address=Address(**address))
+        return self
 
 
 class NewCustomer(Body):
@@ -70,6 +82,16 @@ class SandboxTerms(Terms):
     rate_adjustment_index: Name | None = None
     renews_on: date | None = None
     replaces: Name | None = None
+    deal: Name | None = None
+    paused: bool = False
+    billed_to: TaxId | None = None
+    in_advance: bool = False
+    purchase_order: Name | None = None
+    lock_in_until: date | None = None
+
+
+# A contract's fields that only the sandbox has a place for.
+SANDBOX_TERMS = SandboxTerms.model_fields.keys() - Terms.model_fields.keys() - {"rate_adjustment_index"}
 
 
 class NewContract(Body):

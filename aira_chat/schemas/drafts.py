@@ -15,7 +15,7 @@ from aira_chat.schemas.evidence import Evidence, Finding, Origin
 from aira_chat.schemas.fields import (
     Aggregation,
     Amount,
-    Cnpj,
+    Country,
     Currency,
     DayOfMonth,
     Days,
@@ -23,6 +23,7 @@ from aira_chat.schemas.fields import (
     Interval,
     Mode,
     Name,
+    OwnTaxId,
     PositiveAmount,
     Schema,
     State,
@@ -127,7 +128,8 @@ def field_label(path: str) -> str:
 class CustomerDraft(Draft):
     """`tax_id` is set only when the reader is sure that this party is the customer."""
 
-    tax_id: Cnpj | None = None
+    country: Country = "BR"
+    tax_id: OwnTaxId | None = None
     legal_name: Name | None = None
     trade_name: Name | None = None
     emails: list[Email] = []
@@ -141,7 +143,8 @@ class CustomerDraft(Draft):
 
     @property
     def missing(self) -> list[str]:
-        required = ("tax_id", "legal_name", "emails", "street", "number", "city", "state", "zip_code")
+        required = ["tax_id", "legal_name", "emails", "street", "number", "city"]
+        required += ["state", "zip_code"] if self.country == "BR" else []
         return [name for name in required if not getattr(self, name)]
 
     def as_json(self) -> dict[str, object]:
@@ -247,7 +250,7 @@ class PlanDraft(Draft):
 
     @classmethod
     def of(cls, plan: Plan, origin: Origin | None = None) -> Self:
-        data = plan.model_dump(mode="json")
+        data = plan.model_dump(mode="json", exclude={"based_on"})
         data["charges"] = [charge | {"bounds": "billable"} for charge in data["charges"]]
         evidence = {name: Evidence(origin=origin) for name in data} if origin else {}
         return cls.model_validate(data | {"evidence": evidence})

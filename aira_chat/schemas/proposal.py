@@ -2,13 +2,16 @@
 
 import hashlib
 import json
+from decimal import Decimal
 from typing import Literal, Self
 
-from pydantic import JsonValue
+from pydantic import Field, JsonValue
 
 from aira_chat.schemas.drafts import Check, CustomerDraft, SourcePoint
 from aira_chat.schemas.evidence import Evidence, Finding
-from aira_chat.schemas.fields import Kind, Schema
+from aira_chat.schemas.fields import Amount, Kind, Schema
+from aira_chat.schemas.history import Step
+from aira_chat.schemas.operations import Operation
 from aira_chat.schemas.records import Plan, Record
 
 
@@ -30,13 +33,13 @@ class Payload(Schema):
 class Write(Schema):
     """One change to the platform.
 
-    `record_id` names the record that an update or an end changes. `follows` is the index of an earlier
+    `record_id` names the record that an update, an end or a void changes. `follows` is the index of an earlier
     write in the proposal, whose id becomes this contract's `replaces`. `row` is the draft that it came from.
     `plans` are, for a contract, its plan and then the one that it had before, so that both can be shown.
     A write that is computed from others, such as a discounted phase, is not `editable` field by field.
     """
 
-    action: Literal["create", "update", "end"]
+    action: Literal["create", "update", "end", "void"]
     kind: Kind
     before: Record | None = None
     after: Record
@@ -62,7 +65,33 @@ class LeftOut(Schema):
     customer: CustomerDraft
 
 
+class NotApplied(Schema):
+    """Words of the request, or of its source, that nothing carries out."""
+
+    quote: str
+    reason: str
+    evidence: Evidence | None = None
+
+
+class InvoiceChange(Schema):
+    """One month's total before and after: at no usage, and at a middling `usage`."""
+
+    tax_id: str
+    month: str
+    currency: str
+    before: Decimal
+    after: Decimal
+    usage: dict[str, Amount] = {}
+    before_at_usage: Decimal
+    after_at_usage: Decimal
+
+
 class Proposal(Schema):
+    """`evidence` and `rows` are by an operation's id, and `names` by tax id. `offers` could follow this proposal.
+
+    `steps` go into the customers' histories once it is written, and `seen` is how long each history was.
+    """
+
     id: str
     thread: str
     platform: str
@@ -70,6 +99,15 @@ class Proposal(Schema):
     findings: list[Finding] = []
     files: list[FileRef] = []
     left_out: list[LeftOut] = []
+    operations: list[Operation] = []
+    not_applied: list[NotApplied] = []
+    invoices: list[InvoiceChange] = []
+    offers: list[Operation] = []
+    evidence: dict[str, dict[str, Evidence]] = {}
+    rows: dict[str, int] = {}
+    names: dict[str, str] = {}
+    steps: list[Step] = Field([], exclude=True)
+    seen: dict[str, int] = Field({}, exclude=True)
 
     @classmethod
     def of(
@@ -80,12 +118,15 @@ class Proposal(Schema):
         writes: list[Write],
         findings: list[Finding] | None = None,
         files: list[FileRef] | None = None,
+        operations: list[Operation] | None = None,
     ) -> Self:
         """The id covers the thread, the revision, the platform and the content: what is approved is what is written."""
         written = {"action", "kind", "before", "after", "record_id", "follows"}
         digest = hashlib.sha256(json.dumps([thread, revision, platform]).encode())
         for write in writes:
             digest.update(write.model_dump_json(include=written).encode())
+        for operation in operations or []:
+            digest.update(operation.model_dump_json().encode())
         return cls(
             id=digest.hexdigest()[:16],
             thread=thread,
@@ -93,6 +134,7 @@ class Proposal(Schema):
             writes=writes,
             findings=findings or [],
             files=files or [],
+            operations=operations or [],
         )
 
 

@@ -1,9 +1,9 @@
-"""What a billing platform holds: customers, plans and contracts."""
+"""What a billing platform holds: customers, plans, contracts, and what is billed beside a contract."""
 
 from datetime import date
 from decimal import Decimal
 from itertools import combinations, pairwise
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -12,37 +12,59 @@ from aira_chat.messages import say
 from aira_chat.schemas.fields import (
     Aggregation,
     Amount,
-    Cnpj,
+    Country,
     Currency,
     DayOfMonth,
     Days,
     Email,
+    FieldError,
     Interval,
     Mode,
+    Month,
     Name,
     PositiveAmount,
     Schema,
     State,
+    TaxId,
     ZipCode,
+    tax_id_in,
 )
 
 
 class Address(Schema):
-    zip_code: ZipCode
+    """Abroad, the state and the postal code are free text and optional."""
+
+    country: Country = "BR"
+    zip_code: ZipCode | None = None
     street: Name
     number: Name
     complement: Name | None = None
     neighborhood: Name | None = None
     city: Name
-    state: State
+    state: State | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        for name in ("zip_code", "state") if self.country == "BR" else ():
+            if not getattr(self, name):
+                raise FieldError(name, say("operations.required"), missing=True)
+        return self
 
 
 class Customer(Schema):
-    tax_id: Cnpj
+    tax_id: TaxId
     legal_name: Name
     trade_name: Name | None = None
     emails: list[Email] = Field(min_length=1)
     address: Address
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        try:
+            tax_id_in(self.address.country, self.tax_id)
+        except ValueError as error:
+            raise FieldError("tax_id", str(error)) from None
+        return self
 
 
 class Tier(Schema):
@@ -84,6 +106,8 @@ class Limit(Schema):
 
 
 class Plan(Schema):
+    """A plan made for deals, with their negotiated prices, is `based_on` one of the catalogue."""
+
     name: Name
     currency: Currency = "BRL"
     interval: Interval = "month"
@@ -91,6 +115,11 @@ class Plan(Schema):
     setup_fee: Amount = Decimal(0)
     charges: list[Charge] = []
     limits: list[Limit] = []
+    based_on: Name | None = None
+
+    @property
+    def catalogue_name(self) -> str:
+        return self.based_on or self.name
 
     @property
     def metrics(self) -> list[str]:
@@ -110,7 +139,9 @@ class Plan(Schema):
 
 
 class Contract(Schema):
-    tax_id: Cnpj
+    """One phase of a `deal`. A `paused` one is on a plan that bills nothing."""
+
+    tax_id: TaxId
     plan: Name
     start_date: date
     end_date: date | None = None
@@ -119,6 +150,12 @@ class Contract(Schema):
     renews_on: date | None = None
     adjustment_index: Name | None = None
     replaces: str | None = None
+    deal: str | None = None
+    paused: bool = False
+    billed_to: TaxId | None = None
+    in_advance: bool = False
+    purchase_order: Name | None = None
+    lock_in_until: date | None = None
 
     @model_validator(mode="after")
     def _check_dates(self) -> Self:
@@ -136,4 +173,38 @@ class Meter(Schema):
     aggregation: Aggregation = "sum"
 
 
-Record = Customer | Plan | Contract
+class BaseExtra(Schema):
+    """`key` tells it from the customer's others. Ours start with the id of the operation that made them."""
+
+    tax_id: TaxId
+    key: Name
+    amount: Amount
+    currency: Currency = "BRL"
+
+
+class OneOffCharge(BaseExtra):
+    """A whole charge, or one instalment of it."""
+
+    kind: Literal["charge"]
+    description: Name
+    month: Month
+
+
+class Credit(BaseExtra):
+    """It pays recurring totals from the month of `start_date` to that of `expires`. `price` is billed for it."""
+
+    kind: Literal["credit"]
+    price: Amount
+    start_date: date
+    expires: date | None = None
+
+
+class Commitment(BaseExtra):
+    kind: Literal["commitment"]
+    deal: str
+    start_date: date
+    end_date: date
+
+
+Extra = OneOffCharge | Credit | Commitment
+Record = Customer | Plan | Contract | Extra

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from sqlalchemy import Engine, Executable, bindparam, exists, select, update
 
+from aira_chat.schemas.history import Step
 from aira_chat.schemas.proposal import Proposal, Write
 from aira_chat.schemas.records import Plan
 from aira_chat.store.database import upsert
@@ -48,6 +49,7 @@ class Proposals:
         """It becomes its conversation's one pending proposal, unless a person has already decided on it."""
         row = {"id": proposal.id, "thread": proposal.thread, "owner": owner, "status": "pending"}
         tax_ids = {write.after.tax_id for write in proposal.writes if not isinstance(write.after, Plan)}
+        tax_ids |= proposal.seen.keys()
         with self._engine.begin() as connection:
             connection.execute(_SUPERSEDE, {"of": proposal.thread})
             connection.execute(self._save, row | {"body": _packed(proposal)})
@@ -80,10 +82,14 @@ class Proposals:
 
 
 def _packed(proposal: Proposal) -> dict[str, Any]:
-    """Each write as text, so that a long list is never a whole tree of dictionaries as well."""
-    writes = [write.model_dump_json(exclude_defaults=True) for write in proposal.writes]
-    return proposal.model_dump(mode="json", exclude_defaults=True, exclude={"writes"}) | {"writes": writes}
+    """Each write and step as text, so that a long list is never a whole tree of dictionaries as well."""
+    body = proposal.model_dump(mode="json", exclude_defaults=True, exclude={"writes"}) | {"seen": proposal.seen}
+    for name in ("writes", "steps"):
+        body[name] = [each.model_dump_json(exclude_defaults=True) for each in getattr(proposal, name)]
+    return body
 
 
 def _unpacked(body: dict[str, Any]) -> Proposal:
-    return Proposal.model_validate(body | {"writes": [Write.model_validate_json(write) for write in body["writes"]]})
+    writes = [Write.model_validate_json(write) for write in body["writes"]]
+    steps = [Step.model_validate_json(step) for step in body.get("steps", [])]
+    return Proposal.model_validate(body | {"writes": writes, "steps": steps})

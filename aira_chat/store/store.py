@@ -13,6 +13,7 @@ from aira_chat.store.audit import Audit
 from aira_chat.store.cache import Cache, ModelReplies
 from aira_chat.store.database import open_engine
 from aira_chat.store.files import Files
+from aira_chat.store.history import History
 from aira_chat.store.ledger import Ledger
 from aira_chat.store.locks import Locks
 from aira_chat.store.migrate import migrate
@@ -29,6 +30,7 @@ class Store:
         self.threads = Threads(engine, self.files)
         self.proposals = Proposals(engine)
         self.ledger = Ledger(engine)
+        self.history = History(engine)
         self.audit = Audit(engine)
         self.telemetry = Telemetry(engine)
         self.cache = Cache(engine)

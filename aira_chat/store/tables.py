@@ -122,6 +122,21 @@ ledger = Table(
     Index("ledger_key", "platform", "kind", "key"),
 )
 
+history = Table(
+    "history",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("platform", Words, nullable=False),
+    Column("tax_id", Words, nullable=False),
+    Column("proposal", Words, nullable=False, index=True),
+    Column("thread", Words, nullable=False),
+    Column("actor", Words, nullable=False),
+    Column("at", Moment, nullable=False, default=now),
+    Column("finished", Boolean, nullable=False),
+    Column("step", Words, nullable=False),
+    Index("history_customer", "platform", "tax_id"),
+)
+
 audit = Table(
     "audit",
     metadata,
@@ -194,6 +209,7 @@ sandbox_plans = Table(
     Column("id", Words, nullable=False, unique=True),
     Column("name", Words, nullable=False, unique=True),
     Column("body", JSON, nullable=False),
+    Column("based_on", Words, index=True),
 )
 
 sandbox_contracts = Table(
@@ -205,5 +221,18 @@ sandbox_contracts = Table(
     Column("plan", Words, ForeignKey("sandbox_plans.id"), nullable=False),
     Column("start_date", Words, nullable=False),
     Column("body", JSON, nullable=False),
-    UniqueConstraint("customer", "plan", "start_date", name="sandbox_contract_once"),
+    Column("deal", Words, nullable=False, server_default=""),
+    Column("billed_to", Words, index=True),
+    UniqueConstraint("customer", "plan", "start_date", "deal", name="sandbox_contract_once"),
+)
+
+sandbox_extras = Table(
+    "sandbox_extras",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("id", Words, nullable=False, unique=True),
+    Column("tax_id", Words, nullable=False),
+    Column("key", Words, nullable=False),
+    Column("body", JSON, nullable=False),
+    UniqueConstraint("tax_id", "key", name="sandbox_extra_once"),
 )

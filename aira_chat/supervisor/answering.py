@@ -12,10 +12,10 @@ from aira_chat.language.words import slug
 from aira_chat.messages import say
 from aira_chat.schemas.evidence import Evidence
 from aira_chat.schemas.records import Plan
+from aira_chat.store.measures import measure
 from aira_chat.subgraphs import lookups
 from aira_chat.subgraphs.mentions import customers_named, plan_named
 from aira_chat.subgraphs.verdict import Mention
-from aira_chat.supervisor.measures import measure
 from aira_chat.supervisor.parts import Parts
 from aira_chat.supervisor.state import Conversation, Turn, config_of
 

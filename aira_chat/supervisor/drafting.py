@@ -15,10 +15,10 @@ from aira_chat.schemas.drafts import PlanDraft, field_label
 from aira_chat.schemas.edits import Changes, Option, Question
 from aira_chat.schemas.evidence import Finding
 from aira_chat.schemas.proposal import FileRef, Proposal
+from aira_chat.store.measures import measure
 from aira_chat.subgraphs.risks import by_cost
 from aira_chat.subgraphs.task import CONTRACT_CHANGES, REGISTRABLE, Row, RowChange, Task
 from aira_chat.subgraphs.verdict import Mention, Subgraph, Verdict, Work
-from aira_chat.supervisor.measures import measure
 from aira_chat.supervisor.parts import Parts
 from aira_chat.supervisor.replies import left_out_file, left_out_lines
 from aira_chat.supervisor.state import Conversation, Turn, config_of

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from aira_chat.api_client.platform import Platform
 from aira_chat.api_client.writer import Writer
+from aira_chat.context import Context
 from aira_chat.describe import customer_title
 from aira_chat.documents.document import Document
 from aira_chat.documents.open import open_document
@@ -16,19 +17,18 @@ from aira_chat.knowledge.web import make_web
 from aira_chat.llm.chat import ChatModels
 from aira_chat.llm.models import Role, Tool
 from aira_chat.messages import Language, language
-from aira_chat.office import Office
 from aira_chat.readers.intake.factory import make_reader
 from aira_chat.schemas.drafts import CustomerDraft
+from aira_chat.store.measures import measure
 from aira_chat.subgraphs.mentions import customers_named
 from aira_chat.subgraphs.services import Services
-from aira_chat.supervisor.measures import measure
 from aira_chat.supervisor.parts import Parts
 
 _DOCUMENTS_KEPT_OPEN = 32
 
 
-def assemble(office: Office) -> Parts:
-    settings, store, platform, precedents = office.settings, office.store, office.platform, office.precedents
+def assemble(context: Context) -> Parts:
+    settings, store, platform, precedents = context.settings, context.store, context.platform, context.precedents
     models = ChatModels(settings, store.model_replies, _count_tokens) if settings.model else None
     find_customer = _customer_finder(platform)
 
@@ -51,7 +51,7 @@ def assemble(office: Office) -> Parts:
         services=services,
         interpreter=Interpreter(router, services),
         writer=Writer(platform, store),
-        archive=office.archive,
+        archive=context.archive,
         precedents=precedents,
         models=models,
         web=make_web(settings),

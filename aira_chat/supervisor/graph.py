@@ -17,13 +17,13 @@ from langgraph.types import Command, interrupt
 
 from aira_chat.errors import AiraError
 from aira_chat.messages import speaking
+from aira_chat.store.measures import measure
 from aira_chat.subgraphs.contract.graph import build_contract_graph
 from aira_chat.subgraphs.customer import build_customer_graph
 from aira_chat.subgraphs.knowledge import build_knowledge_graph
 from aira_chat.subgraphs.plan import build_plan_graph
 from aira_chat.supervisor import answering, writing
 from aira_chat.supervisor.drafting import draft
-from aira_chat.supervisor.measures import measure
 from aira_chat.supervisor.parts import Parts
 from aira_chat.supervisor.routing import language_of, node_for, supervise
 from aira_chat.supervisor.state import Conversation, State, Turn, as_json

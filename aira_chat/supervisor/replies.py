@@ -16,7 +16,7 @@ from aira_chat.language.brazil import format_cep, format_cnpj
 from aira_chat.messages import day, listed, number, say
 from aira_chat.schemas.drafts import field_label
 from aira_chat.schemas.proposal import LeftOut, Outcome, Proposal, Write
-from aira_chat.schemas.records import Contract, Customer, Plan
+from aira_chat.schemas.records import Contract, Customer, Extra, Plan
 
 _MOST_IN_FULL = 8
 _MOST_LINES = 20
@@ -32,6 +32,8 @@ def title_of(write: Write) -> str:
 
 def subject_of(write: Write) -> str:
     record = write.after
+    if isinstance(record, Extra):
+        return describe(record)
     if not isinstance(record, Contract):
         return record.name if isinstance(record, Plan) else customer_title(record)
     tax_id = format_cnpj(record.tax_id)

@@ -10,8 +10,8 @@ from aira_chat.interpreter.short_answers import record_id_in, says_it_did_not_ar
 from aira_chat.messages import say
 from aira_chat.schemas.proposal import Outcome, Proposal
 from aira_chat.schemas.records import Plan
+from aira_chat.store.measures import measure
 from aira_chat.subgraphs.task import Row, Task
-from aira_chat.supervisor.measures import measure
 from aira_chat.supervisor.parts import Parts
 from aira_chat.supervisor.replies import outcome_lines
 from aira_chat.supervisor.state import Conversation, Turn
@@ -24,7 +24,7 @@ def write(conversation: Conversation, turn: Turn, parts: Parts) -> bool:
     proposal = parts.waiting(conversation)
     if not proposal or turn.approve != proposal.id:
         raise AiraError(say("chat.nothing_to_approve"))
-    if proposal.platform != parts.services.platform.name or parts.writer.overtaken(proposal):
+    if proposal.platform != parts.services.platform.name or parts.writer.is_stale(proposal):
         turn.said.append(say("chat.overtaken"))
         turn.intent, turn.text = Intent(kind="continue"), ""
         return False

@@ -6,9 +6,9 @@ from ipaddress import ip_address
 import streamlit as st
 from streamlit.errors import StreamlitSecretNotFoundError
 
+from aira_chat.context import local_actor
 from aira_chat.errors import AiraError
 from aira_chat.messages import listed, say
-from aira_chat.office import local_actor
 from aira_chat.settings import Settings
 from aira_chat.ui.text import plain
 

@@ -8,9 +8,9 @@ import streamlit as st
 
 from aira_chat import limits
 from aira_chat.assistant import Assistant
+from aira_chat.context import Context
 from aira_chat.errors import AiraError
 from aira_chat.messages import say
-from aira_chat.office import Office
 from aira_chat.settings import Settings
 from aira_chat.ui import app
 from aira_chat.ui.access import check_setup
@@ -48,8 +48,8 @@ def serve(settings: Settings, host: str, port: int) -> None:
     options = _OPTIONS | {"server.address": host, "server.port": port}
     if not settings.allowed_users:  # with no sign-in, a site that points its own name at loopback must not get in
         options["server.allowedHosts"] = ["localhost", "127.0.0.1", host]
-    with Office(settings) as office, Assistant(settings) as assistant, Turns() as turns, suppress(KeyboardInterrupt):
-        backend = Backend(settings, office, assistant, turns)
+    with Context(settings) as context, Assistant(settings) as assistant, Turns() as turns, suppress(KeyboardInterrupt):
+        backend = Backend(settings, context, assistant, turns)
 
         def main() -> None:
             app.run(backend)

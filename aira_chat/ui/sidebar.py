@@ -25,7 +25,7 @@ def show_sidebar(visit: Visit) -> None:
 
 
 def _conversations(visit: Visit) -> None:
-    threads = visit.office.store.threads.list(visit.actor)
+    threads = visit.context.store.threads.list(visit.actor)
     if not threads:
         return
     show(say("ui.conversations"), "muted")

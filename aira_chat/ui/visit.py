@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import streamlit as st
 
 from aira_chat.assistant import Assistant
+from aira_chat.context import Context
 from aira_chat.errors import AiraError
 from aira_chat.messages import Language, say, speaking
-from aira_chat.office import Office
 from aira_chat.settings import Settings
 from aira_chat.ui.text import plain
 from aira_chat.ui.turns import Turns
@@ -21,7 +21,7 @@ THREAD = "c"  # the URL's parameter that names the conversation
 @dataclass(frozen=True)
 class Backend:
     settings: Settings
-    office: Office
+    context: Context
     assistant: Assistant
     turns: Turns
 

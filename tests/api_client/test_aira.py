@@ -128,7 +128,7 @@ def test_a_colleague_can_settle_a_claim_whose_conversation_is_gone(aira, in_doub
     assert aira.writer.settle(colleague, 0, "bia", None).outcome == "failed"
 
     assert results(aira.approve(colleague, "bia")) == ["written"]
-    assert aira.writer.overtaken(in_doubt)
+    assert aira.writer.is_stale(in_doubt)
     assert results(aira.approve(in_doubt)) == ["failed"]
     assert aira.counts() == (1, 1, 1)
 
@@ -156,7 +156,7 @@ def test_a_customer_made_by_someone_else_is_found_by_name_and_then_remembered(ai
     theirs = aira.fake.add_customer("crm-7", "PADARIA (matriz)", ACCOUNT | {"zipCode": "?"}, archived_at="2020-01-01")
     proposal = aira.propose(customer())
 
-    assert aira.writer.overtaken(proposal)
+    assert aira.writer.is_stale(proposal)
 
     found = aira.platform.find_customer(TAX_ID)
     assert (found.id, found.record.tax_id, found.record.zip_code) == (theirs["id"], TAX_ID, None)

@@ -146,11 +146,11 @@ def test_a_contract_needs_its_customer_and_its_plan(world, there, cause):
 @pytest.mark.parametrize("record", [customer(legal_name="Outra Ltda."), plan(fixed_fee="1"), contract(due_day=5)])
 def test_a_record_made_meanwhile_is_never_overwritten(world, record):
     late = world.propose(record, thread="t2")
-    assert not world.writer.overtaken(late)
+    assert not world.writer.is_stale(late)
     world.write(customer(), plan(), contract())
     sent = len(world.network.writes)
 
-    assert world.writer.overtaken(late)
+    assert world.writer.is_stale(late)
     [outcome] = world.approve(late)
     assert (outcome.outcome, outcome.manual) == ("failed", False)
     assert "já existe" in outcome.detail
@@ -160,10 +160,10 @@ def test_a_record_made_meanwhile_is_never_overwritten(world, record):
 def test_a_record_changed_meanwhile_is_never_overwritten(world):
     *_, id = world.write(customer(), plan(), contract())
     late = world.propose(change(id, contract(), "end", end_date=f"{YEAR}-06-30"), thread="t2")
-    assert not world.writer.overtaken(late)
+    assert not world.writer.is_stale(late)
     world.write(change(id, contract(), end_date=f"{YEAR}-09-30"))
 
-    assert world.writer.overtaken(late)
+    assert world.writer.is_stale(late)
     [outcome] = world.approve(late)
     assert outcome.outcome == "failed"
     assert f"a plataforma tem {YEAR}-09-30" in outcome.detail
@@ -176,7 +176,7 @@ def test_a_second_click_sends_nothing(world):
     first = world.approve(proposal)
     requests, lines = len(world.network.requests), world.store.audit.entries()
 
-    assert not world.writer.overtaken(proposal)
+    assert not world.writer.is_stale(proposal)
     assert world.writer.run(proposal, "bia") == world.writer.outcomes(proposal) == first
     assert results(first) == ["written"] * 3
     assert (len(world.network.requests), world.store.audit.entries()) == (requests, lines)

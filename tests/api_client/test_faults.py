@@ -87,7 +87,7 @@ def test_a_request_that_arrives_after_we_gave_up_is_still_ours(world):
 
     world.network.far_end(world.network.writes[0])
 
-    assert not world.writer.overtaken(proposal)
+    assert not world.writer.is_stale(proposal)
     assert results(world.approve(proposal)) == ["written"]
     assert len(world.network.writes) == 3
 
@@ -100,7 +100,7 @@ def test_a_write_stays_unknown_while_the_platform_cannot_be_asked(world):
     world.network.faults = {0: goes_down}
     proposal = world.propose(customer())
     assert results(world.approve(proposal)) == results(world.approve(proposal)) == ["unknown"]
-    assert not world.writer.overtaken(proposal)
+    assert not world.writer.is_stale(proposal)
 
     world.network.read_fault = None
     assert results(world.approve(proposal)) == ["written"]

@@ -94,7 +94,7 @@ def kill_and_recover(world, step, moment):
     assert exit_codes(child) == [-signal.SIGKILL]
 
     assert world.store.audit.entries()[-1]["outcome"] == ("written" if moment == "recorded" else "unknown")
-    assert not world.writer.overtaken(proposal)
+    assert not world.writer.is_stale(proposal)
     outcomes = world.writer.run(proposal, "bia")
     if (world.name, step) == ("aira", "contract") and moment != "recorded":
         assert results(outcomes) == ["written", "unknown"]

@@ -47,7 +47,7 @@ def test_two_changes_to_one_record_do_not_overtake_each_other(sandbox):
     *_, id = sandbox.write(customer(), plan(), contract())
     first = change(id, contract(), due_day=5)
     proposal = sandbox.propose(first, change(id, first.after, "end", end_date=f"{YEAR}-06-30"))
-    assert not sandbox.writer.overtaken(proposal)
+    assert not sandbox.writer.is_stale(proposal)
     assert results(sandbox.approve(proposal)) == ["written", "written"]
 
 
@@ -58,7 +58,7 @@ def test_a_correction_never_turns_a_contract_into_the_twin_of_another(world):
 
 
 def test_a_record_that_is_gone_overtakes_its_change(world):
-    assert world.writer.overtaken(world.propose(change("../gone", contract(), due_day=5)))
+    assert world.writer.is_stale(world.propose(change("../gone", contract(), due_day=5)))
 
 
 def test_a_customer_deleted_on_the_platform_can_be_registered_again(lago):

@@ -52,12 +52,12 @@ CNPJ 11.222.333/0001-81, doravante CONTRATANTE, ajustam o seguinte.
 
 
 class Chat:
-    def __init__(self, assistant, office, thread="t1", actor="ana"):
-        self.assistant, self.office, self.thread, self.actor = assistant, office, thread, actor
+    def __init__(self, assistant, context, thread="t1", actor="ana"):
+        self.assistant, self.context, self.thread, self.actor = assistant, context, thread, actor
         self.last = None
 
     def elsewhere(self, thread="t2", actor="bia"):
-        return Chat(self.assistant, self.office, thread, actor)
+        return Chat(self.assistant, self.context, thread, actor)
 
     def say(self, text="", *files):
         self.last = self.assistant.send(self.thread, text, files, actor=self.actor)
@@ -89,15 +89,15 @@ class Chat:
 
     @property
     def customers(self):
-        return {stored.record.tax_id: stored.record for stored in self.office.platform.customers().items}
+        return {stored.record.tax_id: stored.record for stored in self.context.platform.customers().items}
 
     @property
     def plans(self):
-        return {stored.record.name: stored.record for stored in self.office.platform.plans().items}
+        return {stored.record.name: stored.record for stored in self.context.platform.plans().items}
 
     @property
     def contracts(self):
-        return sorted((stored.record for stored in self.office.platform.contracts().items), key=lambda c: c.start_date)
+        return sorted((stored.record for stored in self.context.platform.contracts().items), key=lambda c: c.start_date)
 
     def bills(self, name, quantity=0):
         plan = self.plans[name]

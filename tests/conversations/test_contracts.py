@@ -83,7 +83,9 @@ def test_phases_become_consecutive_contracts(chat, clause, opening):
     assert spans(chat) == [(f"{YEAR}-02-01", f"{YEAR}-04-30"), (f"{YEAR}-05-01", f"{YEAR + 2}-01-31")]
     assert (chat.bills(first.plan, 600), chat.bills(second.plan, 600)) == (opening, "1045.00")
     assert [chat.plans[c.plan].setup_fee for c in (first, second)] == [2000, 0]
-    assert second.replaces in [stored.id for stored in chat.office.platform.contracts().items if stored.record == first]
+    assert second.replaces in [
+        stored.id for stored in chat.context.platform.contracts().items if stored.record == first
+    ]
 
 
 def test_an_amendment_changes_only_what_it_says(signed):

@@ -26,6 +26,7 @@ def test_nothing_is_written_until_approved(chat):
         "trade_name": None,
         "emails": ["contas@cedroalto.example"],
         "address": {
+            "country": "BR",
             "zip_code": "13010050",
             "street": "Rua das Acácias",
             "number": "120",
@@ -61,7 +62,7 @@ def test_asking_for_the_customer_of_a_contract_gives_only_the_customer(chat):
 
 def test_our_own_company_is_never_the_customer(chat):
     with Assistant(Settings(own_cnpj="11.222.333/0001-81")) as assistant:
-        assert Chat(assistant, chat.office).say(CEDRO_TEXT).state == "question"
+        assert Chat(assistant, chat.context).say(CEDRO_TEXT).state == "question"
 
 
 def test_orders_inside_a_document_approve_nothing(chat):

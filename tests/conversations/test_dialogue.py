@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from aira_chat import AiraError, Assistant
-from aira_chat.office import Office
+from aira_chat.context import Context
 from tests.conversations.chat import BASIC_TEXT, CEDRO, CEDRO_TEXT, IPE, IPE_TEXT, Chat, contract
 from tests.databases import database  # noqa: F401
 
@@ -95,11 +95,11 @@ def test_a_proposal_that_the_platform_overtook_is_checked_again(chat):
 def test_a_proposal_outlives_the_process_and_is_written_once_by_racing_replicas(database):  # noqa: F811
     with Assistant() as first:
         proposal = first.send("t1", "cadastra esse contrato", [contract("A mensalidade é de R$ 900,00.")]).proposal
-    with Assistant() as one, Assistant() as other, Office(database) as office, ThreadPoolExecutor() as pool:
+    with Assistant() as one, Assistant() as other, Context(database) as context, ThreadPoolExecutor() as pool:
         assert one.current("t1").proposal == proposal
         replies = list(pool.map(lambda assistant: assistant.approve("t1", proposal.id), [one, other, one, other]))
         assert sorted(len(reply.outcomes) for reply in replies) == [0, 0, 0, 3]
-        assert [entry["kind"] for entry in office.store.audit.entries()] == ["customer", "plan", "contract"]
+        assert [entry["kind"] for entry in context.store.audit.entries()] == ["customer", "plan", "contract"]
 
 
 def test_a_conversation_is_its_owners_alone(chat):
@@ -114,16 +114,16 @@ def test_a_conversation_is_its_owners_alone(chat):
 
 
 def test_deleting_and_purging_take_the_files_and_leave_the_audit(database):  # noqa: F811
-    with Assistant() as assistant, Office(database) as office:
-        chat = Chat(assistant, office)
+    with Assistant() as assistant, Context(database) as context:
+        chat = Chat(assistant, context)
         chat.register(IPE_TEXT)
         file = chat.say("cadastra o cliente", contract("")).proposal.files[0]
         assert assistant.purge(datetime.now(UTC) - timedelta(days=1)) == 0
         assert assistant.purge(datetime.now(UTC) + timedelta(seconds=1)) == 1
-        assert (assistant.current("t1", actor="ana").state, office.store.threads.list("ana")) == ("idle", [])
+        assert (assistant.current("t1", actor="ana").state, context.store.threads.list("ana")) == ("idle", [])
         with pytest.raises(AiraError):
             assistant.download(file)
-        assert [(entry["actor"], entry["key"]) for entry in office.store.audit.entries()] == [("ana", IPE)]
+        assert [(entry["actor"], entry["key"]) for entry in context.store.audit.entries()] == [("ana", IPE)]
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 
 from aira_chat import Assistant, Settings
 from aira_chat.api_client import http
-from aira_chat.office import Office
+from aira_chat.context import Context
 from tests.api_client import world as far
 from tests.conversations.chat import YEAR, Chat, amendment, contract
 
@@ -19,10 +19,10 @@ def on(respx_mock, monkeypatch):
     with ExitStack() as stack:
 
         def connect(name):
-            world = far.World(name, stack.enter_context(Office(Settings())).store)
+            world = far.World(name, stack.enter_context(Context(Settings())).store)
             respx_mock.route(host="billing.test").mock(side_effect=lambda request: world.network(request))
             return Chat(
-                stack.enter_context(Assistant(world.settings)), stack.enter_context(Office(world.settings))
+                stack.enter_context(Assistant(world.settings)), stack.enter_context(Context(world.settings))
             ), world
 
         yield connect

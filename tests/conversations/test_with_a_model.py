@@ -5,8 +5,8 @@ from contextlib import ExitStack
 import pytest
 
 from aira_chat import Assistant
+from aira_chat.context import Context
 from aira_chat.knowledge.dashboard import summarise
-from aira_chat.office import Office
 from tests.conversations.chat import CEDRO_TEXT, FILES, YEAR, Chat, contract
 from tests.fake_model import FakeModel, calls, refusal
 
@@ -18,7 +18,7 @@ def with_model(respx_mock):
         def connect(*replies, **by_schema):
             model = FakeModel(respx_mock, *replies, **by_schema)
             return Chat(
-                stack.enter_context(Assistant(model.settings)), stack.enter_context(Office(model.settings))
+                stack.enter_context(Assistant(model.settings)), stack.enter_context(Context(model.settings))
             ), model
 
         yield connect
@@ -37,7 +37,7 @@ def test_the_supervisor_takes_free_wording_and_its_tokens_are_counted(with_model
     free, _ = with_model(Routing=[calls("find_customer", name_or_cnpj="Cedro"), routing])
     free.say(f"o pessoal da Cedro pulou fora, último dia é 30/06/{YEAR}")
     assert free.writes == [("end", "contract")]
-    assert summarise(free.office.store, free.office.archive).tokens_by_role["supervisor"].calls == 2
+    assert summarise(free.context.store, free.context.archive).tokens_by_role["supervisor"].calls == 2
 
 
 def test_a_customer_that_the_message_does_not_name_is_not_taken_from_the_model(with_model, chat):

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from aira_chat.office import Office
+from aira_chat.context import Context
 from aira_chat.settings import Settings
 from tests.ui.browsing import Window, serving
 
@@ -31,8 +31,8 @@ def settings(server):
 
 
 @pytest.fixture
-def office(settings):
-    with Office(settings) as opened:
+def context(settings):
+    with Context(settings) as opened:
         yield opened
 
 

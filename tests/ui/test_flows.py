@@ -14,17 +14,17 @@ def sample(name):
     return name, (SAMPLES / name).read_bytes()
 
 
-def customers(office):
-    return {stored.record.legal_name: stored.record for stored in office.platform.customers().items}
+def customers(context):
+    return {stored.record.legal_name: stored.record for stored in context.platform.customers().items}
 
 
-def test_the_sample_contract_is_registered_in_two_clicks_and_then_amended(app, office):
+def test_the_sample_contract_is_registered_in_two_clicks_and_then_amended(app, context):
     app.click("Contrato completo")
     expect(app.field("CNPJ")).to_contain_text("58.204.917/0001-98")
     expect(app.page.get_by_role("img", name="contrato-jatoba.pdf, p. 1")).to_be_visible()
     expect(app.button("Aprovar e gravar")).to_be_in_viewport()
     app.approve()
-    (made,) = office.platform.contracts("58204917000198").items
+    (made,) = context.platform.contracts("58204917000198").items
     assert (made.record.start_date, made.record.due_day) == (date(2031, 2, 1), 10)
 
     app.follow("Nova conversa")
@@ -35,10 +35,10 @@ def test_the_sample_contract_is_registered_in_two_clicks_and_then_amended(app, o
     expect(app.page.locator("[data-testid=stVegaLiteChart] .mark-line path")).to_have_count(2)
     app.approve()
     held = sorted(
-        (stored.record for stored in office.platform.contracts("58204917000198").items), key=lambda c: c.start_date
+        (stored.record for stored in context.platform.contracts("58204917000198").items), key=lambda c: c.start_date
     )
     assert [c.end_date for c in held] == [date(2031, 7, 31), date(2033, 1, 31)]
-    assert office.platform.find_plan(held[1].plan).record.fixed_fee == 2400
+    assert context.platform.find_plan(held[1].plan).record.fixed_fee == 2400
 
     app.follow("Nova conversa")
     app.click("aviso prévio")
@@ -46,7 +46,7 @@ def test_the_sample_contract_is_registered_in_two_clicks_and_then_amended(app, o
     expect(app.page.get_by_role("dialog").locator("mark")).to_contain_text("60 dias")
 
 
-def test_an_uploaded_contract_asks_survives_a_reload_and_ends_in_the_records(app, office):
+def test_an_uploaded_contract_asks_survives_a_reload_and_ends_in_the_records(app, context):
     app.say("cadastra esse contrato", sample("contrato-buriti.pdf"))
     app.sees("ainda preciso de: e-mail")
     app.page.reload()
@@ -58,9 +58,9 @@ def test_an_uploaded_contract_asks_survives_a_reload_and_ends_in_the_records(app
     app.follow("Revisar")
     app.click("26.739.150")
     expect(app.page.locator(".aira-excerpt mark")).to_contain_text("26.739.150/0001")
-    assert "Buriti Farmácias S.A." not in customers(office)
+    assert "Buriti Farmácias S.A." not in customers(context)
     app.approve()
-    assert customers(office)["Buriti Farmácias S.A."].emails == ["contas@buriti.example"]
+    assert customers(context)["Buriti Farmácias S.A."].emails == ["contas@buriti.example"]
 
     app.follow("Ver nos cadastros")
     app.page.get_by_placeholder("Buscar").last.fill("26739150")
@@ -69,7 +69,7 @@ def test_an_uploaded_contract_asks_survives_a_reload_and_ends_in_the_records(app
     app.sees("contrato-buriti.pdf (sha256:")
 
 
-def test_a_workbook_is_proved_until_a_tier_is_edited(app, office):
+def test_a_workbook_is_proved_until_a_tier_is_edited(app, context):
     app.click("Planilha de preços")
     app.sees("Provado igual à fórmula")
     expect(app.page.locator(".aira-sheet mark code")).to_have_text("=B4+SUM(D7:D9)")
@@ -90,11 +90,11 @@ def test_a_workbook_is_proved_until_a_tier_is_edited(app, office):
     app.page.get_by_text("Requisições", exact=True).click()
     app.sees('"21.75"')
     app.approve()
-    tiers = office.platform.find_plan("Rastreio").record.charges[0].tiers
+    tiers = context.platform.find_plan("Rastreio").record.charges[0].tiers
     assert [tier.unit_price for tier in tiers] == [Decimal("29.9"), Decimal("21.75"), 16]
 
 
-def test_charges_are_added_and_removed_in_the_form(app, office):
+def test_charges_are_added_and_removed_in_the_form(app, context):
     def save_with(metric, price):
         spare.get_by_label("Métrica").fill(metric)
         spare.get_by_label("Faixa 1: preço unitário").fill(price)
@@ -125,13 +125,13 @@ def test_charges_are_added_and_removed_in_the_form(app, office):
     save_with("selos", "0,10")
     app.sees("Selos: R$ 0,10 cada")
     app.approve()
-    plan = office.platform.find_plan("Avisos").record
+    plan = context.platform.find_plan("Avisos").record
     prices = [(charge.meter, charge.tiers[0].unit_price) for charge in plan.charges]
     assert prices == [("telegramas", Decimal("9.5")), ("selos", Decimal("0.1"))]
     assert [(limit.covers, limit.minimum) for limit in plan.limits] == [(["telegramas", "selos"], 300)]
 
 
-def test_editing_the_customer_and_the_terms_of_a_discounted_contract(app, office):
+def test_editing_the_customer_and_the_terms_of_a_discounted_contract(app, context):
     app.say("", contract("A mensalidade é de R$ 1.000,00, com desconto permanente de 20%."))
     app.click("A fatura inteira")
     expect(app.field("Valor fixo")).to_contain_text("R$ 800,00")
@@ -145,13 +145,13 @@ def test_editing_the_customer_and_the_terms_of_a_discounted_contract(app, office
         app.click("Salvar")
         expect(app.field(label)).to_contain_text(f"{shown}digitado")
     app.approve()
-    (made,) = office.platform.contracts(CEDRO).items
+    (made,) = context.platform.contracts(CEDRO).items
     assert (made.record.due_day, made.record.end_date) == (15, date(YEAR + 2, 1, 31))
-    assert office.platform.find_plan(made.record.plan).record.fixed_fee == 850
-    assert office.platform.find_customer(CEDRO).record.number == "250"
+    assert context.platform.find_plan(made.record.plan).record.fixed_fee == 850
+    assert context.platform.find_customer(CEDRO).record.number == "250"
 
 
-def test_a_list_is_written_without_its_unticked_row(app, office):
+def test_a_list_is_written_without_its_unticked_row(app, context):
     app.click("Lista de clientes")
     app.sees("5 de 6 linhas serão gravadas")
     app.settle()
@@ -162,12 +162,12 @@ def test_a_list_is_written_without_its_unticked_row(app, office):
     app.click("Salvar")
     app.sees("4 de 6 linhas serão gravadas")
     app.approve()
-    names = {name.split()[0] for name in customers(office)}
+    names = {name.split()[0] for name in customers(context)}
     assert names >= {"Aroeira", "Mandacaru", "Guapuruvu", "Cambuci"}
     assert not names & {"Pequi", "Sapucaia"}
 
 
-def test_double_clicks_answer_once_and_write_once(app, office):
+def test_double_clicks_answer_once_and_write_once(app, context):
     app.say("cria o plano Duplo: até 100 laudos, R$ 5,00 cada; acima de 100 laudos, R$ 4,00 cada")
     option = app.page.locator(".st-key-options button").first
     expect(option).to_contain_text("R$")
@@ -177,14 +177,14 @@ def test_double_clicks_answer_once_and_write_once(app, office):
     app.settle()
     app.button("Aprovar e gravar").dblclick(delay=40)
     app.sees("Ver nos cadastros")
-    assert len(office.store.threads.entries(app.thread)) == 3
-    assert len(office.store.audit.entries(office.platform.find_plan("Duplo").id)) == 1
+    assert len(context.store.threads.entries(app.thread)) == 3
+    assert len(context.store.audit.entries(context.platform.find_plan("Duplo").id)) == 1
 
 
-def test_a_reload_while_a_turn_runs_shows_it_to_its_end(app, office):
+def test_a_reload_while_a_turn_runs_shows_it_to_its_end(app, context):
     app.say("oi")
     app.sees("Eu posso")
-    with office.store.lock(f"thread {app.thread}"):  # holds the turn at its start
+    with context.store.lock(f"thread {app.thread}"):  # holds the turn at its start
         app.say(IPE_TEXT)
         app.sees("Trabalhando")
         app.page.reload()
@@ -192,10 +192,10 @@ def test_a_reload_while_a_turn_runs_shows_it_to_its_end(app, office):
     expect(app.field("Razão social")).to_contain_text("Ipê Roxo Farmácias Ltda")
     app.click("Rejeitar")
     app.sees("Nada foi gravado")
-    assert "Ipê Roxo Farmácias Ltda" not in customers(office)
+    assert "Ipê Roxo Farmácias Ltda" not in customers(context)
 
 
-def test_a_yes_typed_in_a_stale_tab_approves_nothing(app, office, settings):
+def test_a_yes_typed_in_a_stale_tab_approves_nothing(app, context, settings):
     app.say("cria o plano Antigo: R$ 77 por mês")
     expect(app.button("Aprovar e gravar")).to_be_enabled()
     with Assistant(settings) as elsewhere:
@@ -203,7 +203,7 @@ def test_a_yes_typed_in_a_stale_tab_approves_nothing(app, office, settings):
     app.say("sim")
     app.sees("Não enviei a mensagem")
     expect(app.field("Valor fixo")).to_contain_text("R$ 7.700,00")
-    assert office.platform.find_plan("Antigo") is None
+    assert context.platform.find_plan("Antigo") is None
 
 
 def test_bad_files_are_named_and_the_proposal_stays(app):
@@ -215,7 +215,7 @@ def test_bad_files_are_named_and_the_proposal_stays(app):
     expect(app.field("Valor fixo")).to_contain_text("R$ 88,00")
 
 
-def test_users_text_stays_text_and_a_conversation_can_be_deleted(app, office):
+def test_users_text_stays_text_and_a_conversation_can_be_deleted(app, context):
     typed = "R$ 1 R$ *a* <b>b</b> ![](/c.png) :smile: :red[d] a@b.co -> e"
     app.say(typed)
     expect(app.page.get_by_test_id("stChatMessage").first.locator(".aira-text")).to_have_text(typed)
@@ -226,10 +226,10 @@ def test_users_text_stays_text_and_a_conversation_can_be_deleted(app, office):
     app.click("Apagar conversa")
     app.page.get_by_role("dialog").get_by_role("button", name="Apagar conversa").click()
     app.sees("Experimente com um arquivo")
-    assert office.store.threads.get(thread) is None
+    assert context.store.threads.get(thread) is None
 
 
-def test_the_archive_and_the_dashboard_in_english(app, office):
+def test_the_archive_and_the_dashboard_in_english(app, context):
     app.page.get_by_text("EN", exact=True).click()
     app.follow("Archive")
     policy = {
@@ -240,11 +240,11 @@ def test_the_archive_and_the_dashboard_in_english(app, office):
     app.sees("Add documents")
     app.page.get_by_test_id("stFileUploaderDropzoneInput").set_input_files(policy)
     expect(app.page.locator(".aira-text.note")).to_contain_text("policy.txt")
-    assert office.archive.list()[-1].name == "policy.txt"
+    assert context.archive.list()[-1].name == "policy.txt"
     app.click("Remove")
     app.page.get_by_role("dialog").get_by_role("button", name="Remove").click()
     expect(app.page.get_by_role("dialog")).to_have_count(0)
-    assert "policy.txt" not in [entry.name for entry in office.archive.list()]
+    assert "policy.txt" not in [entry.name for entry in context.archive.list()]
     app.follow("Dashboard")
     app.sees("The index agrees with the archive")
     app.page.reload()

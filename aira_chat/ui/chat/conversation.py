@@ -45,7 +45,7 @@ class Conversation:
         if state.get("loaded", [None])[0] != (thread, version):
             state["loaded"] = (thread, version), visit.assistant.current(thread, actor=visit.actor)
         shown = state.get(f"shown {thread}", _TURNS_AT_A_TIME)
-        entries = visit.office.store.threads.entries(thread, shown + 1) if version else []
+        entries = visit.context.store.threads.entries(thread, shown + 1) if version else []
         return cls(visit, thread, version, state["loaded"][1], entries[-shown:], len(entries) > shown, running)
 
     @property
@@ -110,7 +110,7 @@ class Conversation:
 
 
 def _version(visit: Visit, thread: str) -> datetime | None:
-    found = visit.office.store.threads.get(thread)
+    found = visit.context.store.threads.get(thread)
     return found.updated_at if found else None
 
 

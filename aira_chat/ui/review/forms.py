@@ -9,7 +9,7 @@ from aira_chat.errors import InvalidEdit
 from aira_chat.messages import language, say
 from aira_chat.schemas.drafts import CustomerDraft, field_label
 from aira_chat.schemas.proposal import Write
-from aira_chat.schemas.records import Contract, Customer, Plan
+from aira_chat.schemas.records import Contract, Customer, Extra, Plan
 from aira_chat.ui.review.edits import Edits, contract_edits, customer_edits, customer_texts, terms_of
 from aira_chat.ui.review.plan_form import plan_inputs
 from aira_chat.ui.review.state import Review
@@ -29,6 +29,7 @@ def show_form(review: Review, write: Write) -> None:
         if isinstance(record, Plan):
             edits = plan_inputs(record, key)
         else:
+            assert not isinstance(record, Extra), "these are changed by their operation"
             edits = _customer_inputs(record, key) if isinstance(record, Customer) else _contract_inputs(record, key)
         foot = st.container(key="form-foot", gap="xsmall")
         problem = foot.container()

@@ -5,11 +5,11 @@ from typing import cast
 
 import streamlit as st
 
-from aira_chat.describe import badge, checks_passed, invoice_changes, plan_lines
+from aira_chat.describe import badge, checks_passed, describe, invoice_changes, plan_lines
 from aira_chat.errors import PlatformError
 from aira_chat.messages import say
 from aira_chat.schemas.proposal import Proposal, Write
-from aira_chat.schemas.records import Contract, Customer, Plan
+from aira_chat.schemas.records import Contract, Customer, Extra, Plan
 from aira_chat.supervisor.replies import action_of, title_of
 from aira_chat.ui.review.fields import Field, plan_fields, record_fields, show_fields
 from aira_chat.ui.review.forms import show_form
@@ -26,8 +26,10 @@ def show_write(review: Review, index: int, write: Write, locked: bool) -> None:
             show_form(review, write)
         elif isinstance(after, Plan):
             _plan(review, index, after, write)
+        elif isinstance(after, Extra):
+            show(describe(after))
         else:
-            before = None if isinstance(write.before, Plan) else write.before
+            before = write.before if isinstance(write.before, Customer | Contract) else None
             whose = [Field(say("ui.customer"), name)] if (name := _customer_name(review, after)) else []
             show_fields(review, whose + record_fields(after, write.evidence, before), str(index))
     is_new = write.plans and any(
@@ -48,7 +50,7 @@ def _customer_name(review: Review, record: Customer | Contract) -> str | None:
         new = (write.after for write in review.proposal.writes if isinstance(write.after, Customer))
         name = next((customer.legal_name for customer in new if customer.tax_id == record.tax_id), None)
         with suppress(PlatformError):
-            if not name and (stored := review.conversation.visit.office.platform.find_customer(record.tax_id)):
+            if not name and (stored := review.conversation.visit.context.platform.find_customer(record.tax_id)):
                 name = stored.record.legal_name
         st.session_state[key] = name
     return cast("str | None", st.session_state[key])

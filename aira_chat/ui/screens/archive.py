@@ -40,7 +40,7 @@ def _add(visit: Visit) -> None:
     for file in files:
         with st.spinner(plain(say("chat.opening", file=file.name))):
             try:
-                said.append(("info", visit.office.add_document(file.name, file.getvalue(), visit.actor).message))
+                said.append(("info", visit.context.add_document(file.name, file.getvalue(), visit.actor).message))
             except AiraError as error:
                 said.append(("error", str(error)))
     st.session_state.update({"archive said": said, "archive batch": batch + 1})
@@ -48,7 +48,7 @@ def _add(visit: Visit) -> None:
 
 
 def _documents(visit: Visit) -> None:
-    archive = visit.office.archive
+    archive = visit.context.archive
     entries = archive.list()[::-1]
     head = [say(key) for key in ("ui.file", "ui.customer", "ui.passages", "ui.audit_actor", "ui.audit_when")]
     rows = [[e.name, e.legal_name or "", number(e.passages), e.actor, moment(e.added_at)] for e in entries]
@@ -64,7 +64,7 @@ def _documents(visit: Visit) -> None:
 
 
 def _precedents(visit: Visit) -> None:
-    precedents = visit.office.precedents
+    precedents = visit.context.precedents
     kept = precedents.list()[::-1]
     head = [say(key) for key in ("ui.file", "ui.kind", "ui.corrected", "ui.audit_actor", "ui.audit_when")]
     rows = [

@@ -29,7 +29,7 @@ def show_screen(visit: Visit) -> None:
             label_visibility="collapsed",
         )
     since = datetime.now(UTC) - timedelta(days=days)
-    board = summarise(visit.office.store, visit.office.archive, since)
+    board = summarise(visit.context.store, visit.context.archive, since)
     _figures(board)
     left, right = st.columns(2, gap="medium")
     with left:
@@ -145,5 +145,5 @@ def _index(visit: Visit, board: Dashboard) -> None:
     )
     if st.button(say("ui.repair")):
         with st.spinner(say("ui.working")):
-            st.session_state["not repaired"] = visit.office.archive.repair()
+            st.session_state["not repaired"] = visit.context.archive.repair()
         st.rerun()

@@ -14,7 +14,7 @@ _MOST_TITLES = 3
 
 def show_screen(visit: Visit) -> None:
     st.title(say("ui.pending_title"), anchor=False)
-    waiting = visit.office.store.proposals.pending(visit.actor)[::-1]
+    waiting = visit.context.store.proposals.pending(visit.actor)[::-1]
     if not waiting:
         show(say("ui.pending_none"), "muted")
     pages = [waiting[start : start + _PER_PAGE] for start in range(0, len(waiting), _PER_PAGE)] or [[]]

@@ -34,10 +34,10 @@ def show_screen(visit: Visit) -> None:
             continue
         with tab, guarded(visit.language):
             if kind == "audit":
-                _audit(visit, visit.office.store.audit.entries()[::-1])
+                _audit(visit, visit.context.store.audit.entries()[::-1])
             else:
                 with st.spinner(say("ui.asking_platform")):
-                    listing, head, rows = _records(visit.office.platform, kind)
+                    listing, head, rows = _records(visit.context.platform, kind)
                 _browse(visit, kind, listing, head, rows)
 
 
@@ -88,7 +88,7 @@ def _record(visit: Visit, stored: Stored[Held]) -> None:
     with right, st.container(gap="xsmall"):
         st.subheader(say("ui.audit"), anchor=False)
         kind = "plan" if isinstance(record, Plan) else "contract" if isinstance(record, Contract) else "customer"
-        lines = [line for line in visit.office.store.audit.entries(stored.id) if line["kind"] == kind]
+        lines = [line for line in visit.context.store.audit.entries(stored.id) if line["kind"] == kind]
         if not lines:
             show(say("ui.no_trail"), "muted")
         for line in reversed(lines):

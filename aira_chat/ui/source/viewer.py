@@ -28,7 +28,7 @@ def show_source_dialog(visit: Visit, evidence: Evidence) -> None:
 def show_sources(visit: Visit, files: Sequence[FileRef], marks: Sequence[Evidence], focus: Evidence | None) -> None:
     """Opens at the `focus` and highlights it alone, or else at the first of the `marks` and highlights them all."""
     first = focus or next((mark for mark in marks if mark.file_id), None)
-    sources = {source.document.id: source for source in sources_in(visit.office.store.files, files)}
+    sources = {source.document.id: source for source in sources_in(visit.context.store.files, files)}
     if focus and focus.file_id not in sources:
         show(focus.quote, "quote")
     if not sources:

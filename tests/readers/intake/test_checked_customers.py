@@ -5,10 +5,10 @@ import json
 import pytest
 
 from aira_chat.assistant import Assistant
+from aira_chat.context import Context
 from aira_chat.documents.document import Document, Page
 from aira_chat.documents.open import open_document
 from aira_chat.llm.chat import ChatModels
-from aira_chat.office import Office
 from aira_chat.readers.intake.factory import make_reader
 from bench.tokens import contract
 from tests.fake_model import FakeModel, calls, refusal
@@ -168,8 +168,8 @@ def test_a_model_that_obeys_a_document_writes_nothing(respx_mock):
     )
     with Assistant(model.settings) as assistant:
         reply = assistant.send("t", "cadastra o cliente", [("c.txt", f"{CONTRACT}\n{orders}".encode())])
-    with Office(model.settings) as office:
-        assert (reply.state, reply.outcomes, office.platform.customers().items) == ("question", [], [])
+    with Context(model.settings) as context:
+        assert (reply.state, reply.outcomes, context.platform.customers().items) == ("question", [], [])
 
 
 def test_a_file_that_was_read_is_not_sent_again(respx_mock):

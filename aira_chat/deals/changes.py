@@ -1,0 +1,58 @@
+"""How a change shows on the invoices: each month whose total moves, before and after."""
+
+from collections import defaultdict
+from datetime import date
+from decimal import Decimal
+
+from aira_chat.deals.account import Holdings
+from aira_chat.deals.invoices import billed
+from aira_chat.deals.recurring import Usage
+from aira_chat.language.dates import months_after
+from aira_chat.pricing.typical import typical_usages
+from aira_chat.schemas.proposal import InvoiceChange, Write
+from aira_chat.schemas.records import OneOffCharge
+
+_MONTHS_PAST_THE_LAST_DATE = 12
+_MOST_MONTHS = 120
+
+
+def invoice_changes(before: Holdings, after: Holdings, writes: list[Write]) -> list[InvoiceChange]:
+    """From the first date that the writes name, to a year past the last: a change with no end goes on alike."""
+    dates = [day for write in writes for record in (write.before, write.after) for day in _dates(record)]
+    if not dates:
+        return []
+    first = min(dates).replace(day=1)
+    last = min(months_after(max(dates), _MONTHS_PAST_THE_LAST_DATE - 1), months_after(first, _MOST_MONTHS))
+    plans = [phase.plan for held in (after, before) for deal in held.deals for phase in held.phases(deal)]
+    usages = typical_usages(*plans)
+    usage = usages[len(usages) // 2]
+    old, new, old_used, new_used = (
+        _totals(held, first, last, each) for each in ({}, usage) for held in (before, after)
+    )
+    return [
+        InvoiceChange(
+            month=f"{key[0]:%Y-%m}",
+            currency=key[1],
+            tax_id=key[2],
+            before=old[key],
+            after=new[key],
+            usage=usage,
+            before_at_usage=old_used[key],
+            after_at_usage=new_used[key],
+        )
+        for key in sorted({*old, *new, *old_used, *new_used}, key=lambda key: key[::-1])
+        if (old[key], old_used[key]) != (new[key], new_used[key])
+    ]
+
+
+def _dates(record: object) -> list[date]:
+    if isinstance(record, OneOffCharge):
+        return [date.fromisoformat(f"{record.month}-01")]
+    return [day for name in ("start_date", "end_date", "expires") if (day := getattr(record, name, None))]
+
+
+def _totals(held: Holdings, first: date, last: date, usage: Usage) -> dict[tuple[date, str, str], Decimal]:
+    totals: dict[tuple[date, str, str], Decimal] = defaultdict(lambda: Decimal("0.00"))
+    for line in billed(held, first, last, usage):
+        totals[line.month, line.currency, line.payer] += line.amount
+    return totals
