@@ -39,6 +39,7 @@ class Client(ChatOpenAI):
         answer_format = kwargs.pop("answer_format", None)
         payload = super()._get_request_payload(input_, stop=stop, **kwargs)
         if "messages" not in payload:  # OpenAI's Responses API, whose extras LangChain does keep
+            payload["include"] = ["reasoning.encrypted_content"]  # with nothing stored, it must travel with the calls
             if answer_format:
                 payload["text"] = {"format": {"type": "json_schema", **answer_format["json_schema"]}}
             return payload

@@ -1,4 +1,4 @@
-"""What a metric's name tells: which metric some words mean, and whether it counts money."""
+"""What a metric's name tells: which metric some words mean, and whether it counts money or a level."""
 
 from collections.abc import Iterable
 
@@ -14,6 +14,17 @@ _MONEY = set(
 _MEASURES = set(
     "kg g t tonelada ton km m m2 m3 l litro liter gb tb mb kwh mwh ha hectare hora hour h minuto minute min "
     "peso weight distancia distance area armazenamento storage trafego traffic".split()
+)
+# Things that a customer has, rather than things that happen.
+_LEVELS = set(
+    "usuario licenca assento colaborador funcionario empregado vida beneficiario aluno atendente agente vendedor "
+    "operador motorista profissional membro assinante veiculo caminhao carro loja filial dispositivo terminal camera "
+    "chip linha ramal sensor equipamento maquina servidor leito imovel conta contato user licence license seat "
+    "employee member student agent subscriber vehicle truck store location branche branch device server host".split()
+)
+_STANDING = set(
+    "armazenado armazenada armazenamento guardado hospedado ativo ativa monitorado rastreado "
+    "stored storage hosted active monitored tracked".split()
 )
 
 
@@ -44,3 +55,12 @@ def counts_money(charge: Charge) -> bool | None:
     if charge.step >= 1 or named & _MEASURES or any(tier.unit_price >= 1 or tier.package_size for tier in charge.tiers):
         return False
     return True if named & _MONEY or "$" in charge.metric else None
+
+
+def is_a_level(metric: str) -> bool:
+    """Whether it names a standing quantity: "veículos" and "GB armazenados" do, and "consultas de veículo" does not."""
+    said = [_singular(word) for word in words(metric)]
+    named = [word for word in said if word not in _LINKS]
+    # Portuguese puts the noun first, and English last.
+    nouns = named[:1] if _LINKS.intersection(said) else named[:1] + named[-1:]
+    return bool(_LEVELS.intersection(nouns) or _STANDING.intersection(named))

@@ -41,9 +41,10 @@ class Edit(Schema):
             holder[int(last)] = self.value
 
 
-def dismissals(*passages: Evidence | None) -> list[Edit]:
+def dismissals(*passages: Evidence | None, part: str = "") -> list[Edit]:
     """The edits that keep each passage on the draft as not applied."""
-    return [Edit(path="findings.-", value=Finding.dismissed(at).model_dump(mode="json")) for at in passages if at]
+    findings = [Finding.dismissed(passage, part) for passage in passages if passage]
+    return [Edit(path="findings.-", value=finding.model_dump(mode="json")) for finding in findings]
 
 
 class Option(Schema):
@@ -55,10 +56,10 @@ class Option(Schema):
     edits: list[Edit] = []
 
     @classmethod
-    def dismissing(cls, *passages: Evidence) -> Self:
+    def dismissing(cls, *passages: Evidence, part: str = "") -> Self:
         """Goes on without the passages, which stay listed."""
         words = say("review.leave_out_words").split(", ")
-        return cls(label=say("review.leave_out"), words=words, edits=dismissals(*passages))
+        return cls(label=say("review.leave_out"), words=words, edits=dismissals(*passages, part=part))
 
 
 class Question(Schema):
@@ -69,6 +70,12 @@ class Question(Schema):
     path: str | None = None
     options: list[Option] = []
     evidence: Evidence | None = None
+
+    @property
+    def dismissal(self) -> list[Edit]:
+        """The edits of the option that does no more than leave a passage out, if there is one."""
+        only = (option.edits for option in self.options if all("findings.-" in edit.path for edit in option.edits))
+        return next(filter(None, only), [])
 
     @classmethod
     def of(

@@ -54,6 +54,9 @@ class Finding(Schema):
         return cls(severity=severity, code=key, message=say(key, **values), cost=cost, evidence=evidence)
 
     @classmethod
-    def dismissed(cls, passage: Evidence) -> Self:
-        """A passage that was left out of the record. A proposal lists it as not applied."""
-        return cls.of("warning", "review.dismissed", evidence=passage, quote=" ".join(passage.quote.split()))
+    def dismissed(cls, passage: Evidence, part: str = "") -> Self:
+        """A passage, or the given part of it, was left out of the record. A proposal lists it as not applied."""
+        quote, part = " ".join(passage.quote.split()), " ".join(part.split())
+        is_whole = part.strip(" .") in ("", quote.strip(" ."))
+        message = say("review.dismissed" if is_whole else "review.dismissed_part", quote=quote, part=part)
+        return cls(severity="warning", code="review.dismissed", message=message, evidence=passage)

@@ -8,7 +8,6 @@ from typing import Literal
 from aira_chat.documents.document import Document
 from aira_chat.errors import Unsupported
 from aira_chat.llm.models import Models, Tool
-from aira_chat.messages import say
 from aira_chat.readers.intake.builtin import exact_plans
 from aira_chat.readers.intake.checks import changes
 from aira_chat.readers.intake.checks.customers import settle_customer
@@ -21,10 +20,10 @@ from aira_chat.readers.model import customers, passages, plan_changes, terms
 from aira_chat.readers.model.agent import tagged
 from aira_chat.readers.model.plans import Prices
 from aira_chat.readers.model.source import Source
-from aira_chat.readers.prices import unheld_clauses
+from aira_chat.readers.prices import unheld_clauses, unread_pages
 from aira_chat.schemas.drafts import ContractDraft, CustomerDraft, PlanDraft
-from aira_chat.schemas.edits import Changes, Option, Question
-from aira_chat.schemas.plan_values import values_of
+from aira_chat.schemas.edits import Changes, Question
+from aira_chat.schemas.plan_values import values_of, with_dismissals
 
 _SCANNED_PAGES = 3  # OCR takes seconds a page, so a scan is not read further once its customer is known
 _PRECEDENTS = 2
@@ -75,9 +74,11 @@ class CheckedReader:
         settled = settle_prices(panel, builtin, builtin_votes=self.mode == "auto", examples=examples)
         if settled.refusal:
             raise Unsupported(settled.refusal)
+        if any(_limits_each_transaction(draft, builtin) for draft in settled.drafts):
+            settled = builtin
         for draft in settled.drafts if settled is not builtin else []:
             draft.findings += unheld_clauses(document)
-            draft.questions[:0] = _unread_pages(source)
+            draft.questions[:0] = unread_pages(document)  # the model never saw them
             if len(settled.drafts) == len(builtin.drafts) == 1:
                 draft.name = draft.name or builtin.drafts[0].name
         return settled.drafts
@@ -110,8 +111,8 @@ class CheckedReader:
         if self._needs_no_model(builtin, source, asked) or not (excerpts := passages.about_changes(source)):
             return builtin
         panel = Panel(self.models, excerpts)
-        read = panel.reading(plan_changes.changes_task(draft), _context(values_of(draft), asked))
-        return changes.chosen(builtin, read, panel)
+        read = panel.reading(plan_changes.changes_task(draft, asked), _context(values_of(draft), asked))
+        return changes.chosen(builtin, read and with_dismissals(read, draft), panel)
 
     def _needs_no_model(self, builtin: Changes, source: Source, asked: Question | None) -> bool:
         return changes.only_a_request(source, asked) or (self.mode == "auto" and changes.covers(builtin, source))
@@ -122,11 +123,11 @@ class CheckedReader:
         return [tagged("precedent", f"{note}\n{text[:_PRECEDENT_CHARACTERS]}") for text in found[:_PRECEDENTS]]
 
 
-def _unread_pages(source: Source) -> list[Question]:
-    """The model never saw them, so its readings cannot vouch for them."""
-    problems = dict.fromkeys(leaf.page.problem for leaf in source.leaves if leaf.page.problem)
-    go_on = Option(label=say("model.go_on_without"))
-    return [Question.of("model.unread_page", options=[go_on], problem=" ".join(list(problems)[:3]))] if problems else []
+def _limits_each_transaction(draft: PlanDraft, builtin: Prices) -> bool:
+    """Whether a limit of the draft comes from words that the built-in reader takes as one on each transaction."""
+    asked = [q.evidence for own in builtin.drafts for q in own.questions if q.code == "prices.limit_on_each"]
+    limits = [at.quote for path, at in draft.evidence.items() if path.startswith("limits.")]
+    return any(quote in passage.quote for quote in limits for passage in asked if passage)
 
 
 def _context(values: dict[str, object], asked: Question | None) -> list[str]:

@@ -8,7 +8,13 @@ from aira_chat.errors import Unsupported
 from aira_chat.messages import say
 from aira_chat.pricing.build import build_plan
 from aira_chat.readers.intake.reader import Reader
-from aira_chat.readers.intake.review import assumptions, customer_questions, phase_questions, plan_questions
+from aira_chat.readers.intake.review import (
+    assumptions,
+    counting_warnings,
+    customer_questions,
+    phase_questions,
+    plan_questions,
+)
 from aira_chat.schemas.drafts import Check
 from aira_chat.schemas.edits import Question
 from aira_chat.schemas.evidence import Finding
@@ -59,7 +65,7 @@ def plans_in(document: Document, reader: Reader, abilities: Abilities) -> Readin
             questions += doubts
         else:
             plans.append(build_plan(draft))
-            findings += assumptions(draft) + abilities(plans[-1])
+            findings += assumptions(draft) + counting_warnings(draft) + abilities(plans[-1])
     if refusals := [finding.message for finding in findings if finding.severity == "error"]:
         return Reading(status="unsupported", message="\n".join(refusals), findings=findings)
     if questions:

@@ -10,10 +10,11 @@ from pydantic import ValidationError
 
 from aira_chat.messages import listed, money, number, say
 from aira_chat.pricing.build import build_charge, build_plan
+from aira_chat.pricing.metric_words import is_a_level
 from aira_chat.pricing.rating import rate, rate_charge, to_cents
 from aira_chat.schemas.drafts import ChargeDraft, CustomerDraft, PlanDraft, cause_of, field_label
-from aira_chat.schemas.edits import Edit, Option, Question
-from aira_chat.schemas.evidence import Finding
+from aira_chat.schemas.edits import Edit, Option, Question, dismissals
+from aira_chat.schemas.evidence import Evidence, Finding
 from aira_chat.schemas.fields import Mode
 
 MODES: tuple[Mode, Mode] = ("graduated", "volume")
@@ -42,7 +43,7 @@ def plan_questions(draft: PlanDraft) -> list[Question]:
     holes = [
         question
         for index, charge in enumerate(draft.charges)
-        for question in _charge_holes(charge, f"charges.{index}", draft.currency or "BRL")
+        for question in _charge_holes(charge, f"charges.{index}", draft)
     ]
     asked = {question.path for question in draft.questions}
     if questions := draft.questions + [hole for hole in holes if hole.path not in asked]:
@@ -57,7 +58,8 @@ def plan_questions(draft: PlanDraft) -> list[Question]:
 
 def phase_questions(draft: PlanDraft) -> list[Question]:
     """A plan alone cannot hold an opening discount: only consecutive contracts can."""
-    full_price = Option(label=say("review.full_price"), words=["sem", "without"], edits=[Edit(path="phases", value=[])])
+    edits = [Edit(path="phases", value=[]), *dismissals(*_marks(draft, "phases"))]
+    full_price = Option(label=say("review.full_price"), words=["sem", "without"], edits=edits)
     return [
         Question.of(
             "review.phase", path="phases", options=[full_price], percent=number(phase.percent_off), months=phase.months
@@ -66,22 +68,60 @@ def phase_questions(draft: PlanDraft) -> list[Question]:
     ]
 
 
+def counting_questions(draft: PlanDraft) -> list[Question]:
+    """How to count each level, such as seats: adding up its daily readings would bill it 30 times."""
+    questions = []
+    for metric, paths in _uncounted_levels(draft).items():
+        options = [
+            Option(
+                label=say(f"review.count_{way}"),
+                words=say(f"review.count_{way}_words").split(),
+                edits=[Edit(path=path, value=way) for path in paths],
+            )
+            for way in ("last", "max", "unique", "sum")
+        ]
+        questions.append(Question.of("review.counting", path=paths[0], options=options, metric=metric))
+    return questions
+
+
+def counting_warnings(draft: PlanDraft) -> list[Finding]:
+    return [Finding.of("warning", "review.counting_unstated", metric=metric) for metric in _uncounted_levels(draft)]
+
+
+def _uncounted_levels(draft: PlanDraft) -> dict[str, list[str]]:
+    """The paths of their aggregations. A saved or a registered plan brings its meters, which are already counted."""
+    levels: dict[str, list[str]] = {}
+    for index, charge in enumerate(draft.charges):
+        path = f"charges.{index}.aggregation"
+        was_read = any(draft.evidence.get(f"charges.{index}{part}", Evidence()).quote for part in ("", ".metric"))
+        is_said = path in draft.evidence or (charge.meter and not was_read)
+        # Only a model guesses a way of counting; a workbook states it.
+        if not is_said and (is_a_level(charge.metric) if charge.aggregation == "sum" else not draft.formula_plan):
+            levels.setdefault(charge.metric, []).append(path)
+    return levels
+
+
+def _marks(draft: PlanDraft, path: str) -> list[Evidence]:
+    """The quoted words behind the values at or inside a path."""
+    return [at for inside, at in draft.evidence.items() if at.quote and f"{inside}.".startswith(f"{path}.")]
+
+
 def assumptions(draft: PlanDraft) -> list[Finding]:
     unstated = [name for name in ("currency", "interval") if getattr(draft, name) is None]
     return [Finding.of("info", f"review.assumed_{name}") for name in unstated]
 
 
-def _charge_holes(charge: ChargeDraft, path: str, currency: str) -> list[Question]:
+def _charge_holes(charge: ChargeDraft, path: str, draft: PlanDraft) -> list[Question]:
     if not charge.tiers:
         return [Question.of("review.price", path=f"{path}.tiers.0", metric=charge.metric)]
-    if holes := [*_missing_prices(charge, path), *_bad_bounds(charge, path)]:
+    if holes := [*_missing_prices(charge, path, draft), *_bad_bounds(charge, path)]:
         return holes
     if charge.mode is None and len(charge.tiers) > 1:
-        return _mode_question(charge, path, currency)
+        return _mode_question(charge, path, draft.currency or "BRL")
     return []
 
 
-def _missing_prices(charge: ChargeDraft, path: str) -> Iterator[Question]:
+def _missing_prices(charge: ChargeDraft, path: str, draft: PlanDraft) -> Iterator[Question]:
     for index, tier in enumerate(charge.tiers):
         if tier.unit_price is None and tier.flat_fee is None:
             at = f"{path}.tiers.{index}.unit_price"
@@ -91,9 +131,8 @@ def _missing_prices(charge: ChargeDraft, path: str) -> Iterator[Question]:
                 yield Question.of("review.price", path=at, metric=charge.metric)
     if (bound := charge.tiers[-1].up_to) is not None:
         last = f"{path}.tiers.{len(charge.tiers) - 1}"
-        same = Option(
-            label=say("review.same_price"), words=["mesmo", "same"], edits=[Edit(path=f"{last}.up_to", value=None)]
-        )
+        edits = [Edit(path=f"{last}.up_to", value=None), *dismissals(*_marks(draft, last)[:1])]
+        same = Option(label=say("review.same_price"), words=["mesmo", "same"], edits=edits)
         at = f"{path}.tiers.{len(charge.tiers)}"
         yield Question.of("review.price_above", path=at, options=[same], metric=charge.metric, bound=number(bound))
 
@@ -170,10 +209,10 @@ def _failed_examples(draft: PlanDraft) -> Iterator[Question]:
     for index, point in enumerate([] if draft.formula_plan else draft.source_points):
         total = rate(plan, point.usage).total
         if abs(total - point.total) > _CENT:
-            ignore = Option(label=say("review.ignore_example"), edits=[Edit(path=f"source_points.{index}", value=None)])
+            edits = [Edit(path=f"source_points.{index}", value=None), *dismissals(point.evidence)]
             yield Question.of(
                 "review.example",
-                options=[ignore],
+                options=[Option(label=say("review.ignore_example"), edits=edits)],
                 evidence=point.evidence,
                 usage=listed(f"{number(quantity)} {metric}" for metric, quantity in point.usage.items()),
                 stated=money(point.total, plan.currency),

@@ -33,13 +33,23 @@ def tagged(name: str, text: str) -> str:
 
 
 def read(
-    models: Models, task: Task[Answer, Value], excerpt: Excerpt, notes: Sequence[str] = (), tools: Sequence[Tool] = ()
+    models: Models,
+    task: Task[Answer, Value],
+    excerpt: Excerpt,
+    notes: Sequence[str] = (),
+    tools: Sequence[Tool] = (),
+    is_confirmed: Callable[[Value], bool] = lambda _: False,
 ) -> Checked[Value]:
-    """`notes` are shown before the document. They are not part of it, so nothing in them can be quoted."""
+    """`notes` are shown before the document. They are not part of it, so nothing in them can be quoted.
+
+    A grounded reading that another confirms needs no repair, since the other has accounted for the whole source.
+    """
     content = "\n".join([*notes, tagged("document", excerpt.text)])
     answer = models.ask(task.role, prompt(*task.prompts), content, task.form, [*tools, *excerpt.search_tool()])
     if not (first := _checked(task, answer, excerpt)).problems:
         return first
+    if all(problem.check != "grounding" for problem in first.problems) and is_confirmed(first.value):
+        return Checked(first.value, [])
     problems = "\n".join(f"- {problem.detail}" for problem in first.problems[:_PROBLEMS_SHOWN])
     earlier = tagged("answer", answer.model_dump_json(exclude_defaults=True, by_alias=True))
     request = "\n".join([content, earlier, tagged("problems", problems)])

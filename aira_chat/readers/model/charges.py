@@ -55,6 +55,8 @@ class Parts:
             "bounds": "billable" if quoted.bounds_skip_included else "absolute",
             "tiers": tiers,
         }
+        if quoted.counting_quote and (counted := self.grounding.quote(quoted.counting_quote)):
+            self.evidence[f"{path}.aggregation"] = counted
         if quoted.mode and (shown := self.grounding.quote(quoted.mode.quote)):
             charge["mode"], self.evidence[f"{path}.mode"] = quoted.mode.value, shown
             if sum(bool(tier.get("unit_price")) for tier in tiers) > 1 and _is_a_bare_list(shown.quote, quoted.metric):

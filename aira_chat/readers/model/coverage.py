@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 
-from aira_chat.messages import listed, say
+from aira_chat.language.amounts import Written
+from aira_chat.messages import listed
 from aira_chat.readers.model.forms import Doubt, Leftover
 from aira_chat.readers.model.grounding import Grounding
 from aira_chat.readers.model.numbers import amounts_near
@@ -28,8 +29,6 @@ _REFLECTED: dict[str, Callable[[PlanDraft], object]] = {
     "rollover": lambda _: False,
     "greater": lambda draft: draft.limits,
 }
-# A model that labels money with one of these has set a possible price aside, which deserves a look.
-_SETS_ASIDE = ("not_a_price", "no_invoice_effect", "not_charged")
 _LONG_PERIODS = re.compile(
     r"(?:\b(?:por|ao|per|cada|a) |/)(?:(?P<year>ano|year)|(?P<quarter>trimestre|quarter)|(?P<semester>semestre))\b"
     r"|\b(?:(?P<year_>anua[il]|anuidade|annual|yearly)|(?P<quarter_>trimestra|quarterly)|(?P<semester_>semestra))"
@@ -48,14 +47,23 @@ def shown(evidence: Evidence) -> str:
 def doubts(raised: Sequence[Doubt], draft: PlanDraft, grounding: Grounding) -> list[Question]:
     """The model picks the kind and quotes the source; the words that the operator reads are ours."""
     questions: dict[str, Question] = {}
+    passages: dict[str, list[Evidence]] = {}
+    source, must_answer = grounding.excerpt.source, set()
     for doubt in raised:
         if quotes := [evidence for quote in doubt.quotes if (evidence := grounding.quote(quote, explains=True))]:
-            go_on = [] if doubt.kind == "conflict" else [Option(label=say("model.go_on_without"))]
             key, path, said = f"model.doubt_{doubt.kind}", _path(doubt, draft), listed(map(shown, quotes))
-            question = Question.of(key, path=path, options=go_on, evidence=quotes[0], quotes=said)
+            question = Question.of(key, path=path, evidence=quotes[0], quotes=said)
             # One answer closes every question at a path, so the operator must see them together.
             if (earlier := questions.setdefault(path, question)) is not question:
                 earlier.text += f"\n{question.text}"
+            places = [place for quote in doubt.quotes for place in grounding.places(quote)[:1]]
+            passages.setdefault(path, []).extend(_passage(source, place) for place in places)
+            # Going on without a passage is no answer when the plan already bills each of its prices.
+            prices = [amount for place in places for amount in _prices_in(source, place)]
+            if doubt.kind == "conflict" or (prices and set(prices) <= set(grounding.amounts)):
+                must_answer.add(path)
+    for path in questions.keys() - must_answer:
+        questions[path].options = [Option.dismissing(*passages[path])]
     return list(questions.values())
 
 
@@ -71,28 +79,39 @@ def _path(doubt: Doubt, draft: PlanDraft) -> str:
     return holes[0] if is_the_hole else doubt.about
 
 
-def account_for(leftovers: Sequence[Leftover], drafts: Sequence[PlanDraft], grounding: Grounding) -> list[Finding]:
-    """Fails the reading for what it left unexplained, and returns its labels for the operator to see."""
+def account_for(leftovers: Sequence[Leftover], drafts: Sequence[PlanDraft], grounding: Grounding) -> None:
+    """Fails the reading for what it left unexplained."""
     source = grounding.excerpt.source
-    labelled: dict[str, list[Span]] = {}
-    for leftover in leftovers:
-        if places := source.find(leftover.quote):
-            grounding.explained += places
-            labelled.setdefault(leftover.label, []).append(places[0])
+    grounding.explained += [place for leftover in leftovers for place in source.find(leftover.quote)]
     for span in _unexplained(drafts, grounding):
         around = " ".join(source[_sentence(source, span)].split())
         grounding.fail(f'"{source[span]}" in "{around}" is neither in the plan nor labelled', "coverage")
-    return [_finding(label, places, source) for label, places in labelled.items()]
 
 
-def _finding(label: str, places: list[Span], source: Source) -> Finding:
-    has_money = any(amount.currency for place in places for amount in amounts_near(source, place))
-    return Finding.of(
-        "warning" if has_money and label in _SETS_ASIDE else "info",
-        f"model.label_{label}",
-        evidence=source.evidence(places[0]),
-        quotes=listed(shown(source.evidence(place)) for place in places),
-    )
+def labels(leftovers: Sequence[Leftover], source: Source) -> list[Finding]:
+    """The model's labels, for the operator to see. A price that it set aside is listed as not applied."""
+    labelled: dict[str, list[Evidence]] = {}
+    dismissed = []
+    for label, place in ((each.label, place) for each in leftovers for place in source.find(each.quote)[:1]):
+        labelled.setdefault(label, []).append(source.evidence(place))
+        # A late fine or an index is a percentage, and no price.
+        if label != "restated" and any(p.currency or label != "no_invoice_effect" for p in _prices_in(source, place)):
+            dismissed.append(Finding.dismissed(_passage(source, place), source[place]))
+    return dismissed + [
+        Finding.of("info", f"model.label_{label}", evidence=places[0], quotes=listed(map(shown, places)))
+        for label, places in labelled.items()
+    ]
+
+
+def _prices_in(source: Source, place: Span) -> list[Written]:
+    return [amount for amount in amounts_near(source, place) if amount.currency or amount.percent]
+
+
+def _passage(source: Source, place: Span) -> Evidence:
+    """The whole sentences that the place lies in."""
+    start, end = _sentence(source, Span(place.start, place.end - 1))
+    start += len(source.text[start:end]) - len(source.text[start:end].lstrip())
+    return source.evidence(Span(start, max(end, place.end)))
 
 
 def _unexplained(drafts: Sequence[PlanDraft], grounding: Grounding) -> Iterator[Span]:

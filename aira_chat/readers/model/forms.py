@@ -48,7 +48,7 @@ class Doubt(Form):
     kind: Literal["missing", "conflict", "unclear", "not_in_plan"] = Field(
         description="missing: the source calls for a value and does not give it. conflict: two values for one thing, "
         "with no sign of which holds. unclear: two fair readings. not_in_plan: a one-off or conditional term that "
-        "changes some invoice."
+        "changes some invoice, such as an item sold only on request; keep it out of the plan, and quote it alone."
     )
     about: Literal["fixed_fee", "setup_fee", "charges", "limits", "discounts", "interval", "currency"]
     quotes: list[str] = Field(min_length=1)

@@ -11,31 +11,34 @@ from aira_chat.errors import InvalidEdit
 from aira_chat.language.words import slug
 from aira_chat.readers.model.agent import Task
 from aira_chat.readers.model.charges import Parts
-from aira_chat.readers.model.coverage import account_for, doubts
+from aira_chat.readers.model.coverage import account_for, doubts, labels
 from aira_chat.readers.model.forms import Step
 from aira_chat.readers.model.grounding import Grounding, Sort
 from aira_chat.readers.model.plan_forms import PlanChange, PlanChanges
 from aira_chat.readers.model.plans import refusal_in
 from aira_chat.schemas.drafts import PlanDraft
-from aira_chat.schemas.edits import Changes, Edit
+from aira_chat.schemas.edits import Changes, Edit, Question
 from aira_chat.schemas.evidence import Evidence, Finding
 from aira_chat.schemas.fields import plain
-from aira_chat.schemas.plan_values import values_of
+from aira_chat.schemas.plan_values import metric_edits, values_of
 
 _COPIED = ("name", "metric")
 _CHOSEN = ("currency", "interval", "mode", "aggregation", "bounds", "with_fixed_fee", "scales_limits", "only_fixed_fee")
 _NEW_TIER = re.compile(r"(charges\.\d+\.tiers\.\d+)\.\w+")
 
 
-def changes_task(draft: PlanDraft) -> Task[PlanChanges, Changes]:
-    return Task("plan", ("amounts", "plan_changes"), PlanChanges, lambda answer, at: _changes(answer, draft, at))
+def changes_task(draft: PlanDraft, asked: Question | None = None) -> Task[PlanChanges, Changes]:
+    return Task("plan", ("amounts", "plan_changes"), PlanChanges, lambda answer, at: _changes(answer, draft, asked, at))
 
 
-def _changes(answer: PlanChanges, draft: PlanDraft, grounding: Grounding) -> Changes:
+def _changes(answer: PlanChanges, draft: PlanDraft, asked: Question | None, grounding: Grounding) -> Changes:
     if answer.remarks.unsupported:
-        refusal = refusal_in(answer.remarks, grounding)
+        refusal = refusal_in(answer.remarks.unsupported, grounding).refusal
         return Changes(findings=[Finding(severity="error", code="model.unsupported", message=refusal or "")])
     edits: list[Edit] = []
+    for index, question in enumerate(draft.questions if asked and answer.leaves_out else []):
+        if asked and question.text == asked.text and question.dismissal and grounding.quote(answer.leaves_out):
+            edits = [Edit(path=f"questions.{index}", value=None), *question.dismissal]
     try:
         for change in sorted(answer.changes, key=_order):
             edits += _edits(change, draft.edited(edits), grounding)
@@ -45,7 +48,10 @@ def _changes(answer: PlanChanges, draft: PlanDraft, grounding: Grounding) -> Cha
         grounding.fail(f"the changes cannot be made: {error}")
         return Changes()
     questions = doubts(answer.remarks.doubts, changed, grounding)
-    findings = account_for(answer.remarks.leftovers, [draft, changed], grounding) if edits else []
+    if edits:
+        account_for(answer.remarks.leftovers, [draft, changed], grounding)
+    findings = labels(answer.remarks.leftovers, grounding.excerpt.source)
+    findings = [finding for finding in findings if edits or finding.code == "review.dismissed"]
     return Changes(edits=edits, questions=questions, findings=findings)
 
 
@@ -67,6 +73,8 @@ def _edits(change: PlanChange, draft: PlanDraft, grounding: Grounding) -> list[E
         return []
     if name in _COPIED + _CHOSEN:
         evidence = grounding.quote(change.value if name in _COPIED else change.quote)
+        if evidence and name in ("metric", "aggregation"):
+            return metric_edits(draft, int(change.path.split(".")[1]), name, change.value, evidence)
         return [Edit(path=change.path, value=change.value, evidence=evidence)] if evidence else []
     if not (made := _amount(change, values, grounding)):
         return []

@@ -27,6 +27,7 @@ class Metric(Form):
         "sum",
         description="sum for events; for a standing quantity such as seats, last unless the source says otherwise",
     )
+    counting_quote: str | None = Field(None, description="the words that say how a standing quantity is counted")
     bounds_skip_included: bool = False
 
 
@@ -98,10 +99,11 @@ class QuotedPlan(PlanHeading):
 
 class Refusal(Form):
     quote: str
-    kind: Literal["greater_of", "carries_over", "metrics_interact", "mixed_periods", "other"] = Field(
+    kind: Literal["greater_of", "carries_over", "metrics_interact", "mixed_periods", "limit_on_each", "other"] = Field(
         description="greater_of: the greater or lesser of two metrics' charges. carries_over: a balance or count that "
         "passes from one period to another. metrics_interact: one metric's price or allowance depends on another "
-        "metric. mixed_periods: recurring parts billed over different periods."
+        "metric. mixed_periods: recurring parts billed over different periods, or a minimum for a longer period "
+        "than is billed. limit_on_each: a minimum or cap on each transaction."
     )
 
 
@@ -155,6 +157,7 @@ class PlanChange(Form):
 
 class PlanChanges(Form):
     changes: list[PlanChange]
+    leaves_out: str = Field("", description="the words, if any, that say to ignore the passage that <question> quotes")
     charges: list[QuotedCharge] = []
     limits: list[QuotedLimit] = []
     discounts: list[QuotedDiscount] = []

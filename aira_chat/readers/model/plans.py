@@ -12,11 +12,11 @@ from aira_chat.pricing.build import build_plan
 from aira_chat.pricing.rating import rate
 from aira_chat.readers.model.agent import Task
 from aira_chat.readers.model.charges import Json, Parts
-from aira_chat.readers.model.coverage import account_for, doubts
+from aira_chat.readers.model.coverage import account_for, doubts, labels
 from aira_chat.readers.model.forms import Stated
 from aira_chat.readers.model.grounding import Grounding
 from aira_chat.readers.model.plan_facts import gather
-from aira_chat.readers.model.plan_forms import Example, PlansByCharge, PlansByFact, QuotedPlan, Remarks
+from aira_chat.readers.model.plan_forms import Example, PlansByCharge, PlansByFact, QuotedPlan, Refusal, Remarks
 from aira_chat.schemas.drafts import PlanDraft
 from aira_chat.schemas.edits import Question
 from aira_chat.schemas.evidence import Evidence
@@ -35,6 +35,7 @@ class Prices:
 
     drafts: list[PlanDraft] = field(default_factory=list)
     refusal: str | None = None
+    refused: Evidence | None = None
 
 
 def _by_charge(answer: PlansByCharge, grounding: Grounding) -> Prices:
@@ -49,24 +50,23 @@ BY_CHARGE = Task("plan", ("amounts", "pricing", "plan_by_charge"), PlansByCharge
 BY_FACT = Task("plan", ("amounts", "pricing", "plan_by_fact"), PlansByFact, _by_fact)
 
 
-def refusal_in(remarks: Remarks, grounding: Grounding) -> str | None:
-    if not (remarks.unsupported and (evidence := grounding.quote(remarks.unsupported.quote))):
-        return None
-    cause = say(f"model.unsupported_{remarks.unsupported.kind}")
-    return say("model.unsupported", quote=" ".join(evidence.quote.split()), place=evidence.place, cause=cause)
+def refusal_in(refusal: Refusal, grounding: Grounding) -> Prices:
+    if not (at := grounding.quote(refusal.quote)):
+        return Prices()
+    cause = say(f"model.unsupported_{refusal.kind}")
+    return Prices([], say("model.unsupported", quote=" ".join(at.quote.split()), place=at.place, cause=cause), at)
 
 
 def _prices(plans: list[QuotedPlan], remarks: Remarks, grounding: Grounding) -> Prices:
     if remarks.unsupported:
-        return Prices(refusal=refusal_in(remarks, grounding))
+        return refusal_in(remarks.unsupported, grounding)
     drafts = [draft for plan in plans if (draft := _draft(plan, grounding))]
     if remarks.doubts:
         drafts = drafts or [PlanDraft()]
     for draft in drafts:  # a doubt does not say which plan it is about, and the operator may keep only one
         draft.questions += doubts(remarks.doubts, draft, grounding)
-    findings = account_for(remarks.leftovers, drafts, grounding)
-    for draft in drafts:
-        draft.findings += findings
+        draft.findings += labels(remarks.leftovers, grounding.excerpt.source)
+    account_for(remarks.leftovers, drafts, grounding)
     return Prices(drafts)
 
 

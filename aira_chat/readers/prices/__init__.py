@@ -4,7 +4,7 @@ from aira_chat.readers.prices.changes import read_plan_changes
 from aira_chat.readers.prices.clauses import unheld_clauses
 from aira_chat.readers.prices.names import read_plan_name
 from aira_chat.readers.prices.passages import Passage, Span, pricing_passages, significant_spans
-from aira_chat.readers.prices.plans import read_prices
+from aira_chat.readers.prices.plans import read_prices, unread_pages
 
 __all__ = [
     "Passage",
@@ -15,4 +15,5 @@ __all__ = [
     "read_prices",
     "significant_spans",
     "unheld_clauses",
+    "unread_pages",
 ]

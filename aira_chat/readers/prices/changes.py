@@ -6,24 +6,26 @@ from itertools import groupby, pairwise
 
 from aira_chat.documents.document import Document, Page
 from aira_chat.language.words import blanked
+from aira_chat.messages import say
 from aira_chat.readers.prices.charge_changes import change_charges
 from aira_chat.readers.prices.coverage import AMOUNTS, PRICE_WORDS
 from aira_chat.readers.prices.doubts import is_a_proviso
-from aira_chat.readers.prices.drafting import stated_once
 from aira_chat.readers.prices.editor import Editor
+from aira_chat.readers.prices.left_out import read_without_doubts, units_in
 from aira_chat.readers.prices.metrics import gather
 from aira_chat.readers.prices.names import spelled_out_name
-from aira_chat.readers.prices.notes import no_effect
+from aira_chat.readers.prices.notes import Notes, dismiss, option, priced
 from aira_chat.readers.prices.passages import all_sentences, pricing_sentences, statements_of
 from aira_chat.readers.prices.scopes import add_discount, add_limit, add_phase, mentioned, metrics_of
 from aira_chat.readers.prices.sentences import Sentence
 from aira_chat.readers.prices.settling import closing_edits, quote_asked_about
 from aira_chat.readers.prices.short_answers import answer_with_amount, read_settings
-from aira_chat.readers.prices.statements import PRICED, Statement
+from aira_chat.readers.prices.statements import PRICED, Statement, of_kind
 from aira_chat.readers.prices.tokens import Token, split_at, tags_of
 from aira_chat.readers.prices.unsupported import refuse_the_unsupported
-from aira_chat.schemas.drafts import PlanDraft
+from aira_chat.schemas.drafts import PlanDraft, field_label
 from aira_chat.schemas.edits import Changes, Question
+from aira_chat.schemas.plan_values import with_dismissals
 
 _ASSUMED = {"currency": "BRL", "interval": "month"}
 _FIELD_OF = {"fee": "fixed_fee", "setup": "setup_fee", "included": "included", "overage": "unit_price"}
@@ -42,15 +44,21 @@ def read_plan_changes(document: Document, draft: PlanDraft, asked: Question | No
     statements = statements_of(pricing_sentences(document))
     statements = [replace(each, kind="leftover") if _is_a_difference(each) else each for each in statements]
     refuse_the_unsupported(statements, gather(statements))
-    rest = change_charges(editor, statements)
-    for statement in rest:
-        _change(editor, statement)
-    for field in ("currency", "interval"):
-        _change_unit(editor, field, statements)
-    _change_name(editor, document)
-    _ask_about_the_rest(editor, document, rest)
-    editor.edits[:0] = closing_edits(editor, draft, document, asked)  # first, while the question still has its index
-    return editor.changes()
+
+    def read(kept: list[Statement]) -> tuple[Editor, Notes]:
+        trial = replace(editor, draft=editor.draft.model_copy(deep=True), edits=[*editor.edits], notes=Notes())
+        rest = change_charges(trial, kept)
+        for statement in rest:
+            _change(trial, statement)
+        for field in _ASSUMED:
+            _change_unit(trial, field, kept)
+        _change_name(trial, document)
+        _ask_about_the_rest(trial, document, rest)
+        return trial, trial.notes
+
+    final, _ = read_without_doubts(statements, read, is_whole_rule=not draft.has_prices)
+    final.edits[:0] = closing_edits(final, draft, document, asked)  # first, while the question still has its index
+    return with_dismissals(final.changes(), draft)
 
 
 def _is_a_difference(statement: Statement) -> bool:
@@ -115,7 +123,9 @@ def _change_fee(editor: Editor, statement: Statement) -> None:
         statement.label and "product" not in statement.tags
     )
     if adds or (of_something_else and not is_named):
-        editor.ask_where(statement)
+        total = (getattr(editor.draft, path) or 0) + statement.price
+        add = option(say("prices.add_to", what=field_label(path), total=priced(statement, total)), {path: str(total)})
+        editor.notes.ask("prices.bare_amount", statement, None, [add, dismiss(statement)], amount=priced(statement))
     else:
         editor.put_price(path, statement)
 
@@ -147,7 +157,7 @@ def _change_limit(editor: Editor, statement: Statement) -> None:
     if len(meant) == 1:
         editor.put_price(f"limits.{meant[0]}.{field}", statement)
     elif meant or may_be_units or any(getattr(limit, field) is not None for limit in editor.draft.limits):
-        editor.ask_where(statement)
+        editor.ask_where(statement, field)
     else:
         add_limit(editor.draft, statement, editor.notes)
         editor.put_whole("limits", statement)
@@ -186,43 +196,39 @@ def _remove_limit(editor: Editor, denial: Statement) -> None:
 
 
 def _change_unit(editor: Editor, field: str, statements: Sequence[Statement]) -> None:
-    """A new period or currency would reprice the whole plan, so one that only rides on an amount is asked about."""
-    value = stated_once(field, statements, editor.notes)
-    differs = value != (getattr(editor.draft, field) or _ASSUMED[field])
-    cues = [s for s in statements if s.kind == "cue" and s.tags & {f"currency.{value}", f"period.{value}"}]
+    """A new period or currency would reprice the whole plan, so an amount that alone is in one is left out."""
+    cues = [cue for cue in of_kind(statements, "cue") if units_in(cue, field)]
     cues = [cue for cue in cues if "word" not in cue.sentence.tags or cue.sentence.tags & {"pay", "invoice", "plan"}]
-    amounts = [s for s in statements if s.kind in PRICED and s.tags & {f"money.{value}", f"period.{value}"}]
-    if cues or (amounts and differs and not editor.has_untouched_prices()):
-        editor.put(field, value, (cues or amounts)[0].evidence)
-    elif amounts and differs:
-        editor.ask_to_switch(field, str(value), amounts[0])
+    own = getattr(editor.draft, field) or _ASSUMED[field]
+    amounts = [each for each in of_kind(statements, *PRICED) if set(units_in(each, field)) - {own}]
+    if cues or (amounts and not editor.has_untouched_prices()):
+        editor.put(field, units_in((cues or amounts)[0], field)[0], (cues or amounts)[0].evidence)
+        return
+    for amount in amounts:
+        editor.notes.placed.add(amount)
+        editor.notes.leftover(amount, why="two_periods" if field == "interval" else "two_currencies")
 
 
 def _ask_about_the_rest(editor: Editor, document: Document, statements: Sequence[Statement]) -> None:
     """A typed message may be about anything, so its leftovers count only when it speaks of prices."""
     metrics = metrics_of(editor.draft)
-    doubts = [
-        s
-        for s in statements
-        if s.kind == "leftover" or (s.kind == "remark" and is_a_proviso(s, metrics, follows_a_price=False))
-    ]
+    doubts = [s for s in statements if s.kind == "leftover" or (s.kind == "remark" and is_a_proviso(s, metrics))]
+    left_out, doubts = [s for s in doubts if s.left_out], [s for s in doubts if not s.left_out]
     doubts = [replace(s, tokens=[t for t in s.tokens if not _is_settled(editor, t, s.sentence)]) for s in doubts]
     # One question for each sentence, on all that was not understood in it.
     by_sentence = (
         [*own] for _, own in groupby((doubt for doubt in doubts if doubt.tokens), lambda each: each.sentence)
     )
     doubts = [replace(own[0], tokens=[token for doubt in own for token in doubt.tokens]) for own in by_sentence]
-    of_prices = any(_speaks_of_prices(doubt, metrics) for doubt in doubts)
+    of_prices = any(_speaks_of_prices(doubt, metrics) for doubt in left_out + doubts)
     reprices = any(edit.path != "name" for edit in editor.edits)
     if reprices or not editor.is_typed or (of_prices and not document.pages[0].text.rstrip().endswith("?")):
-        for doubt in doubts:
+        for doubt in left_out + doubts:
             editor.notes.leftover(doubt)
     for sentence in [] if editor.is_typed else all_sentences(document):
-        if {"aside.adjustment", "percent"} <= tags_of(sentence.words) and not sentence.tags & {
-            "money",
-            "aside.penalty",
-        }:
-            editor.notes.ask("prices.adjustment", Statement("leftover", sentence, sentence.words), None, [no_effect()])
+        is_an_index = {"aside.adjustment", "percent"} <= tags_of(sentence.words)
+        if is_an_index and not sentence.tags & {"money", "aside.penalty"}:
+            editor.notes.leftover(Statement("leftover", sentence, sentence.words), why="adjustment")
 
 
 def _is_settled(editor: Editor, token: Token, sentence: Sentence) -> bool:

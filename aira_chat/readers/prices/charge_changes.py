@@ -8,7 +8,7 @@ from aira_chat.messages import number, say
 from aira_chat.readers.prices.charges import included_by, is_a_bare_bound, is_plain_allowance, read_charge
 from aira_chat.readers.prices.editor import Editor, bills_money
 from aira_chat.readers.prices.metrics import Metric, cues_by_metric, gather
-from aira_chat.readers.prices.notes import Notes, no_effect, option
+from aira_chat.readers.prices.notes import Notes, dismiss, option
 from aira_chat.readers.prices.nouns import same_thing, stems
 from aira_chat.readers.prices.scopes import mentioned, metrics_of
 from aira_chat.readers.prices.settling import is_named_in
@@ -85,7 +85,7 @@ def _add_charge(editor: Editor, metric: Metric, cues: list[Statement]) -> None:
     if doubts.questions:
         editor.notes.leftover(first)
     else:
-        editor.notes.ask("prices.new_metric", first, None, [*choices, no_effect()], metric=metric.noun)
+        editor.notes.ask("prices.new_metric", first, None, [*choices, dismiss(first)], metric=metric.noun)
 
 
 def _change_charge(editor: Editor, index: int, metric: Metric, cues: list[Statement]) -> None:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from aira_chat.messages import listed, number, say
 from aira_chat.readers.prices.metrics import Metric
-from aira_chat.readers.prices.notes import Notes, no_effect, option
+from aira_chat.readers.prices.notes import Notes, one_of, option
 from aira_chat.readers.prices.nouns import is_measure, same_thing, stems
 from aira_chat.readers.prices.statements import Statement
 from aira_chat.readers.prices.tiers import TierReader
@@ -94,7 +94,7 @@ def _allowance(allowances: list[Statement], rates: list[Statement], path: str, n
     notes.saw(path, first)
     values = list(dict.fromkeys(map(included_by, allowances)))
     if len(values) > 1:
-        choices = [option(number(value), {path: str(value)}) for value in values]
+        choices = one_of(path, [(number(included_by(each)), included_by(each), each) for each in allowances])
         amounts = listed(map(number, values))
         notes.ask("prices.two_prices", allowances[-1], path, choices, what=say("fields.included"), amounts=amounts)
     for allowance in allowances:
@@ -129,7 +129,7 @@ def _settle_start(charge: ChargeDraft, first: Statement, has_allowance: bool, pa
         charge.included, tier.start = (tier.start or charge.step) - charge.step, None
         notes.saw(f"{path}.included", first)
     elif "overage.plain" in first.tags or ("overage" in first.tags and "setup" not in first.sentence.tags):
-        notes.ask("prices.no_allowance", first, f"{path}.included", [no_effect()], metric=charge.metric)
+        notes.ask("prices.no_allowance", first, f"{path}.included", metric=charge.metric)
 
 
 def _settle_shared_bounds(charge: ChargeDraft, about: Statement, path: str, notes: Notes) -> None:

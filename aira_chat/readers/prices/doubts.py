@@ -1,23 +1,23 @@
 """Statements that were read, or passed over, but that a person should confirm before anyone is billed by them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from aira_chat.messages import say
 from aira_chat.readers.prices.coverage import ALWAYS
 from aira_chat.readers.prices.metrics import Metric
-from aira_chat.readers.prices.notes import Notes, no_effect, option, priced
+from aira_chat.readers.prices.notes import Notes, dismiss, option, priced
 from aira_chat.readers.prices.nouns import same_thing
 from aira_chat.readers.prices.scopes import mentioned, metrics_of
 from aira_chat.readers.prices.sentences import Sentence
-from aira_chat.readers.prices.statements import PRICED, Statement
+from aira_chat.readers.prices.statements import PRICED, Statement, of_kind
 from aira_chat.schemas.drafts import PlanDraft
 
 _FEE_WORDS = {"fixed_fee": "mensalidade mensal fixo monthly fixed", "setup_fee": "implantação adesão setup"}
 
 
-def is_a_proviso(remark: Statement, metrics: Sequence[str], follows_a_price: bool) -> bool:
+def is_a_proviso(remark: Statement, metrics: Sequence[str], follows_a_price: bool = False) -> bool:
     """Whether words with no amount may qualify the price. Before any price, most only introduce it."""
     tags = remark.tags
     is_explained = bool(tags & {"aside", "taken"})
@@ -29,7 +29,8 @@ def is_a_proviso(remark: Statement, metrics: Sequence[str], follows_a_price: boo
     if tags & {"period.quarter", "period.semester", "period.year"} and "contract" not in tags:
         return True
     return follows_a_price and (
-        bool(tags & {"pay", "apiece", "usage", "time", "tier", "invoice"}) or remark.tokens[0].tag == "but"
+        bool(tags & {"pay", "apiece", "usage", "time", "tier", "invoice"})
+        or remark.tokens[0].tag in ("but", "qualifier")
     )
 
 
@@ -55,14 +56,24 @@ class Doubts:
         for statement in self.statements:
             follows_a_price |= statement is self._first_price
             if statement.kind == "amount":
-                value = str(statement.price)
-                fees = [option(say(f"prices.is_{path}"), {path: value}, words) for path, words in _FEE_WORDS.items()]
-                notes.ask("prices.bare_amount", statement, None, [*fees, no_effect()], amount=priced(statement))
+                self._ask_what_it_is(statement, notes)
+            elif statement.kind == "leftover" and self._announces_an_overage(statement):
+                for question in notes.questions:  # its price is asked anyway, and "nothing" is then no answer
+                    question.options = [] if question.code == "prices.overage_price" else question.options
             elif self._is_doubtful(statement, follows_a_price):
                 notes.leftover(statement, self._path_that_answers(statement))
+            elif was := statement.token("was"):
+                notes.leftover(replace(statement, kind="leftover", tokens=[was]))
+
+    def _ask_what_it_is(self, amount: Statement, notes: Notes) -> None:
+        """Only the first may fill an empty fee, so that no answer overwrites a price in silence."""
+        is_first = amount is of_kind(self.statements, "amount")[0]
+        holes = [path for path in _FEE_WORDS if is_first and getattr(self.draft, path) is None]
+        fees = [option(say(f"prices.is_{path}"), {path: str(amount.price)}, _FEE_WORDS[path]) for path in holes]
+        notes.ask("prices.bare_amount", amount, None, [*fees, dismiss(amount)], amount=priced(amount))
 
     def _is_doubtful(self, statement: Statement, follows_a_price: bool) -> bool:
-        if "was" in statement.tags or self._starts_later(statement):
+        if statement.left_out or self._starts_later(statement):
             return True
         match statement.kind:
             case "remark":
@@ -80,9 +91,7 @@ class Doubts:
                 return self._metric_of[statement].is_continuous and "period" not in statement.tags
             case "allowance":
                 return self._may_be_for_each_unit(statement) or self._may_be_no_allowance(statement)
-        return statement.kind == "leftover" and not (
-            self._announces_an_overage(statement) or self._ends_the_phase(statement)
-        )
+        return statement.kind == "leftover" and not self._ends_the_phase(statement)
 
     def _ends_the_phase(self, leftover: Statement) -> bool:
         """ "A partir do 4º mês, valem os preços integrais", after three months at a discount."""
@@ -170,6 +179,8 @@ class Doubts:
 
     def _path_that_answers(self, statement: Statement) -> str | None:
         """A lone "mínimo" or "implantação", or a "mais comissão", is settled once the operator gives its amount."""
+        if statement.left_out:
+            return None
         new_limit, new_discount = f"limits.{len(self.draft.limits)}", f"discounts.{len(self.draft.discounts)}"
         paths = {"minimum": new_limit, "cap": new_limit, "discount": new_discount}
         paths |= {"setup": "setup_fee", "fee": "fixed_fee"}

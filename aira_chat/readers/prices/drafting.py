@@ -8,8 +8,9 @@ from itertools import pairwise
 from aira_chat.messages import listed, say
 from aira_chat.readers.prices.charges import read_charge
 from aira_chat.readers.prices.doubts import Doubts
+from aira_chat.readers.prices.left_out import WITH_UNITS, read_without_doubts, units_in
 from aira_chat.readers.prices.metrics import cues_by_metric, gather
-from aira_chat.readers.prices.notes import Notes, no_effect, option, priced, unit_label
+from aira_chat.readers.prices.notes import Notes, one_of, option, priced
 from aira_chat.readers.prices.nouns import same_thing
 from aira_chat.readers.prices.scopes import add_discount, add_limit, add_phase, mentioned, metrics_of
 from aira_chat.readers.prices.statements import PRICED, Statement, of_kind
@@ -17,13 +18,22 @@ from aira_chat.readers.prices.unsupported import refuse_the_unsupported
 from aira_chat.schemas.drafts import PlanDraft, SourcePoint
 
 _MOST_OPTIONS = 5
+_UNBILLABLE = ("prices.conditional", "prices.limit_on_each", "prices.two_periods", "prices.two_currencies")
 
 
 def draft_plan(statements: Sequence[Statement], name: str | None) -> PlanDraft:
-    draft, notes = PlanDraft(name=name), Notes()
     statements = _with_fee_and_allowance(_with_headed_amounts(statements))
-    metrics = gather(statements)
-    refuse_the_unsupported(statements, metrics)
+    refuse_the_unsupported(statements, gather(statements))
+    draft, notes = read_without_doubts(statements, lambda kept: _drafted(kept, name), is_whole_rule=True)
+    # What no plan can bill is said first, since other questions may only follow from leaving it out.
+    questions = sorted(notes.questions, key=lambda question: question.code not in _UNBILLABLE)
+    draft.evidence, draft.questions = notes.evidence, questions
+    draft.checks = [] if notes.questions else ["covered"]
+    return draft
+
+
+def _drafted(statements: Sequence[Statement], name: str | None) -> tuple[PlanDraft, Notes]:
+    draft, notes, metrics = PlanDraft(name=name), Notes(), gather(statements)
     draft.fixed_fee = _single_amount("fixed_fee", of_kind(statements, "fee"), notes)
     draft.setup_fee = _single_amount("setup_fee", of_kind(statements, "setup"), notes)
     for index, (metric, cues) in enumerate(cues_by_metric(metrics, statements).items()):
@@ -36,16 +46,17 @@ def draft_plan(statements: Sequence[Statement], name: str | None) -> PlanDraft:
     stated_tags = {tag for rate in of_kind(statements, "rate") for tag in rate.tags}
     for denial in of_kind(statements, "denial"):
         _deny(draft, denial, {*stated, *stated_tags & {"overage"}}, notes)
-    for field in ("currency", "interval"):
-        setattr(draft, field, stated_once(field, statements, notes))
+    kept = of_kind(statements, *WITH_UNITS)
+    for field, telling in (("interval", kept), ("currency", kept + [each for each in statements if each.left_out])):
+        if first := next((each for each in telling if units_in(each, field)), None):
+            setattr(draft, field, units_in(first, field)[0])
+            notes.evidence[field] = first.evidence
     in_cents = [price for price in of_kind(statements, *PRICED) if price.anchor.text.endswith(("cent", "cents"))]
     if in_cents and in_cents[0].anchor.tag == "money" and draft.currency is None:
         choices = [option(code, {"currency": code}) for code in ("USD", "EUR", "BRL")]
         notes.ask("prices.which_currency", in_cents[0], "currency", choices)
     Doubts(draft, statements, metrics).ask(notes)
-    draft.evidence, draft.questions = notes.evidence, notes.questions
-    draft.checks = [] if notes.questions else ["covered"]
-    return draft
+    return draft, notes
 
 
 def _with_headed_amounts(statements: Sequence[Statement]) -> list[Statement]:
@@ -79,8 +90,7 @@ def _single_amount(path: str, stated: list[Statement], notes: Notes) -> Decimal 
     distinct = [stated[0], *(statement for statement in stated[1:] if not _repeats(statement, stated[0]))]
     if len(distinct) > 1:
         shown, total = distinct[:_MOST_OPTIONS], sum((statement.price for statement in distinct), Decimal(0))
-        amounts = {priced(statement): statement.price for statement in shown}
-        choices = [option(label, {path: str(value)}) for label, value in amounts.items()]
+        choices = one_of(path, [(priced(each), each.price, each) for each in shown])
         choices.append(option(say("prices.sum", amount=priced(stated[0], total)), {path: str(total)}, "soma sum"))
         what = say(f"fields.{path}")
         notes.ask("prices.two_prices", shown[-1], path, choices, what=what, amounts=listed(map(priced, shown)))
@@ -111,27 +121,7 @@ def _deny(draft: PlanDraft, denial: Statement, stated: set[str], notes: Notes) -
     denied = denial.denied
     names_a_metric = "apiece" in denial.tags and mentioned(denial, metrics_of(draft))
     if denied in stated or (denied == "minimum" and "least" in stated) or names_a_metric:
-        notes.ask("prices.contradiction", denial, None, [no_effect()], words=denial.quote)
+        notes.leftover(denial, why="contradiction")
     elif path := {"fee": "fixed_fee", "setup": "setup_fee"}.get(denied):
         setattr(draft, path, Decimal(0))
         notes.saw(path, denial)
-
-
-def stated_once(field: str, statements: Sequence[Statement], notes: Notes) -> str | None:
-    """The currency or the interval, of which a plan has only one."""
-    said: dict[str, Statement] = {}
-    tags = ("money", "currency") if field == "currency" else ("period", "fee")
-    for statement in of_kind(statements, *PRICED, "allowance", "least", "cue"):
-        for token in statement.tokens:
-            if token.tag in tags and token.note not in ("", "plain"):
-                said.setdefault(token.note, statement)
-    if "other" in said:
-        notes.ask("prices.other_period", said.pop("other"), None, [no_effect()])
-    if not said:
-        return None
-    first, *others = said
-    if others:
-        choices = [option(unit_label(value), {field: value}) for value in said]
-        notes.ask(f"prices.two_{field}", said[others[0]], field, choices, choices=listed(map(unit_label, said)))
-    notes.saw(field, said[first])
-    return first

@@ -8,7 +8,7 @@ from decimal import Decimal
 from pydantic import JsonValue
 
 from aira_chat.messages import number, say
-from aira_chat.readers.prices.notes import Notes, no_effect, option, priced, unit_label
+from aira_chat.readers.prices.notes import Notes, dismiss, option, priced
 from aira_chat.readers.prices.nouns import is_measure
 from aira_chat.readers.prices.scopes import mentioned, metrics_of
 from aira_chat.readers.prices.statements import Statement
@@ -62,7 +62,7 @@ class Editor:
         elif old and current is not None and current not in (value, old.value) and current * 100 != old.value:
             anyway = option(say("prices.change_anyway", value=number(value)), {path: str(value)}, "sim yes")
             values = {"what": field_label(path), "old": number(old.value or 0), "current": number(current)}
-            self.notes.ask("prices.other_old_value", statement, path, [anyway, no_effect()], **values)
+            self.notes.ask("prices.other_old_value", statement, path, [anyway, dismiss(statement)], **values)
         else:
             self.put(path, str(value), statement.evidence)
 
@@ -102,12 +102,14 @@ class Editor:
         candidates = candidates if len(candidates) == 1 else [index for index in candidates if fits(charges[index])]
         return candidates[0] if len(candidates) == 1 else None
 
-    def ask_where(self, statement: Statement) -> None:
+    def ask_where(self, statement: Statement, field: str = "") -> None:
+        """Offers to put the amount in place of each price of the draft, or of each with that field's name."""
         places = {"fixed_fee": Decimal(0)} | self.prices() if "money" in statement.tags else {}
+        places = {path: value for path, value in places.items() if path.endswith(field)}
         choices = [
             option(self._label(path, value, statement), {path: str(statement.price)}) for path, value in places.items()
         ]
-        choices = [*choices[:_MOST_OPTIONS], no_effect()]
+        choices = [*choices[:_MOST_OPTIONS], dismiss(statement)]
         self.notes.ask("prices.bare_amount", statement, None, choices, amount=priced(statement))
 
     def _label(self, path: str, value: Decimal, statement: Statement) -> str:
@@ -115,11 +117,3 @@ class Editor:
         if path.startswith("charges"):
             what = f"{self.draft.charges[int(path.split('.')[1])].metric}, {what}"
         return say("prices.replaces", what=what, amount=priced(statement, value))
-
-    def ask_to_switch(self, name: str, value: str, statement: Statement) -> None:
-        label = unit_label(value)
-        choices = [
-            option(say("prices.switch", value=label), {name: value}, "sim yes"),
-            option(say("prices.keep"), {}, "não no"),
-        ]
-        self.notes.ask("prices.switch_unit", statement, name, choices, what=field_label(name))

@@ -7,13 +7,12 @@ from itertools import takewhile
 
 from pydantic import JsonValue
 
-from aira_chat.messages import listed, money, number, say
+from aira_chat.messages import listed, money, number
 from aira_chat.readers.prices.asides import SEPARATORS
 from aira_chat.readers.prices.statements import Statement
 from aira_chat.readers.prices.tokens import tagset
 from aira_chat.schemas.edits import Edit, Option, Question
 from aira_chat.schemas.evidence import Evidence
-from aira_chat.schemas.fields import MONTHS
 
 _LONGEST_QUOTE = 240
 _SMALL_WORDS = tagset("not if or but only qualifier per upto under above during all next former")
@@ -28,25 +27,33 @@ def option(label: str, edits: dict[str, JsonValue], words: str = "") -> Option:
     return Option(label=label, words=words.split(), edits=[Edit(path=at, value=value) for at, value in edits.items()])
 
 
+def one_of(path: str, stated: Sequence[tuple[str, Decimal, Statement]]) -> list[Option]:
+    """An option for each label and value. Picking one dismisses the statements of the other values."""
+    options = {label: option(label, {path: str(value)}) for label, value, _ in stated}
+    for label, choice in options.items():
+        choice.edits += [edit for name, _, other in stated if name != label for edit in dismiss(other).edits]
+    return list(options.values())
+
+
 def priced(statement: Statement, amount: Decimal | None = None) -> str:
     """The statement's price, or another amount in its currency, as the operator reads it."""
     amount = statement.price if amount is None else amount
     return f"{number(amount)}%" if statement.anchor.tag == "percent" else money(amount, statement.currency or "BRL")
 
 
-def unit_label(value: str) -> str:
-    """An interval in the operator's words, or a currency's code."""
-    return say(f"prices.{value}") if value in MONTHS else value
-
-
 @dataclass
 class Notes:
+    """`placed` holds the statements whose values went into the draft, and `doubted` those that were not understood."""
+
     evidence: dict[str, Evidence] = field(default_factory=dict)
     questions: list[Question] = field(default_factory=list)
+    placed: set[Statement] = field(default_factory=set)
+    doubted: dict[Statement, str] = field(default_factory=dict)
     _asked: set[tuple[str, str | None]] = field(default_factory=set)
 
     def saw(self, path: str, statement: Statement) -> None:
         self.evidence[path] = statement.evidence
+        self.placed.add(statement)
 
     def price(self, path: str, statement: Statement) -> Decimal:
         """The statement's price, to be put at `path`. A price that can be read two ways is asked about."""
@@ -72,20 +79,21 @@ class Notes:
             self._asked.add((question.text, path))
             self.questions.append(question)
 
-    def leftover(self, statement: Statement, path: str | None = None) -> None:
-        """Quotes what was not understood, and lets the operator say that it does not matter."""
-        phrase = _phrase_around(statement) if statement.kind == "leftover" else ""
-        if phrase and len(phrase) < 0.8 * len(quoted(statement.sentence.evidence)):
-            self.ask("prices.leftover", statement, path, [no_effect()], words=phrase)
-        else:
-            self.ask("prices.unplaced", statement, path, [no_effect()])
+    def leftover(self, statement: Statement, path: str | None = None, why: str = "") -> None:
+        """Quotes what is not in the plan, and lets the operator go on without it."""
+        part = _part(statement)
+        is_a_part = statement.kind == "leftover" and 0 < len(part) < 0.8 * len(quoted(statement.sentence.evidence))
+        self.doubted[statement] = why = why or statement.left_out or ("leftover" if is_a_part else "unplaced")
+        self.ask(f"prices.{why}", statement, path, [dismiss(statement)], words=part or statement.quote)
 
 
-def _phrase_around(leftover: Statement) -> str:
+def _part(leftover: Statement) -> str:
     """From the first unread word to the last; a small word such as "não" or "se" brings the rest of its clause."""
     sentence, last = leftover.sentence, max(leftover.tokens, key=lambda token: token.end)
     if sentence.in_table:
         return ""
+    if leftover.left_out or leftover.kind != "leftover":
+        return quoted(leftover.evidence)
     start, end = min(token.start for token in leftover.tokens), last.end
     if last.tag in _SMALL_WORDS:
         following = (word for word in sentence.words if word.start >= last.end)
@@ -93,5 +101,5 @@ def _phrase_around(leftover: Statement) -> str:
     return quoted(sentence.source.evidence(start, end))
 
 
-def no_effect() -> Option:
-    return option(say("prices.no_effect"), {}, say("prices.no_effect_words"))
+def dismiss(statement: Statement) -> Option:
+    return Option.dismissing(statement.sentence.evidence, part=_part(statement))

@@ -11,13 +11,12 @@ from aira_chat.language.words import fold
 from aira_chat.messages import say
 from aira_chat.readers.prices.drafting import draft_plan
 from aira_chat.readers.prices.names import spelled_out_name
-from aira_chat.readers.prices.notes import no_effect
 from aira_chat.readers.prices.passages import pricing_sentences, statements_of
 from aira_chat.readers.prices.sentences import Sentence, parts_of
 from aira_chat.readers.prices.statements import PRICED, Statement, of_kind
 from aira_chat.readers.prices.tokens import Token
 from aira_chat.schemas.drafts import PlanDraft
-from aira_chat.schemas.edits import Question
+from aira_chat.schemas.edits import Option, Question
 from aira_chat.schemas.evidence import Evidence
 
 
@@ -36,7 +35,7 @@ def read_prices(document: Document, hints: Mapping[str, str]) -> list[PlanDraft]
         drafts[0].name = named["name"].strip()
     for draft in drafts:
         draft.evidence |= _name_evidence(draft.name, sentences)
-    if unread := _unread_pages(document):
+    if unread := unread_pages(document):
         for draft in drafts:
             draft.questions, draft.checks = draft.questions + unread, []
     return drafts
@@ -49,10 +48,11 @@ def _name_evidence(name: str | None, sentences: Sequence[Sentence]) -> dict[str,
     return {}
 
 
-def _unread_pages(document: Document) -> list[Question]:
+def unread_pages(document: Document) -> list[Question]:
     """A page that could not be read may hold a price."""
     problems = dict.fromkeys(page.problem for part in parts_of(document) for page in part.pages if page.problem)
-    return [Question.of("prices.unread_page", options=[no_effect()], problem=problem) for problem in list(problems)[:3]]
+    unread = [Evidence(origin="inferred", file=document.name, quote=problem) for problem in list(problems)[:3]]
+    return [Question.of("prices.unread_page", options=[Option.dismissing(at)], problem=at.quote) for at in unread]
 
 
 def _by_plan(sentences: Sequence[Sentence], statements: Sequence[Statement]) -> dict[str | None, list[Statement]]:

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from aira_chat.messages import say
 from aira_chat.readers.prices.asides import SEPARATORS
-from aira_chat.readers.prices.notes import Notes, option, priced
+from aira_chat.readers.prices.notes import Notes, dismiss, option, priced
 from aira_chat.readers.prices.nouns import stems
 from aira_chat.readers.prices.statements import Statement
 from aira_chat.readers.prices.tokens import tags_of
@@ -34,6 +34,13 @@ def add_limit(draft: PlanDraft, statement: Statement, notes: Notes) -> None:
     limit = scope or _whole(draft)
     if not limit.scope or (not draft.charges and field == "maximum"):
         notes.leftover(statement)
+        return
+    # With no word of a period, a floor or a cap beside a percentage or a fare is often that of each transaction.
+    is_by_transaction = any(
+        tier.per == 100 or not draft.fixed_fee for charge in draft.charges if charge.step < 1 for tier in charge.tiers
+    )
+    if scope is None and is_by_transaction and not statement.tags & {"period", "fee", "usage", "invoice"}:
+        notes.leftover(statement, why="limit_unclear")
         return
     same = [at for at, other in enumerate(draft.limits) if scope and other.scope == limit.scope]
     index = same[0] if same else len(draft.limits)
@@ -93,6 +100,7 @@ def add_discount(draft: PlanDraft, statement: Statement, notes: Notes, is_an_ord
     applies = is_an_order or "permanent" in statement.sentence.tags
     if not (sure and applies and not draft.limits and len(draft.discounts) == 1):
         applied = option(say("prices.already_discounted"), {f"{at}.percent": "0"}, "já already")
+        applied.edits += dismiss(statement).edits
         choices = [*_scope_options(draft, at), applied]
         notes.ask("prices.discount_scope", statement, f"{at}.covers", choices, amount=priced(statement))
 

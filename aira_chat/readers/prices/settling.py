@@ -11,12 +11,11 @@ from aira_chat.readers.prices.tokens import Token
 from aira_chat.schemas.drafts import PlanDraft
 from aira_chat.schemas.edits import Edit, Question
 
-_ABOUT_WORDS = ("prices.leftover", "prices.unplaced", "prices.bare_amount", "prices.other_period")
 _NOUNS = ("word", "unit")
 
 
 def quote_asked_about(asked: Question | None) -> str:
-    return asked.evidence.quote if asked and asked.evidence and asked.code in _ABOUT_WORDS else ""
+    return asked.evidence.quote if asked and asked.evidence and not asked.path and asked.options else ""
 
 
 def closing_edits(editor: Editor, before: PlanDraft, answer: Document, asked: Question | None) -> list[Edit]:

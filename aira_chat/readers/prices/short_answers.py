@@ -9,6 +9,7 @@ from aira_chat.readers.prices.editor import Editor, bills_money
 from aira_chat.readers.prices.nouns import stems
 from aira_chat.readers.prices.sentences import sources_of
 from aira_chat.readers.prices.tokens import Token
+from aira_chat.schemas.plan_values import metric_edits
 
 _AROUND_AN_ANSWER = {"filler", "the", "of", "to", "for", "stop", "comma", "pay"}
 _MONEY_FIELDS = ("fixed_fee", "setup_fee", "unit_price", "flat_fee", "minimum", "maximum")
@@ -79,7 +80,8 @@ def read_settings(editor: Editor, document: Document) -> Iterator[tuple[int, int
         words = page.text[slice(*found.span("value"))].strip() if field in ("meter", "metric") else ""
         value = {"meter": words, "metric": words, "aggregation": found.lastgroup, "mode": "volume"}[field]
         if (index := _charge_named(editor, text, found, field)) is not None:
-            _set(editor, index, field, str(value), document, found.span())
+            for edit in metric_edits(editor.draft, index, field, str(value), document.evidence(page, *found.span())):
+                editor.put(edit.path, edit.value, edit.evidence)
             yield found.span()
 
 
@@ -92,20 +94,3 @@ def _charge_named(editor: Editor, text: str, found: re.Match[str], field: str) -
         if len(named := [index for index in fitting if words & set(stems(charges[index].metric)[:1])]) == 1:
             return named[0]
     return fitting[0] if len(fitting) == 1 else editor.asked_charge()
-
-
-def _set(editor: Editor, index: int, field: str, value: str, document: Document, span: tuple[int, int]) -> None:
-    """Charges on one metric share its name, meter and counting; limits and discounts follow a new name."""
-    evidence, old = document.evidence(document.pages[0], *span), editor.draft.charges[index].metric
-    same = [at for at, charge in enumerate(editor.draft.charges) if charge.metric == old]
-    for at in [index] if field == "mode" else same:
-        editor.put(f"charges.{at}.{field}", value, evidence)
-    for name in ("limits", "discounts") if field == "metric" else ():
-        for at, holder in enumerate(getattr(editor.draft, name)):
-            if old in holder.covers:
-                editor.put(
-                    f"{name}.{at}.covers", [value if metric == old else metric for metric in holder.covers], evidence
-                )
-    for at, point in enumerate(editor.draft.source_points) if field == "metric" else ():
-        usage = {value if metric == old else metric: str(quantity) for metric, quantity in point.usage.items()}
-        editor.put(f"source_points.{at}.usage", dict(usage), evidence)

@@ -39,12 +39,16 @@ _COUNTING = ("apiece", "base", "pack", "quantity", "range")
 
 @dataclass(eq=False)
 class Statement:
-    """`label` is the unknown words just before the price, as in "Boleto a R$ 1,60 cada"."""
+    """`label` is the unknown words just before the price, as in "Boleto a R$ 1,60 cada".
+
+    `left_out` is set on a statement that was read but kept out of the plan, and names the question that says why.
+    """
 
     kind: Kind
     sentence: Sentence
     tokens: Sequence[Token]
     label: str = ""
+    left_out: str = ""
 
     @cached_property
     def tags(self) -> set[str]:
@@ -95,6 +99,9 @@ class Statement:
     def whole(self) -> "Statement":
         """The same statement, with all the words of its sentence."""
         return replace(self, tokens=self.sentence.tokens)
+
+    def as_left_out(self, why: str) -> "Statement":
+        return replace(self, kind="leftover", left_out=why)
 
     @property
     def evidence(self) -> Evidence:

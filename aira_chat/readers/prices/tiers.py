@@ -7,7 +7,7 @@ from typing import Literal
 
 from aira_chat.messages import listed, number, say
 from aira_chat.readers.prices.metrics import Metric
-from aira_chat.readers.prices.notes import Notes, option, priced
+from aira_chat.readers.prices.notes import Notes, one_of, option, priced
 from aira_chat.readers.prices.nouns import same_thing, stems
 from aira_chat.readers.prices.statements import Statement
 from aira_chat.readers.prices.tokens import Token
@@ -123,7 +123,7 @@ class TierReader:
             self.notes.leftover(rate)
         elif rate.price != previous.price:
             at = f"{self._last_tier}.{'flat_fee' if self.charge.tiers[-1].unit_price is None else 'unit_price'}"
-            choices = [option(priced(each), {at: str(each.price)}) for each in (previous, rate)]
+            choices = one_of(at, [(priced(each), each.price, each) for each in (previous, rate)])
             amounts = listed(choice.label for choice in choices)
             self.notes.ask("prices.two_prices", rate, at, choices, what=self.charge.metric, amounts=amounts)
         elif rate.sentence is previous.sentence or stems(rate.label) not in (

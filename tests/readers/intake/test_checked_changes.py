@@ -6,7 +6,9 @@ import pytest
 
 from aira_chat.documents.document import Document
 from aira_chat.llm.chat import ChatModels
+from aira_chat.pricing.build import as_built, build_plan
 from aira_chat.readers.intake.factory import make_reader
+from aira_chat.readers.prices import read_prices
 from aira_chat.schemas.drafts import CustomerDraft, PlanDraft
 from tests.fake_model import FakeModel, refusal
 from tests.quoted import at, charge
@@ -35,6 +37,20 @@ def corrected(respx_mock, text, *changes, **others):
 def test_the_model_names_the_operation_and_code_computes(respx_mock):
     draft = corrected(respx_mock, "na verdade a franquia dobrou", change("charges.0.included", "times", "dobrou", "2"))
     assert (draft.charges[0].included, draft.evidence["charges.0.included"].quote) == (300, "dobrou")
+
+
+def test_a_metric_that_the_model_renames_takes_its_meter_and_limits_along(respx_mock):
+    model = FakeModel(respx_mock, {"changes": [change("charges.0.metric", "set", "faturas", "faturas")]})
+    draft = as_built(PLAN)
+    plan = build_plan(draft.changed(reader_with(model).plan_changes(Document.typed("chama de faturas"), draft, None)))
+    assert (plan.charges[0].meter, plan.limits[0].covers) == ("faturas", ["faturas"])
+
+
+def test_a_passage_dismissed_in_free_words_stays_listed(respx_mock):
+    (draft,) = read_prices(Document.typed("R$ 500 por mês mais impostos"), {})
+    reader = reader_with(FakeModel(respx_mock, {"changes": [], "leaves_out": "nem liga"}))
+    draft = draft.changed(reader.plan_changes(Document.typed("nem liga pra isso"), draft, draft.questions[0]))
+    assert (draft.questions, [each.evidence.quote for each in draft.findings]) == ([], ["R$ 500 por mês mais impostos"])
 
 
 def test_a_discount_for_some_months_is_a_phase(respx_mock):

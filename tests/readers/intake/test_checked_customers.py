@@ -53,24 +53,24 @@ def test_no_call_for_a_list(respx_mock):
     assert (len(drafts), model.requests) == (2, [])
 
 
-def test_two_readings_and_the_judge_settle_what_the_built_in_reader_cannot(respx_mock):
+def test_two_readings_settle_what_the_built_in_reader_cannot(respx_mock):
     model = scripted(respx_mock, WHOLE)
     assert read(model, HINTED, reader="builtin").tax_id is None
     draft = read(model, HINTED)
     assert (draft.tax_id, draft.missing, draft.evidence["city"].quote) == ("11444777000161", [], "Sorocaba")
-    assert model.asked == ["CustomerRecord", "PartyList", "Verdict"]
+    assert model.asked == ["CustomerRecord", "PartyList"]
 
 
-@pytest.mark.parametrize("right", ["1", "neither"])
-def test_a_judge_who_doubts_the_party_leaves_it_to_the_operator(respx_mock, right):
-    draft = read(scripted(respx_mock, SELLER, right=right), HINTED)
+def test_a_judge_who_cannot_choose_between_parties_leaves_it_to_the_operator(respx_mock):
+    draft = read(scripted(respx_mock, SELLER, WHOLE, right="neither"), HINTED)
     assert (draft.tax_id, len(draft.questions[0].options) > 0) == (None, True)
 
 
 @pytest.mark.parametrize("mode", ["auto", "model"])
-@pytest.mark.parametrize(("right", "tax_id"), [("1", None), ("2", "11444777000161")])
-def test_the_provider_never_replaces_the_customer(respx_mock, mode, right, tax_id):
-    assert read(scripted(respx_mock, SELLER, right=right), CONTRACT, reader=mode).tax_id == tax_id
+@pytest.mark.parametrize(("other", "tax_id"), [(SELLER, None), (WHOLE, "11444777000161")])
+def test_the_provider_never_replaces_the_customer(respx_mock, mode, other, tax_id):
+    model = scripted(respx_mock, SELLER, other, right="1")
+    assert (read(model, CONTRACT, reader=mode).tax_id, "Verdict" in model.asked) == (tax_id, False)
 
 
 @pytest.mark.parametrize(

@@ -102,7 +102,7 @@ def test_a_value_from_a_precedent_is_not_grounded(respx_mock):
 
 def test_one_reading_alone_must_be_confirmed(respx_mock):
     reading = read(FakeModel(respx_mock, refusal(400), PlansByCharge=first("280", **NEW)), SPOKEN)
-    assert (reading.status, warnings(reading)) == ("question", ["model.partly_failed"])
+    assert (reading.status, warnings(reading)) == ("question", ["review.dismissed", "model.partly_failed"])
     assert "valor fixo: “R$ 280”" in reading.message
 
 
@@ -132,7 +132,6 @@ def test_when_doubt_remains_the_operator_picks_in_reais(respx_mock, judge):
     ("other", "right", "result"),
     [
         (second("300"), "2", ("ready", ["300"])),
-        (second("300"), "1", ("question", [])),
         (refusal(400), "2", ("ready", ["300"])),
         (refusal(400), "1", ("question", [])),
         (second("4", "300"), "2", ("question", [])),
@@ -141,6 +140,38 @@ def test_when_doubt_remains_the_operator_picks_in_reais(respx_mock, judge):
 def test_a_swapped_reading_does_not_displace_the_built_in_one(respx_mock, other, right, result):
     model = FakeModel(respx_mock, PlansByCharge=first("4", "300"), PlansByFact=other, Verdict=verdict(right))
     assert fees(read(model, PLAIN)) == result
+
+
+@pytest.mark.parametrize(("other", "warned"), [(second("300"), ["model.outvoted"]), (second("4", "300"), [])])
+def test_the_judge_is_not_called_once_two_readings_agree(respx_mock, other, warned):
+    model = FakeModel(respx_mock, PlansByCharge=first("4", "300"), PlansByFact=other)
+    assert (warnings(read(model, PLAIN)), model.asked) == (warned, ["PlansByCharge", "PlansByFact"])
+
+
+def test_a_reading_that_another_confirms_is_not_repaired_for_a_number_left_unlabelled(respx_mock):
+    model = FakeModel(respx_mock, PlansByCharge=first("280", **NEW), PlansByFact=second("280"))
+    assert (fees(read(model, SPOKEN)), model.asked) == (("ready", ["280"]), ["PlansByCharge", "PlansByFact"])
+
+
+def test_two_readings_cannot_turn_a_cap_on_each_sale_into_one_on_the_month(respx_mock):
+    cap = {"covers": ["venda"], "with_fixed_fee": False, "maximum": at("R$ 7", "7")}
+    facts = fact("unit_price", "3%", "3"), fact("maximum", "R$ 7", "7", metrics=["venda"])
+    model = FakeModel(
+        respx_mock,
+        PlansByCharge=by_charge(charge("venda", {"unit_price": at("3%", "3")}, unit="money"), limits=[cap]),
+        PlansByFact={"plans": [{"metrics": [{"metric": "venda", "unit": "money"}], "facts": facts}]},
+    )
+    (draft,) = reader_with(model).plans(Document.typed("3% sobre as vendas, no máximo R$ 7 por venda"), {})
+    assert (draft.limits, [question.code for question in draft.questions]) == ([], ["prices.limit_on_each"])
+    assert len(model.requests) == 2
+
+
+def test_going_on_despite_a_refusal_lists_the_refused_words(respx_mock):
+    refusing = {"plans": [], "remarks": {"unsupported": {"quote": "por nota", "kind": "other"}}}
+    model = FakeModel(respx_mock, PlansByCharge=refusing, PlansByFact=second("300"))
+    (draft,) = reader_with(model).plans(Document.typed(PLAIN), {})
+    (finding,) = draft.edited(draft.questions[0].options[0].edits).findings
+    assert (finding.code, finding.evidence.quote) == ("review.dismissed", "por nota")
 
 
 def test_a_reading_that_asks_cannot_slip_other_amounts_past_the_operator(respx_mock):

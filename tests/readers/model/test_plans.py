@@ -5,7 +5,7 @@ import pytest
 from aira_chat.documents.document import Document
 from aira_chat.pricing.build import build_plan
 from aira_chat.pricing.rating import rate
-from aira_chat.readers.intake.review import plan_questions
+from aira_chat.readers.intake.review import counting_questions, plan_questions
 from aira_chat.readers.model.grounding import Grounding
 from aira_chat.readers.model.passages import about_prices
 from aira_chat.readers.model.plans import BY_CHARGE, BY_FACT
@@ -148,13 +148,38 @@ def test_two_facts_for_one_value_are_not_settled_by_their_order():
     assert "two values" in ground("R$ 4 por nota. Nota: R$ 5.", answer, BY_FACT)[1][0].detail
 
 
-def test_labels_are_shown_and_money_set_aside_is_a_warning():
-    text = "Era R$ 350, ficou R$ 300 por mês. Eles faturam R$ 2 milhões."
-    draft = sound(text, by_charge(**FEE, remarks=labels(superseded="Era R$ 350", not_a_price="R$ 2 milhões")))
-    assert [(finding.severity, finding.message) for finding in draft.findings] == [
-        ("info", "O modelo tratou como substituído: “Era R$ 350”."),
-        ("warning", "O modelo entendeu que não é preço: “R$ 2 milhões”."),
+def test_labels_are_shown_and_a_price_set_aside_is_listed_with_its_whole_passage():
+    text = "Era R$ 350, ficou R$ 300 por mês. Eles faturam R$ 2 milhões. São 40 lojas. Multa de 2%."
+    remarks = labels(
+        superseded="R$ 350", not_a_price="R$ 2 milhões", example="40 lojas", no_invoice_effect="Multa de 2%"
+    )
+    draft = sound(text, by_charge(**FEE, remarks=remarks))
+    assert [finding.evidence.quote for finding in draft.findings if finding.code == "review.dismissed"] == [
+        "Era R$ 350, ficou R$ 300 por mês",
+        "Eles faturam R$ 2 milhões",
     ]
+    assert "O modelo tratou como substituído: “R$ 350”." in [finding.message for finding in draft.findings]
+
+
+EXTRA = "R$ 300 por mês. Treinamento por R$ 90, a pedido."
+ON_REQUEST = {"doubts": [{"kind": "not_in_plan", "about": "setup_fee", "quotes": ["R$ 90, a pedido"]}]}
+
+
+def test_going_on_without_a_doubted_passage_lists_it():
+    draft = sound(EXTRA, by_charge(**FEE, remarks=ON_REQUEST))
+    (finding,) = draft.edited(draft.questions[0].options[0].edits).findings
+    assert (finding.code, finding.evidence.quote) == ("review.dismissed", "Treinamento por R$ 90, a pedido.")
+
+
+def test_a_doubted_price_that_the_plan_bills_cannot_be_waved_through():
+    draft = sound(EXTRA, by_charge(**FEE, setup_fees=[at("R$ 90", "90")], remarks=ON_REQUEST))
+    assert [question.options for question in draft.questions] == [[]]
+
+
+@pytest.mark.parametrize(("quote", "asked"), [(None, 1), ("vale o pico", 0)])
+def test_a_level_is_asked_about_unless_the_source_says_how_it_is_counted(quote, asked):
+    boxes = charge("armário", {"unit_price": at("R$ 9", "9")}, aggregation="max", counting_quote=quote)
+    assert len(counting_questions(sound("R$ 9 por armário; vale o pico", by_charge(boxes)))) == asked
 
 
 @pytest.mark.parametrize(("total", "checks"), [("340", []), ("350", ["example"])])

@@ -82,7 +82,11 @@ def test_a_leftover_is_quoted_and_can_be_waved_through():
         (draft,) = read_prices(as_file("R$ 500 por mês. São 18 lojas."), {})
     (question,) = draft.questions
     assert "“18 lojas”" in question.text
-    assert [(option.label, option.edits) for option in question.options] == [("It does not affect the price", [])]
+    (option,) = question.options
+    assert option.label == "Leave it out of the plan"
+    assert [each.message for each in draft.edited(option.edits).findings] == [
+        "Not applied: “18 lojas”, in “São 18 lojas.”"
+    ]
 
 
 @pytest.mark.parametrize(

@@ -55,8 +55,10 @@ def _party_against(
     """A model can put a sure built-in reading in doubt, but never put another party in its place."""
     rivals = [draft for draft in read if not _same_party(draft, builtin)]
     # A reading that names nobody has nothing that could be grounded, so one alone raises no doubt.
-    if not rivals or (len(rivals) == 1 and not rivals[0].evidence):
+    if len(rivals) < len(read) or (len(rivals) == 1 and not rivals[0].evidence):
         return builtin, []
+    if len(rivals) == 2 and _same_party(*rivals):
+        return None, []
     winner, findings = _judged(rivals[0], builtin, panel)
     return (builtin, findings) if winner is builtin else (None, [])
 
@@ -64,18 +66,18 @@ def _party_against(
 def _party_among(
     read: list[CustomerDraft], panel: Panel, own_cnpj: Collection[str]
 ) -> tuple[CustomerDraft | None, list[Finding]]:
-    """With no built-in reading behind it, a party must get past the words around its CNPJ, and past the judge."""
+    """With no built-in reading behind it, a party must get past the words around its CNPJ, and have a second vote."""
     named = [draft for draft in read if draft.tax_id]
     if not named:
         return (read[0] if _same_party(read[0], read[-1]) else None), []
     source = panel.excerpts[0].source
     if len(read) < 2 or all(is_someone_else(source, draft.tax_id or "", own_cnpj) for draft in named):
         return None, []
-    other = next((draft for draft in read if not _same_party(draft, named[0])), CustomerDraft())
-    winner, findings = _judged(other, named[0], panel)
+    other = next((draft for draft in read if not _same_party(draft, named[0])), None)
+    winner, findings = _judged(other, named[0], panel) if other else (named[0], [])
     if winner is None or not winner.tax_id or is_someone_else(source, winner.tax_id, own_cnpj):
         return None, []
-    return winner, findings if any(other is draft for draft in read) else []
+    return winner, findings
 
 
 def _judged(one: CustomerDraft, other: CustomerDraft, panel: Panel) -> tuple[CustomerDraft | None, list[Finding]]:

@@ -1,8 +1,9 @@
 """Settles a price rule between the built-in reading and the model's two."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
+from itertools import combinations
 
 from aira_chat.llm.models import Tool
 from aira_chat.messages import money, say
@@ -16,19 +17,25 @@ from aira_chat.readers.intake.review import plan_questions
 from aira_chat.readers.model.coverage import shown
 from aira_chat.readers.model.plans import BY_CHARGE, BY_FACT, Prices
 from aira_chat.schemas.drafts import Check, PlanDraft, field_label
-from aira_chat.schemas.edits import Edit, Option, Question
-from aira_chat.schemas.evidence import Finding
+from aira_chat.schemas.edits import Edit, Option, Question, dismissals
+from aira_chat.schemas.evidence import Evidence, Finding
 from aira_chat.schemas.plan_values import rule_of
 
 
 def settle_prices(panel: Panel, builtin: Prices, *, builtin_votes: bool, examples: Sequence[str]) -> Prices:
     """A built-in reading that only asks, or finds nothing, is incomplete: it abstains."""
     sure = builtin if builtin_votes and stance(builtin) in ("plans", "refusal") else None
-    first = panel.reading(BY_CHARGE, examples, suffices=lambda prices: stance(prices) in ("plans", "refusal"))
+
+    def confirmed_by(*others: Prices | None) -> Callable[[Prices], bool]:
+        return lambda prices: stance(prices) == "plans" and any(other and agree(prices, other) for other in others)
+
+    first = panel.reading(
+        BY_CHARGE, examples, (), lambda prices: stance(prices) in ("plans", "refusal"), confirmed_by(sure)
+    )
     if first and sure and agree(first, sure):
         return _marked(first, "agreed", panel.warnings())
     # The second reading gets no precedents, so that the two share nothing but the source.
-    read = [reading for reading in (first, panel.reading(BY_FACT)) if reading]
+    read = [reading for reading in (first, panel.reading(BY_FACT, is_confirmed=confirmed_by(first, sure))) if reading]
     if not read:
         return _fallen_back(builtin, panel)
     voters = [*read, sure] if sure else read
@@ -39,6 +46,8 @@ def settle_prices(panel: Panel, builtin: Prices, *, builtin_votes: bool, example
         return _agreed(read[0], voters[1], panel)
     if len(read) == 2 and stance(read[0]) == stance(read[1]) == "question":
         return _agreed(read[0], read[1], panel)  # whatever a judge said, the operator would be asked
+    if sure and len(read) == 2 and agree(read[1], sure) and stance(read[0]) in ("plans", "no price"):
+        return _marked(read[1], "agreed", [Finding.of("warning", "model.outvoted"), *panel.warnings()])
     return _judged(read[0], rival, voters, sure, panel)
 
 
@@ -57,15 +66,14 @@ def _judged(one: Prices, other: Prices, voters: list[Prices], sure: Prices | Non
     differ = difference(one, other) if stance(one) == stance(other) == "plans" else None
     told = differ.explanation if differ else f"reading 1: {stance(one)}; reading 2: {stance(other)}"
     sides = [(side, _described(side)) for side in (one, other)]
-    if ruling := panel.judge("judge_plans", sides, told, [_test_tool(one, other)]):
-        loser = other if ruling.winner is one else one
-        backers, opponents = (sum(agree(side, voter) for voter in voters) for side in (ruling.winner, loser))
-        # The judge breaks a tie but overturns no majority, and a sound built-in reading yields only to all three.
-        if backers >= (2 if sure and not agree(ruling.winner, sure) else opponents):
-            findings = [ruling.finding, *panel.warnings()]
-            if ruling.winner is sure:
-                return _noted(sure, ["judged"], findings)
-            return _marked(_cross_checked(ruling.winner, loser), "judged", findings)
+    # Two readings that agree are not put to the judge: when they are still opposed, the operator decides.
+    is_a_tie = not any(agree(*pair) for pair in combinations(voters, 2))
+    ruling = panel.judge("judge_plans", sides, told, [_test_tool(one, other)]) if is_a_tie else None
+    if ruling and ruling.winner is sure:
+        return _noted(sure, ["judged"], [ruling.finding, *panel.warnings()])
+    if ruling and not sure:  # a judge can uphold a sound built-in reading, but never overturn it
+        kept = _cross_checked(ruling.winner, other if ruling.winner is one else one)
+        return _marked(kept, "judged", [ruling.finding, *panel.warnings()])
     return _noted(_disputed(one, other, differ), [], panel.warnings())
 
 
@@ -81,7 +89,7 @@ def _disputed(one: Prices, other: Prices, differ: Comparison | None) -> Prices:
     if stance(kept) != "plans":
         return _cross_checked(kept, dropped)
     objection = differ.explanation if differ else _refusal(dropped) or say("model.found_no_price")
-    _confirm(kept, "model.confirm_despite", objection=objection)
+    _confirm(kept, "model.confirm_despite", objection, dropped.refused)
     return kept
 
 
@@ -109,9 +117,9 @@ def _fallen_back(builtin: Prices, panel: Panel) -> Prices:
     return _noted(Prices([PlanDraft()]), [], panel.warnings(fell_back=True))  # an empty draft, to carry the warning
 
 
-def _confirm(prices: Prices, key: str, objection: str = "") -> None:
+def _confirm(prices: Prices, key: str, objection: str = "", refused: Evidence | None = None) -> None:
     """Has the operator check a reading that nothing else vouches for."""
-    go_on = Option(label=say("model.go_on"), words=["seguir", "continuar", "continue"])
+    go_on = Option(label=say("model.go_on"), words=["seguir", "continuar", "continue"], edits=dismissals(refused))
     for draft in prices.drafts:
         labelled = ((field_label(path), at) for path, at in draft.evidence.items() if at.quote)
         quotes = dict.fromkeys(f"  {label}: {shown(at)}" for label, at in labelled if "." not in label)
