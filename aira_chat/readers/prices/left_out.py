@@ -1,16 +1,18 @@
 """Prices that are kept out of the draft until the operator restates them, so that going on never bills them."""
 
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import zip_longest
 from typing import TypeVar
 
 from aira_chat.readers.prices.notes import Notes
 from aira_chat.readers.prices.statements import PRICED, Statement, of_kind
+from aira_chat.readers.prices.tokens import tags_of
 from aira_chat.schemas.fields import MONTHS
 
 Read = TypeVar("Read")
-CONDITIONS = {"if", "only", "qualifier", "alarm.doubt"}
-UNIT_TAGS = {"currency": ("money", "currency"), "interval": ("period", "fee")}
+_CONDITIONS = {"if", "only", "qualifier", "alarm.doubt"}
+_SCALES = {"apiece", "each", "period", "opening", "duration", "once", "alarm.price"}  # what an amount is for
+_UNIT_TAGS = {"currency": ("money", "currency"), "interval": ("period", "fee")}
 WITH_UNITS = (*PRICED, "allowance", "least", "cue")
 
 
@@ -18,7 +20,7 @@ def read_without_doubts(
     statements: Sequence[Statement], read: Callable[[list[Statement]], tuple[Read, Notes]], *, is_whole_rule: bool
 ) -> tuple[Read, Notes]:
     """Reads the statements, and reads them again for as long as a value in the result is one that it doubts."""
-    reasons = _unbillable(statements) | _conditional(statements, is_whole_rule)
+    reasons = _left_out(statements, is_whole_rule)
     while True:
         # The question on a statement that is left out covers the words in it that were not understood.
         asked = {token for statement in reasons for token in statement.tokens}
@@ -33,7 +35,7 @@ def read_without_doubts(
 def units_in(statement: Statement, field: str) -> list[str]:
     """The currencies or the periods that it names."""
     return [
-        token.note for token in statement.tokens if token.tag in UNIT_TAGS[field] and token.note not in ("", "plain")
+        token.note for token in statement.tokens if token.tag in _UNIT_TAGS[field] and token.note not in ("", "plain")
     ]
 
 
@@ -54,24 +56,22 @@ def _unbillable(statements: Sequence[Statement]) -> dict[Statement, str]:
     return reasons
 
 
-def _conditional(statements: Sequence[Statement], is_whole_rule: bool) -> dict[Statement, str]:
-    """Prices with a condition in their clause or just after it. A rule's only price stays, unless it is an extra."""
-    prices = of_kind(statements, *PRICED, "phase")
-    if is_whole_rule and len(prices) == 1 and "overage" not in prices[0].tags:
-        prices = []
-    unread = {token for each in of_kind(statements, "leftover") for token in each.tokens if token.names & CONDITIONS}
-    found = [
-        price
-        for price in prices + of_kind(statements, "allowance")
-        if unread.intersection(price.tokens) or _is_a_qualified_pack(price)
-    ]
-    for price, remark in pairwise(statements):
-        if price in prices and remark.kind == "remark" and remark.tokens[0].tag == "qualifier":
-            found.append(price)
-    return dict.fromkeys(found, "conditional")
-
-
-def _is_a_qualified_pack(price: Statement) -> bool:
-    """An extra pack is often sold on request, so unknown words after its price may be what says so."""
-    after = [token.tag for token in price.tokens if token.start > price.anchor.start]
-    return {"pack.package", "overage.plain"} <= price.tags and "word" in after
+def _left_out(statements: Sequence[Statement], is_whole_rule: bool) -> dict[Statement, str]:
+    """What cannot be billed, and values with unread words in their clause that say when or for what they are due."""
+    unread = {token for each in of_kind(statements, "leftover") for token in each.tokens}
+    prices, has_allowance = of_kind(statements, *PRICED, "phase"), bool(of_kind(statements, "allowance"))
+    reasons = _unbillable(statements)
+    for each, following in zip_longest(statements, statements[1:]):
+        if each.kind not in (*PRICED, "phase", "allowance"):
+            continue
+        said = tags_of(token for token in each.tokens if token in unread)
+        said -= {"duration"} if "period" in each.tags else set()  # "R$ 500 por mês, por 12 meses" gives a term
+        is_restricted = following and following.kind == "remark" and following.tokens[0].tag == "qualifier"
+        # An extra pack is often sold on request, so unknown words beside it may be what says so.
+        is_an_offer = {"pack.package", "word"} <= each.tags and (has_allowance or "overage" in each.tags)
+        is_all_there_is = is_whole_rule and prices == [each] and "overage" not in each.tags
+        if (said & _CONDITIONS or is_restricted or is_an_offer) and not is_all_there_is:
+            reasons[each] = "conditional"
+        elif said & _SCALES:
+            reasons.setdefault(each, "unplaced")
+    return reasons

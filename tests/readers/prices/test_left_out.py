@@ -50,6 +50,8 @@ def dismissed(draft):
         ("R$ 80 por mês; pacote extra de 200 SMS por R$ 12, mediante solicitação", "conditional", "fee 80"),
         ("R$ 99 por mês, e suporte opcional por R$ 50 por mês", "conditional", "fee 99"),
         ("R$ 500 por mês, 10% de desconto se pagar em dia", "conditional", "fee 500"),
+        ("R$ 2 por laudo, com compromisso de R$ 50.000 em 12 meses", "unplaced", "laud *:2"),
+        ("R$ 80 por mês; dá para comprar pacotes extras de 200 SMS por R$ 12", "conditional", "fee 80"),
         ("R$ 500 por mês mais impostos", "leftover", "fee 500"),
         ("R$ 500 por mês com 10 usuários, R$ 30 por usuário", "unplaced", "fee 500; usua *:30"),
     ],
@@ -65,6 +67,7 @@ def test_what_cannot_be_billed_is_said_left_out_and_listed(text, why, plan):
     [
         "pacote adicional de 20 GB por R$ 15, só se o cliente pedir",
         "R$ 10 por dia",
+        "R$ 5 por usuário por loja",
         "R$ 4.800 por ano, pago mensalmente",
         "Usuário: R$ 30 por mês",
         "R$ 500 por mês, R$ 2 por boleto excedente",
