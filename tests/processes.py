@@ -11,8 +11,7 @@ CONTEXT.set_forkserver_preload(
         "alembic.command",
         "psycopg",
         "sqlalchemy.dialects.postgresql",
-        "aira_chat.api_client.connect",
-        "aira_chat.api_client.writer",
+        "aira_chat.operations.approval",
     ]
 )
 PATIENCE = 120

@@ -79,6 +79,8 @@ class Delivery:
             return entry
         write = entry.write
         if not self._platform.can_find(write):
+            if entry.in_doubt and entry.record_id and self._platform.read(write.kind, entry.record_id):
+                return self._record(entry, state="written", detail="")
             return self._record(entry, state="unknown") if entry.state == "sending" else entry
         found = target(self._platform, write)
         if write.action == "void":
@@ -121,16 +123,21 @@ class Delivery:
             return entry.model_copy(update={"detail": say("writer.not_read_back", cause=error)})
         if found and found.from_ledger:
             return self._record(entry, read_back="impossible", detail=say("writer.cannot_read_back"))
-        if entry.write.action == "void":
-            changes = [say("writer.still_shown")] if found else []
-        else:
-            changes = self._differ(entry.write.after, found) if found else [say("writer.not_shown")]
+        if not self._took_effect(entry.write, found):
+            return self._record(entry, state="unknown", read_back=None, detail=say("writer.not_stored"))
+        changes = self._differ(entry.write.after, found) if found else []
         if changes := [*changes, *([found.remark] if found and found.remark else [])]:
             return self._record(entry, read_back="different", detail=say("writer.read_back", changes=" ".join(changes)))
         if entry.read_back == "different":
             return self._record(entry, read_back="same", detail="")
         self._ledger.confirm(entry := entry.model_copy(update={"read_back": "same"}))
         return entry
+
+    def _took_effect(self, write: Write, found: Stored[Held] | None) -> bool:
+        """A platform may answer with success and store nothing."""
+        if write.action == "void" or not found:
+            return (write.action == "void") == (found is None)
+        return not (write.before and self._differ(write.after, found) and not self._differ(write.before, found))
 
     def fail(self, entry: Entry, why: str, sent: Any = None, answer: Any = None) -> Entry:
         """A lost write stays lost, so that it is still known as ours if it turns up late."""

@@ -16,12 +16,14 @@ from urllib.parse import quote
 import httpx
 
 from aira_chat.errors import AiraError, PlatformError
+from aira_chat.llm import deadline
 from aira_chat.messages import say
 from aira_chat.progress import report
 from aira_chat.schemas.proposal import Payload
 
 ATTEMPTS = 4
 TIMEOUT = httpx.Timeout(30, connect=5)
+DEADLINE = 45  # Seconds for a whole request. TIMEOUT is for each read, which a dripping answer never meets.
 FIRST_PAUSE = 0.25
 LONGEST_PAUSE = 60
 USER_AGENT = "aira-chat"
@@ -71,11 +73,13 @@ class Api:
         if not (key.isascii() and key.isprintable()):
             raise AiraError(say("platform.odd_key"))
         self._key = key
+        self._in_process = transport is not None
         self._client = httpx.Client(
             base_url=self.url,
             headers={"User-Agent": USER_AGENT, "Accept": "application/json", **headers},
             timeout=TIMEOUT,
             transport=transport,
+            event_hooks=None if transport else deadline.HOOKS,
             trust_env=not transport and self.url.host not in LOOPBACK,
         )
 
@@ -97,7 +101,11 @@ class Api:
         for attempt in range(ATTEMPTS):
             asked = None
             try:
-                response = self._client.send(request)
+                response = self._exchange(request)
+            except TimeoutError:
+                cause, in_doubt = say("platform.too_slow", seconds=DEADLINE), True
+                if reading:  # Asking again would only multiply the wait.
+                    break
             except httpx.HTTPError as error:
                 cause, in_doubt = type(error).__name__, not isinstance(error, _NEVER_SENT)
             else:
@@ -111,6 +119,11 @@ class Api:
                 report(say("platform.retrying"))
                 pause(attempt, asked)
         raise Unavailable(say("platform.unreachable", url=self.url, cause=cause))
+
+    def _exchange(self, request: httpx.Request) -> httpx.Response:
+        if self._in_process:
+            return self._client.send(request)
+        return next(deadline.within(DEADLINE, lambda: [self._client.send(request)]))
 
     def _answer(self, response: httpx.Response) -> Any:
         status = response.status_code

@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
+from itertools import groupby
 from typing import Self
 
 from aira_chat.deals.lowering import lower
@@ -62,12 +63,12 @@ class Account:
     def of(cls, held: Holdings, approved: list[Step], unfinished: list[Step]) -> Self:
         """The platform is the truth: a deal that the steps do not explain starts again from what it holds."""
         steps = approved + [step for step in unfinished if step.starting_point]
-        known, halfway = fold(steps), fold(approved + unfinished) if unfinished else {}
+        known, halfway = fold(steps), [fold(each) for each in _attempts(approved, unfinished)]
         for deal in dict.fromkeys([*known, *held.deals]):
             found, ours = held.phases(deal), lower(known[deal]) if deal in known else []
             if len(found) == len(ours) and all(map(same_phase, found, ours)):
                 continue
-            either = ours + (lower(halfway[deal]) if deal in halfway else [])
+            either = ours + [phase for each in halfway if deal in each for phase in lower(each[deal])]
             if unfinished and all(any(same_phase(phase, other) for other in either) for phase in found):
                 continue
             point = StartingPoint(phases=found, anniversary=known[deal].anniversary if deal in known else None)
@@ -82,6 +83,11 @@ class Account:
     def new_steps(self) -> list[Step]:
         return self.steps[self.approved :]
 
+    @property
+    def attempts(self) -> list[list[Step]]:
+        """The history as each approval that stopped half-way would have left it."""
+        return _attempts(self.steps[: self.approved], self.unfinished)
+
     @cached_property
     def timelines(self) -> dict[str, Timeline]:
         return fold(self.steps)
@@ -92,6 +98,10 @@ class Account:
     def open_on(self, day: date) -> list[Timeline]:
         """The deals that have not ended by that day."""
         return [each for each in self.timelines.values() if each.stretches and day <= (each.end or date.max)]
+
+
+def _attempts(approved: list[Step], unfinished: list[Step]) -> list[list[Step]]:
+    return [[*approved, *own] for _, own in groupby(unfinished, key=lambda step: step.proposal)]
 
 
 def same_phase(one: Phase, other: Phase) -> bool:

@@ -42,13 +42,16 @@ def within(seconds: float, produce: Callable[[], Iterable[Item]]) -> Iterator[It
 
 
 def http_client() -> httpx.Client:
-    """A client for use inside `within`. Past the deadline it hangs up and sends no retry, so that the thread ends."""
+    return httpx.Client(event_hooks=HOOKS)
 
-    def watch(response: httpx.Response) -> None:
-        assert isinstance(response.stream, httpx.SyncByteStream)
-        response.stream = _WatchedStream(response.stream)
 
-    return httpx.Client(event_hooks={"request": [lambda _: _check_deadline()], "response": [watch]})
+def _watch(response: httpx.Response) -> None:
+    assert isinstance(response.stream, httpx.SyncByteStream)
+    response.stream = _WatchedStream(response.stream)
+
+
+# For a client used inside `within`. Past the deadline it hangs up and sends no retry, so that the thread ends.
+HOOKS: dict[str, list[Callable[..., None]]] = {"request": [lambda _: _check_deadline()], "response": [_watch]}
 
 
 class _WatchedStream(httpx.SyncByteStream):

@@ -135,8 +135,8 @@ def _add_account(changes: Changes, account: Account, *, with_invoices: bool) -> 
     if account.unfinished:
         changes.findings.append(Finding.of("warning", "operations.unfinished", name=batch.name_of(held.tax_id)))
     old, new = lower_extras(before.steps, before.timelines), lower_extras(account.steps, account.timelines)
-    halfway = lower_extras(account.unfinished, fold(before.steps + account.unfinished)) if account.unfinished else {}
-    keys = [key for key in {**old, **new, **halfway} if old.get(key) != new.get(key) or key in halfway]
+    others = [new, *(lower_extras(steps, fold(steps)) for steps in account.attempts)]
+    keys = list(dict.fromkeys(key for other in others for key in {**old, **other} if old.get(key) != other.get(key)))
     for write in diff_extras(held.extras, new, keys):
         write.editable = False
         changes.add(write, batch.origins.get(getattr(write.after, "key", "").partition("/")[0], origins[-1]))

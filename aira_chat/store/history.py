@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Engine, bindparam, delete, func, insert, s
 
 from aira_chat.schemas.history import Step
 from aira_chat.schemas.proposal import Proposal
-from aira_chat.store.tables import history
+from aira_chat.store.tables import history, ledger
 
 _MOST_NAMED = 500  # in one query; past it, all are counted
 
@@ -75,11 +75,14 @@ class History:
                 connection.execute(delete(history).where(theirs, ~history.c.finished), rows)
 
     def abandon(self, platform: str, thread: str) -> None:
-        """Forgets a conversation's unfinished steps. What they left on the platform becomes a starting point."""
+        """Forgets a conversation's unfinished steps, unless one of their proposal's writes may have been made.
+
+        Those stay to explain what the platform holds, or a deal cut off halfway would be taken to end there.
+        """
+        tried = select(ledger.c.proposal).where(ledger.c.platform == platform, ledger.c.state != "failed")
+        own = (history.c.platform == platform) & (history.c.thread == thread) & ~history.c.finished
         with self._engine.begin() as connection:
-            connection.execute(
-                delete(history).where(history.c.platform == platform, history.c.thread == thread, ~history.c.finished)
-            )
+            connection.execute(delete(history).where(own, history.c.proposal.not_in(tried)))
 
     def _where(self, platform: str, *conditions: ColumnElement[bool]) -> list[SavedStep]:
         columns = history.c["step", "proposal", "thread", "actor", "at", "finished"]

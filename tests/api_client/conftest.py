@@ -1,7 +1,10 @@
 import shutil
 import ssl
+import threading
 from contextlib import closing
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import httpx
 import pytest
 
 from aira_chat.api_client import http
@@ -67,3 +70,35 @@ def aira(world_of):
 @pytest.fixture
 def lago(world_of):
     return world_of("lago")
+
+
+@pytest.fixture
+def served():
+    """Makes a world whose far end other processes can reach."""
+    servers = []
+
+    def serve(name, opened):
+        class Handler(BaseHTTPRequestHandler):
+            def respond(self):
+                body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+                response = world.network(
+                    httpx.Request(self.command, self.path, headers=self.headers.items(), content=body)
+                )
+                self.send_response(response.status_code)
+                self.end_headers()
+                self.wfile.write(response.content)
+
+            do_GET = do_POST = do_PUT = do_DELETE = respond
+
+            def log_message(self, *_):
+                pass
+
+        servers.append(server := ThreadingHTTPServer(("127.0.0.1", 0), Handler))
+        world = World(name, opened, f"http://127.0.0.1:{server.server_port}")
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        return world
+
+    yield serve
+    for server in servers:
+        server.shutdown()
+        server.server_close()

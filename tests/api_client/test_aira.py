@@ -140,7 +140,7 @@ def test_a_contract_deleted_in_aira_may_be_made_again_but_not_one_that_it_never_
         httpx.Response(404) if "/contracts/" in request.url.path else far_end(request)
     )
     [first], [second] = (aira.approve(aira.propose(contract())) for _ in range(2))
-    assert (first.outcome, "não o mostra" in first.detail, second.outcome) == ("written", True, "failed")
+    assert (first.outcome, "não mostra" in first.detail, second.outcome) == ("unknown", True, "unknown")
     assert aira.counts() == (1, 1, 1)
 
 

@@ -150,3 +150,19 @@ def test_a_long_list_stops_trying_a_platform_that_is_down(sandbox):
     assert len(sandbox.network.requests) == 3 * 4
     sandbox.network.read_fault = None
     assert results(sandbox.approve(proposal)) == ["written"] * 20
+
+
+def test_a_success_that_stored_nothing_is_unknown_and_can_be_sent_again(world):
+    world.network.faults = {0: faults.stores_nothing}
+    proposal = world.propose(customer())
+    assert (results(world.approve(proposal)), world.counts()) == (["unknown"], (0, 0, 0))
+    assert not world.writer.is_stale(proposal)
+    assert (results(world.approve(proposal)), world.counts()) == (["written"], (1, 0, 0))
+
+
+def test_a_change_that_was_accepted_and_not_made_is_unknown_and_can_be_sent_again(world):
+    *_, id = world.write(customer(), plan(), contract())
+    world.network.faults = {len(world.network.writes): faults.stores_nothing}
+    proposal = world.propose(end := change(id, contract(), "end", end_date=f"{YEAR}-06-30"))
+    assert [results(world.approve(proposal)) for _ in range(2)] == [["unknown"], ["written"]]
+    assert [each.record for each in world.platform.contracts(TAX_ID).items] == [end.after]

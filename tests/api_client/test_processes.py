@@ -2,86 +2,21 @@
 
 import os
 import signal
-import ssl
-import threading
 from concurrent.futures import ThreadPoolExecutor
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from itertools import count
 
-import httpx
 import pytest
 
 from aira_chat.api_client.connect import connect
-from aira_chat.api_client.http import Api
 from aira_chat.api_client.writer import Writer
-from aira_chat.store.ledger import Ledger
-from aira_chat.store.store import Store
+from tests.api_client.children import die_at, own_context
 from tests.api_client.records import TAX_ID, contract, customer, plan, results, tax_id
 from tests.api_client.world import PLATFORMS, STEPS, World
 from tests.processes import CONTEXT, PATIENCE, exit_codes, start
 
 
-@pytest.fixture
-def served():
-    """Makes a world whose far end other processes can reach."""
-    servers = []
-
-    def serve(name, store):
-        class Handler(BaseHTTPRequestHandler):
-            def respond(self):
-                body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-                response = world.network(
-                    httpx.Request(self.command, self.path, headers=self.headers.items(), content=body)
-                )
-                self.send_response(response.status_code)
-                self.end_headers()
-                self.wfile.write(response.content)
-
-            do_GET = do_POST = do_PUT = respond
-
-            def log_message(self, *_):
-                pass
-
-        servers.append(server := ThreadingHTTPServer(("127.0.0.1", 0), Handler))
-        world = World(name, store, f"http://127.0.0.1:{server.server_port}")
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        return world
-
-    yield serve
-    for server in servers:
-        server.shutdown()
-        server.server_close()
-
-
-def own_writer(settings):
-    ssl.create_default_context = lambda **_: ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    opened = Store.open(settings)
-    return Writer(connect(settings, opened), opened)
-
-
 def approve_and_die(settings, proposal, moment, number):
-    """Is killed at that moment of the request of that number."""
-    requests, send, record = count(), Api.send, Ledger.record
-    current = None
-
-    def die_if(now):
-        if (now, current) == (moment, number):
-            os.kill(os.getpid(), signal.SIGKILL)
-
-    def sending(api, payload):
-        nonlocal current
-        current = next(requests)
-        die_if("claimed")
-        answer = send(api, payload)
-        die_if("sent")
-        return answer
-
-    def recording(*arguments):
-        record(*arguments)
-        die_if("recorded")
-
-    Api.send, Ledger.record = sending, recording
-    own_writer(settings).run(proposal, "ana")
+    die_at(moment, number)
+    own_context(settings).writer.run(proposal, "ana")
 
 
 def kill_and_recover(world, step, moment):
@@ -126,7 +61,7 @@ def test_a_kill_on_either_database(served, store, name):
 
 
 def approve_with_the_other(settings, proposal, barrier, answers):
-    writer = own_writer(settings)
+    writer = own_context(settings).writer
     barrier.wait(PATIENCE)
     answers.put(writer.run(proposal, f"operator {os.getpid()}"))
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 
 import httpx
 
-from aira_chat.api_client.connect import connect
-from aira_chat.api_client.writer import Writer
+from aira_chat.context import Context
 from aira_chat.sandbox.app import Sandbox
 from aira_chat.settings import Settings
 from tests.api_client import fake_aira, fake_lago
 from tests.api_client.records import propose
+from tests.operations.desk import Desk
 
 PLATFORMS = ("sandbox", "aira", "lago")
 # The requests that write a customer, a plan and a contract. Aira's plan is typed, and Lago's needs a meter first.
@@ -71,6 +71,13 @@ def garbled_reply(far_end, request):
     return httpx.Response(200, text="<html>Welcome</html>")
 
 
+def stores_nothing(far_end, request):
+    """Answers as any of the platforms would."""
+    record = {"id": "ghost", "external_id": "ghost", "code": "ghost", "lago_id": "ghost"}
+    names = ("customer", "plan", "contract", "subscription", "invoice", "wallet")
+    return httpx.Response(201, json=record | dict.fromkeys(names, record))
+
+
 def refusal(far_end, request):
     return httpx.Response(422, json={"message": "not today"})
 
@@ -84,8 +91,10 @@ class World:
 
     def connect(self, url):
         self.settings = Settings(platform=self.name, platform_url=url, platform_key=KEYS[self.name])
-        self.platform = connect(self.settings, self.store)
-        self.writer = Writer(self.platform, self.store)
+        self.context = Context(self.settings)
+        self.context.store.close()
+        self.context.store = self.store
+        self.platform, self.writer, self.desk = self.context.platform, self.context.writer, Desk(self.context)
 
     def propose(self, *writes, **options):
         return propose(self.platform, *writes, **options)
