@@ -1,5 +1,6 @@
 """Configuration, from the environment or a `.env` file."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -7,6 +8,7 @@ from platformdirs import user_data_path
 from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from aira_chat.connection import saved_connection
 from aira_chat.errors import AiraError
 from aira_chat.messages import Language, say
 
@@ -61,6 +63,18 @@ class Settings(BaseSettings):
 
 
 def load_settings() -> Settings:
+    """With the model connection saved in the web app, unless the environment settles the model."""
+    settings = _from_environment()
+    saved = None if model_is_in_environment() else saved_connection(settings.home)
+    return settings.model_copy(update=saved.as_settings()) if saved else settings
+
+
+def model_is_in_environment() -> bool:
+    """An emptied `AIRA_MODEL` counts too: it means no model."""
+    return "AIRA_MODEL" in os.environ or bool(_from_environment().model)
+
+
+def _from_environment() -> Settings:
     try:
         return Settings()
     except ValidationError as error:

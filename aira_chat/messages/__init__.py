@@ -19,6 +19,7 @@ Language = Literal["pt", "en"]
 CATALOGUE = Path(__file__).with_name("catalogue")
 _LOCALES = {"pt": "pt_BR", "en": "en_US"}
 _language: ContextVar[Language] = ContextVar("language", default="pt")
+_names_months: ContextVar[bool] = ContextVar("names_months", default=False)
 
 
 def language() -> Language:
@@ -34,9 +35,25 @@ def speaking(chosen: Language) -> Iterator[None]:
         _language.reset(token)
 
 
+@contextmanager
+def naming_months() -> Iterator[None]:
+    """Days are written as "3 abr 2029", in which a day swapped with its month shows."""
+    token = _names_months.set(True)
+    try:
+        yield
+    finally:
+        _names_months.reset(token)
+
+
 @cache
 def _area(name: str) -> dict[str, dict[str, str]]:
     return tomllib.loads((CATALOGUE / f"{name}.toml").read_text("utf-8"))
+
+
+def sentences(key: str) -> dict[str, str]:
+    """A sentence's wording in each language. Empty for a key that the catalogue lacks."""
+    area, _, name = key.partition(".")
+    return _area(area).get(name, {}) if (CATALOGUE / f"{area}.toml").exists() else {}
 
 
 def say(key: str, /, **values: object) -> str:
@@ -68,6 +85,8 @@ def number(value: Decimal | Fraction | int, least_places: int = 0) -> str:
 def day(value: date) -> str:
     from babel.dates import format_date
 
+    if _names_months.get():
+        return format_date(value, "d MMM y", locale=_LOCALES[language()]).replace(".", "")
     return format_date(value, "short" if language() == "pt" else "medium", locale=_LOCALES[language()])
 
 

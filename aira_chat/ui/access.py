@@ -10,6 +10,7 @@ from aira_chat.context import local_actor
 from aira_chat.errors import AiraError
 from aira_chat.messages import listed, say
 from aira_chat.settings import Settings
+from aira_chat.ui.sign_ins import SignIns
 from aira_chat.ui.text import plain
 
 _OIDC_KEYS = ("redirect_uri", "cookie_secret", "client_id", "client_secret", "server_metadata_url")
@@ -18,7 +19,7 @@ _OIDC_KEYS = ("redirect_uri", "cookie_secret", "client_id", "client_secret", "se
 def check_setup(settings: Settings, host: str) -> None:
     """Refuses to serve other machines without sign-in, and an allow-list that nothing could enforce."""
     if not settings.allowed_users:
-        if not _is_loopback(host):
+        if not is_loopback(host):
             raise AiraError(say("ui.needs_sign_in", host=host))
         return
     try:
@@ -29,7 +30,7 @@ def check_setup(settings: Settings, host: str) -> None:
         raise AiraError(say("ui.needs_oidc", keys=listed(missing)))
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         return ip_address(host).is_loopback
     except ValueError:
@@ -44,12 +45,13 @@ def admitted(claims: Mapping[str, object], allowed: Collection[str]) -> str | No
     return email if {email, email[email.index("@") :]} & {entry.lower() for entry in allowed} else None
 
 
-def actor_or_sign_in(settings: Settings) -> str | None:
+def actor_or_sign_in(settings: Settings, sign_ins: SignIns) -> str | None:
     """The operator. When there is none, the sign-in screen is shown instead."""
     if not settings.allowed_users:
         return local_actor()
-    signed_in = st.user.get("is_logged_in")
+    signed_in = st.user.get("is_logged_in") and not sign_ins.has_ended(st.context.cookies)
     if signed_in and (email := admitted(st.user.to_dict(), settings.allowed_users)):
+        sign_ins.admit(st.context.cookies)
         return email
     with st.container(key="narrow"):
         st.title("Aira Chat", anchor=False)

@@ -7,15 +7,12 @@ from contextlib import suppress
 import streamlit as st
 
 from aira_chat import limits
-from aira_chat.assistant import Assistant
-from aira_chat.context import Context
 from aira_chat.errors import AiraError
 from aira_chat.messages import say
 from aira_chat.settings import Settings
 from aira_chat.ui import app
 from aira_chat.ui.access import check_setup
-from aira_chat.ui.turns import Turns
-from aira_chat.ui.visit import Backend
+from aira_chat.ui.backend import Backend
 
 _OPTIONS = {
     "browser.gatherUsageStats": False,
@@ -48,14 +45,13 @@ def serve(settings: Settings, host: str, port: int) -> None:
     options = _OPTIONS | {"server.address": host, "server.port": port}
     if not settings.allowed_users:  # with no sign-in, a site that points its own name at loopback must not get in
         options["server.allowedHosts"] = ["localhost", "127.0.0.1", host]
-    with Context(settings) as context, Assistant(settings) as assistant, Turns() as turns, suppress(KeyboardInterrupt):
-        backend = Backend(settings, context, assistant, turns)
+    with Backend(settings) as backend, suppress(KeyboardInterrupt):
 
         def main() -> None:
             app.run(backend)
 
         print(say("ui.serving", url=f"http://{f'[{host}]' if ':' in host else host}:{port}"), flush=True)
-        st.App(main).run(config=options)
+        st.App(main, middleware=[backend.sign_ins.middleware] if settings.allowed_users else []).run(config=options)
 
 
 def _check_port(host: str, port: int) -> None:

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from aira_chat.language.words import fold
 from aira_chat.messages import say
 from aira_chat.store.threads import Thread
 from aira_chat.ui.confirm import confirm
+from aira_chat.ui.screens.listing import matches, search_box
 from aira_chat.ui.text import moment, plain, show, tag
 from aira_chat.ui.visit import THREAD, Visit
 
@@ -16,8 +16,9 @@ def show_sidebar(visit: Visit) -> None:
     with st.sidebar:
         st.html(tag("div", "Aira Chat", kind="aira-brand"))
         with st.container(gap=None, key="screens"):
-            for page in visit.pages.values():
-                st.page_link(page, width="stretch")
+            for page in visit.pages:
+                if page != "customer":  # reached from a customer's name
+                    visit.link(page, width="stretch")
         _conversations(visit)
         if visit.settings.allowed_users:
             show(visit.actor, "muted")
@@ -30,14 +31,13 @@ def _conversations(visit: Visit) -> None:
         return
     show(say("ui.conversations"), "muted")
     if len(threads) > _MOST_LISTED:
-        label = say("ui.search")
-        sought = fold(st.text_input(label, placeholder=label, label_visibility="collapsed", type="search", live=True))
-        threads = [thread for thread in threads if sought in fold(thread.title)]
+        sought = search_box("conversations")
+        threads = [thread for thread in threads if matches(sought, thread.title)]
     with st.container(gap=None, key="threads"):
         for thread in threads[:_MOST_LISTED]:
             title, is_open = plain(thread.title or say("ui.untitled")), thread.id == st.query_params.get(THREAD)
             with st.container(horizontal=True, wrap=False, gap=None, key="open-thread" if is_open else None):
-                st.page_link(visit.pages["chat"], label=title, query_params={THREAD: thread.id}, width="stretch")
+                visit.link("chat", {THREAD: thread.id}, label=title, width="stretch")
                 if is_open:
                     _delete_button(visit, thread)
 
@@ -49,4 +49,4 @@ def _delete_button(visit: Visit, thread: Thread) -> None:
 
     label = say("ui.delete_conversation")
     if st.button(label, icon=":material/delete:", type="tertiary", help=label):
-        confirm(label, say("ui.delete_warning", title=thread.title, when=moment(thread.created_at)), delete)
+        confirm(visit, label, say("ui.delete_warning", title=thread.title, when=moment(thread.created_at)), delete)

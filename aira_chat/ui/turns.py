@@ -4,7 +4,6 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Self
 
 from aira_chat.assistant import Reply
 from aira_chat.progress import Listener
@@ -27,6 +26,7 @@ class Turns:
         self._pool = ThreadPoolExecutor(_MOST_AT_ONCE, "turn")
         self._lock = threading.Lock()
         self._running: dict[str, Running] = {}
+        self.finished = 0
 
     def start(
         self,
@@ -51,11 +51,9 @@ class Turns:
 
     def _forget(self, thread: str, turn: Running) -> None:
         with self._lock:
+            self.finished += 1
             if self._running.get(thread) is turn:
                 del self._running[thread]
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         self._pool.shutdown()

@@ -1,44 +1,78 @@
 """What every screen is given: the process's one backend, the operator, and their language."""
 
 import logging
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any, NoReturn, cast
 
 import streamlit as st
 
 from aira_chat.assistant import Assistant
 from aira_chat.context import Context
 from aira_chat.errors import AiraError
-from aira_chat.messages import Language, say, speaking
+from aira_chat.messages import Language, naming_months, say, speaking
+from aira_chat.operations.book import Book
 from aira_chat.settings import Settings
+from aira_chat.ui.backend import Backend
 from aira_chat.ui.text import plain
-from aira_chat.ui.turns import Turns
 
-THREAD = "c"  # the URL's parameter that names the conversation
-
-
-@dataclass(frozen=True)
-class Backend:
-    settings: Settings
-    context: Context
-    assistant: Assistant
-    turns: Turns
+THREAD, LANGUAGE = "c", "lang"  # the URL's parameters
+_BOOK_SECONDS = 60
 
 
 @dataclass(frozen=True)
-class Visit(Backend):
+class Visit:
     """`pages` are by name, for links."""
 
+    backend: Backend
     actor: str
     language: Language
     pages: dict[str, st.Page]
+
+    @property
+    def assistant(self) -> Assistant:
+        return self.backend.assistant
+
+    @property
+    def context(self) -> Context:
+        return self.backend.context
+
+    @property
+    def settings(self) -> Settings:
+        return self.context.settings
+
+    @property
+    def signed_out(self) -> bool:
+        """Since this page was drawn, perhaps in another tab. Callbacks and dialogs run before that is checked."""
+        return self.backend.sign_ins.has_ended(st.context.cookies)
+
+    @property
+    def book(self) -> Book:
+        """Kept while the operator types on one screen, so that each box does not ask the platform again."""
+        state, stamp = st.session_state, (st.session_state.get("screen"), self.backend.turns.finished)
+        kept, since, _ = state.get("book", (None, 0, None))
+        if kept != stamp or time.monotonic() - since > _BOOK_SECONDS:
+            state["book"] = stamp, time.monotonic(), Book(self.context)
+        return cast("Book", state["book"][2])
+
+    def link(self, page: str, params: dict[str, str] | None = None, **looks: Any) -> None:
+        """It carries the language, for a new tab."""
+        st.page_link(self.pages[page], query_params=self._with_language(params), **looks)
+
+    def go(self, page: str, params: dict[str, str] | None = None) -> NoReturn:
+        st.switch_page(self.pages[page], query_params=self._with_language(params))
+
+    def _with_language(self, params: dict[str, str] | None) -> dict[str, str]:
+        is_default = self.language == self.settings.language
+        return (params or {}) | ({} if is_default else {LANGUAGE: self.language.upper()})
 
 
 @contextmanager
 def guarded(language: Language) -> Iterator[None]:
     """Speaks the language and shows a failure as a sentence. Dialogs and fragments run alone, so each needs its own."""
-    with speaking(language):
+    with speaking(language), naming_months():
         try:
             yield
         except AiraError as error:

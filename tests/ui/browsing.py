@@ -1,6 +1,7 @@
 """The real command serving the app, and an operator at a browser window."""
 
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -81,7 +82,7 @@ class Window:
         self.page.wait_for_selector("[data-test-script-state=notRunning]")
 
     def button(self, name):
-        return self.page.get_by_role("button", name=name).first
+        return self.page.get_by_role("button", name=re.compile(re.escape(name))).first
 
     def click(self, name):
         self.settle()

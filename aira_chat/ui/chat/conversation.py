@@ -39,7 +39,7 @@ class Conversation:
     def open(cls, visit: Visit) -> Self:
         """The one that the URL names, or a new one. Raises `AiraError` for another operator's."""
         thread, state = st.query_params.get(THREAD, "")[:_LONGEST_ID] or _unused_id(visit), st.session_state
-        running = state.get(f"turn {thread}") or visit.turns.running(thread, visit.actor)
+        running = state.get(f"turn {thread}") or visit.backend.turns.running(thread, visit.actor)
         version = _version(visit, thread)
         # Every click runs the page again, and a proposal of thousands of rows is slow to load.
         if state.get("loaded", [None])[0] != (thread, version):
@@ -91,6 +91,16 @@ class Conversation:
         assistant, actor = self.visit.assistant, self.visit.actor
         self._start({"editing": proposal}, lambda _: assistant.edit(self.thread, proposal, rows, actor=actor))
 
+    def check_unchanged(self) -> None:
+        """For a button that acts in the next run, which will not draw it if the conversation has moved on."""
+        if _version(self.visit, self.thread) != self.version:
+            self._say_it_changed()
+
+    def _say_it_changed(self) -> None:
+        """Unless this tab changed it itself, as between the two clicks of a double click."""
+        if st.session_state.get("answered") != (self.thread, self.version):
+            st.session_state["not done"] = "ui.not_done"
+
     def _start(self, asked: Entry, work: Callable[[Listener], Reply], whatever_changed: bool = False) -> bool:
         visit, state = self.visit, st.session_state
 
@@ -103,9 +113,13 @@ class Conversation:
 
         if st.query_params.get(THREAD) != self.thread:
             st.query_params[THREAD] = self.thread
-        turn = visit.turns.start(self.thread, visit.actor, asked, in_language, still_wanted)
+        if visit.signed_out:
+            return False
+        turn = visit.backend.turns.start(self.thread, visit.actor, asked, in_language, still_wanted)
         if turn:
-            state[f"turn {self.thread}"] = turn
+            state[f"turn {self.thread}"], state["answered"] = turn, (self.thread, self.version)
+        else:
+            self._say_it_changed()
         return turn is not None
 
 
@@ -117,6 +131,6 @@ def _version(visit: Visit, thread: str) -> datetime | None:
 def _unused_id(visit: Visit) -> str:
     """Steady until it is used, so that both clicks of a double click mean the same conversation."""
     thread: str | None = st.session_state.get("unused id")
-    if not thread or _version(visit, thread) or visit.turns.running(thread, visit.actor):
+    if not thread or _version(visit, thread) or visit.backend.turns.running(thread, visit.actor):
         thread = st.session_state["unused id"] = uuid4().hex[:16]
     return thread

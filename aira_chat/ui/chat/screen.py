@@ -4,9 +4,10 @@ import streamlit as st
 
 from aira_chat import limits
 from aira_chat.messages import say
+from aira_chat.ui.browser import reveal
 from aira_chat.ui.chat.conversation import Conversation
 from aira_chat.ui.chat.trace import follow_turn
-from aira_chat.ui.chat.transcript import ASSISTANT_ICON, show_asked, show_transcript
+from aira_chat.ui.chat.transcript import ASSISTANT_ICON, NEWEST, show_asked, show_transcript
 from aira_chat.ui.chat.welcome import show_welcome
 from aira_chat.ui.review.screen import show_review
 from aira_chat.ui.text import plain
@@ -28,6 +29,8 @@ def show_screen(visit: Visit) -> None:
         if running and not proposal:
             show_asked(running.asked)
         live = actions if proposal else st.chat_message("assistant", avatar=ASSISTANT_ICON) if running else None
+        if not proposal:
+            reveal(NEWEST, (conversation.thread, conversation.version, conversation.busy))
     with bar:
         _message_box(conversation, unsaved)
     if running and live:
@@ -36,8 +39,8 @@ def show_screen(visit: Visit) -> None:
 
 
 def _message_box(conversation: Conversation, unsaved: bool) -> None:
-    if st.session_state.pop("not sent", False):
-        st.warning(say("ui.not_sent"))
+    if why := st.session_state.pop("not done", None):
+        st.warning(say(why))
     if failure := st.session_state.pop("turn failed", None):
         st.error(plain(failure))
     st.chat_input(
@@ -54,5 +57,5 @@ def _submit(conversation: Conversation) -> None:
     message = st.session_state["message"]
     files = [(file.name, file.getvalue()) for file in message.files]
     if not conversation.send(message.text, files):
-        st.session_state["not sent"] = True
+        st.session_state["not done"] = "ui.not_sent"
         st.session_state["message"] = message.text[: limits.MESSAGE_CHARACTERS]

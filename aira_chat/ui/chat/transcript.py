@@ -13,6 +13,7 @@ from aira_chat.ui.source.viewer import show_source_dialog
 from aira_chat.ui.text import plain, shortened, show, tag
 
 ASSISTANT_ICON = ":material/chat_bubble:"
+NEWEST = "[data-testid=stChatMessage]"
 _LONGEST_SHOWN = 3_000
 _DECISIONS = {"approve": "ui.you_approved", "reject": "ui.you_rejected", "editing": "ui.you_edited"}
 
@@ -62,7 +63,7 @@ def _answer(conversation: Conversation, entry: Entry, age: int) -> None:
     if entry["question"]:
         _question(conversation, Question.model_validate(entry["question"]), age, is_last)
     if is_last and entry["asked"].get("approve") and conversation.current.state == "idle":
-        st.page_link(conversation.visit.pages["records"], label=say("ui.see_records"))
+        conversation.visit.link("records", label=say("ui.see_records"))
 
 
 def _question(conversation: Conversation, question: Question, age: int, is_open: bool) -> None:

@@ -7,6 +7,7 @@ import streamlit as st
 from aira_chat.messages import say
 from aira_chat.ui.chat.conversation import Conversation
 from aira_chat.ui.text import plain, show
+from aira_chat.ui.visit import Visit
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 _FILES = {
@@ -22,6 +23,7 @@ _SENTENCES = ("prose", "formula", "question")
 def show_welcome(conversation: Conversation) -> None:
     st.title(say("ui.welcome"), anchor=False)
     show(say("ui.welcome_how"))
+    _abilities(conversation.visit)
     st.subheader(say("ui.try_a_file"), anchor=False)
     if (platform := conversation.visit.settings.platform) != "sandbox":
         show(say("ui.samples_are_real", platform=platform.capitalize()), "note warning")
@@ -36,6 +38,15 @@ def show_welcome(conversation: Conversation) -> None:
             # The question is about the sample contract.
             hint = f"  \n:gray[{say('ui.sample_amendment_why')}]" if name == "question" else ""
             st.button(plain(sentence) + hint, on_click=conversation.press, args=(sentence,), width="stretch", wrap=True)
+
+
+def _abilities(visit: Visit) -> None:
+    if visit.settings.model:
+        return
+    with st.container(border=True, gap="xxsmall"):
+        show(f"{say('ui.without_model')}\n{say('ui.with_model')}")
+        with st.container(horizontal=True, gap="xsmall"):
+            visit.link("model", label=say("ui.model_title"))
 
 
 def _send_file(conversation: Conversation, name: str) -> None:

@@ -11,7 +11,7 @@ from pydantic import JsonValue, ValidationError
 
 from aira_chat.errors import InvalidEdit
 from aira_chat.language.amounts import parse_amount
-from aira_chat.language.brazil import format_cep, format_cnpj
+from aira_chat.language.brazil import format_cep, format_tax_id
 from aira_chat.messages import language, say
 from aira_chat.schemas.drafts import ContractDraft, CustomerDraft, PlanDraft, cause_of, field_label
 from aira_chat.schemas.edits import Edit
@@ -41,9 +41,10 @@ def amount(text: str, label: str, *, may_be_percent: bool = False) -> Decimal | 
 
 
 def customer_texts(customer: CustomerDraft) -> dict[str, str]:
+    zip_code = customer.zip_code or ""
     return {name: getattr(customer, name) or "" for name in CUSTOMER_FIELDS} | {
-        "tax_id": format_cnpj(customer.tax_id) if customer.tax_id else "",
-        "zip_code": format_cep(customer.zip_code) if customer.zip_code else "",
+        "tax_id": format_tax_id(customer.tax_id) if customer.tax_id else "",
+        "zip_code": format_cep(zip_code) if zip_code and customer.country == "BR" else zip_code,
         "emails": ", ".join(customer.emails),
     }
 

@@ -7,6 +7,7 @@ from aira_chat.schemas.evidence import Finding
 from aira_chat.schemas.records import Plan
 from aira_chat.ui.review.state import Review
 from aira_chat.ui.text import capital, show
+from aira_chat.ui.translation import restated
 
 _MOST_IN_FULL = 8
 
@@ -25,12 +26,12 @@ def show_findings(review: Review) -> None:
         if rest := findings[_MOST_IN_FULL:]:
             warnings = number(sum(finding.severity != "info" for finding in rest))
             with st.expander(say("ui.more_findings", count=number(len(rest)), warnings=warnings)):
-                st.dataframe({say("ui.finding"): [finding.message for finding in rest]}, row_height=52)
+                st.dataframe({say("ui.finding"): [restated(finding) for finding in rest]}, row_height=52)
 
 
 def _with_cost(review: Review, finding: Finding) -> str:
     if not finding.cost:
-        return finding.message
+        return restated(finding)
     plans = (plan for write in review.proposal.writes for plan in (write.after, *write.plans) if isinstance(plan, Plan))
     currency = next((plan.currency for plan in plans), "BRL")
-    return f"{finding.message} {say('ui.at_stake', cost=money(finding.cost, currency))}"
+    return f"{restated(finding)} {say('ui.at_stake', cost=money(finding.cost, currency))}"

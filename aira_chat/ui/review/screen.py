@@ -7,8 +7,9 @@ from streamlit.delta_generator import DeltaGenerator
 
 from aira_chat.messages import number, say
 from aira_chat.schemas.proposal import Proposal, Write
+from aira_chat.ui.browser import reveal
 from aira_chat.ui.chat.conversation import Conversation
-from aira_chat.ui.chat.transcript import show_downloads, show_transcript
+from aira_chat.ui.chat.transcript import NEWEST, show_downloads, show_transcript
 from aira_chat.ui.review.bulk import choose_row, is_bulk, show_rows
 from aira_chat.ui.review.findings import show_findings
 from aira_chat.ui.review.payloads import show_payloads
@@ -79,6 +80,7 @@ def _side(review: Review, writes: list[Write]) -> None:
             show_sources(conversation.visit, proposal.files, marks, review.focus)
         elif side == "chat":
             show_transcript(conversation)
+            reveal(NEWEST, conversation.version)
         else:
             show_payloads(proposal, writes)
 
@@ -89,7 +91,7 @@ def _decision(review: Review, unsaved: bool) -> None:
     if last and last["asked"].get("editing") and not last["proposal"]:
         show("\n".join(last["notes"]), "note error")
     with st.container(horizontal=True, vertical_alignment="center", key="decision"):
-        count = len(proposal.writes)
+        count = len(proposal.writes) - len(review.written)
         summary = say(
             "ui.one_write" if count == 1 else "ui.many_writes", count=number(count), platform=proposal.platform
         )
@@ -97,8 +99,14 @@ def _decision(review: Review, unsaved: bool) -> None:
         st.button(
             say("ui.reject"), review.key("reject"), on_click=conversation.reject, args=(proposal.id,), disabled=unsaved
         )
-        key = review.key(f"approve {conversation.version}")
-        approved = st.button(say("ui.approve"), key, type="primary", icon=":material/check:", disabled=unsaved)
+        approved = st.button(
+            say("ui.approve"),
+            review.key(f"approve {conversation.version}"),
+            on_click=conversation.check_unchanged,
+            type="primary",
+            icon=":material/check:",
+            disabled=unsaved,
+        )
     # Not a callback: the click may come with a change to the table, which only this run has seen.
     if approved and not unsaved:
         if is_bulk(proposal):

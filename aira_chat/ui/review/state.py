@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import cast
 
 import streamlit as st
@@ -20,6 +21,12 @@ class Review:
     def key(self, name: object) -> str:
         """A widget's state belongs to one proposal, so that the next one starts clean."""
         return f"{self.proposal.id} {name}"
+
+    @cached_property
+    def written(self) -> set[int]:
+        """The indexes of the writes that an earlier approval of this proposal made."""
+        outcomes = self.conversation.visit.context.writer.outcomes(self.proposal)
+        return {outcome.index for outcome in outcomes if outcome.outcome == "written"}
 
     @property
     def side_key(self) -> str:

@@ -62,7 +62,11 @@ def show_other_writes(writes: list[Write]) -> None:
 
 def _heading(review: Review, index: int, write: Write, locked: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.subheader(action_of(write), anchor=False, width="content")
+        is_written = index in review.written
+        st.subheader(say(f"ui.{write.kind}") if is_written else action_of(write), anchor=False, width="content")
+        if is_written:
+            st.badge(say("ui.already_written"), icon=":material/check:", color="green")
+            return
         if write.kind == "plan" or write.checks:
             sure = "proved" in write.checks or "agreed" in write.checks
             st.badge(

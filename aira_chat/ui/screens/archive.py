@@ -10,8 +10,9 @@ from aira_chat.schemas.drafts import field_label
 from aira_chat.schemas.evidence import Evidence
 from aira_chat.ui.confirm import confirm
 from aira_chat.ui.screens.listing import show_listing
+from aira_chat.ui.screens.readable import precedent_rows
 from aira_chat.ui.source.viewer import show_source_dialog
-from aira_chat.ui.text import moment, plain, show
+from aira_chat.ui.text import moment, plain, show, show_table
 from aira_chat.ui.visit import Visit
 
 
@@ -60,7 +61,9 @@ def _documents(visit: Visit) -> None:
         if st.button(say("ui.open"), icon=":material/find_in_page:"):
             show_source_dialog(visit, Evidence(file=entry.name, file_id=entry.id))
         if st.button(say("ui.remove"), "remove document", icon=":material/delete:"):
-            confirm(say("ui.remove"), say("ui.remove_document", name=entry.name), partial(archive.remove, entry.id))
+            confirm(
+                visit, say("ui.remove"), say("ui.remove_document", name=entry.name), partial(archive.remove, entry.id)
+            )
 
 
 def _precedents(visit: Visit) -> None:
@@ -81,8 +84,9 @@ def _precedents(visit: Visit) -> None:
         return
     if st.button(say("ui.remove"), "remove precedent", icon=":material/delete:"):
         confirm(
+            visit,
             say("ui.remove"),
             say("ui.remove_precedent", name=rows[index][0]),
             partial(precedents.remove, kept[index].id),
         )
-    st.code(kept[index].example, None, wrap_lines=True)
+    show_table(precedent_rows(kept[index].example), say("ui.precedent_head").split("|"))

@@ -1,58 +1,64 @@
 """A table that can be searched, downloaded and opened row by row."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import streamlit as st
 
 from aira_chat.documents.csv_export import to_csv
-from aira_chat.language.words import fold
+from aira_chat.language.words import words
 from aira_chat.messages import number, say
+from aira_chat.ui.browser import save_file
 from aira_chat.ui.text import show
+
+Export = Callable[[list[int]], Iterable[Sequence[str]]]  # the rows of a CSV, from the indexes of those found
 
 _ROW_PIXELS, _ROWS_IN_VIEW = 30, 9
 
 
-def _bare(text: str) -> str:
-    """So that a CNPJ is found with or without its punctuation."""
-    return fold(text).replace(".", "").replace("/", "").replace("-", "")
+def matches(sought: str, text: str) -> bool:
+    """Whatever stands between the words, so that a CNPJ or a file's name is found with or without its punctuation."""
+    letters = "".join(words(text))
+    return all(word in letters for word in words(sought.replace(".", "").replace("/", "").replace("-", "")))
 
 
-def show_listing(name: str, head: Sequence[str], rows: Sequence[Sequence[str]]) -> int | None:
+def search_box(key: str, width: int | None = None) -> str:
+    label = say("ui.search")
+    return st.text_input(
+        label,
+        placeholder=label,
+        label_visibility="collapsed",
+        key=f"search {key}",
+        type="search",
+        live=True,
+        width=width or "stretch",
+    )
+
+
+def show_listing(
+    name: str, head: Sequence[str], rows: Sequence[Sequence[str]], export: Export | None = None
+) -> int | None:
     """The index of the row that is open: the one selected, or else the first that the search finds."""
     if not rows:
         show(say("ui.nothing_yet"), "muted")
         return None
     with st.container(horizontal=True, vertical_alignment="center"):
-        label = say("ui.search")
-        sought = _bare(
-            st.text_input(
-                label,
-                placeholder=label,
-                label_visibility="collapsed",
-                key=f"search {name}",
-                type="search",
-                live=True,
-                width=340,
-            )
-        )
-        found = [index for index, row in enumerate(rows) if not sought or sought in _bare(" ".join(row))]
+        sought = search_box(name, 340)
+        found = [index for index, row in enumerate(rows) if not sought or matches(sought, " ".join(row))]
         show(say("ui.found", found=number(len(found)), count=number(len(rows))), "muted")
-        st.download_button(
-            "CSV",
-            lambda: to_csv([head, *(rows[index] for index in found)]),
-            f"{name}.csv",
-            key=f"csv {name}",
-            icon=":material/download:",
-            on_click="ignore",
-        )
+        if st.button("CSV", f"csv {name}", icon=":material/download:"):
+            save_file(f"{name}.csv", to_csv(export(found) if export else [head, *(rows[index] for index in found)]))
     if not found:
         return None
+    return found[pick_row(f"{name} {sought} {len(rows)}", head, [rows[index] for index in found])]
+
+
+def pick_row(key: str, head: Sequence[str], rows: Sequence[Sequence[str]]) -> int:
     table = st.dataframe(
-        {title: [rows[index][column] for index in found] for column, title in enumerate(head)},
-        key=f"table {name} {sought} {len(rows)}",
+        {title: [row[column] for row in rows] for column, title in enumerate(head)},
+        key=f"table {key}",
         on_select="rerun",
         selection_mode="single-row-required",
         row_height=_ROW_PIXELS,
-        height=_ROW_PIXELS * min(len(found), _ROWS_IN_VIEW) + 38,
+        height=_ROW_PIXELS * min(len(rows), _ROWS_IN_VIEW) + 38,
     )
-    return found[next(iter(table.selection.rows), 0)]
+    return next((row for row in table.selection.rows if row < len(rows)), 0)

@@ -35,5 +35,4 @@ def _card(visit: Visit, saved: SavedProposal) -> None:
             show(" · ".join(facts), "muted")
         if warnings:
             st.badge(say("ui.warnings", count=number(warnings)), color="orange")
-        chat = visit.pages["chat"]
-        st.page_link(chat, label=say("ui.review"), icon=":material/fact_check:", query_params={THREAD: proposal.thread})
+        visit.link("chat", {THREAD: proposal.thread}, label=say("ui.review"), icon=":material/fact_check:")

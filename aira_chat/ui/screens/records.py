@@ -3,19 +3,22 @@
 import re
 from collections.abc import Sequence
 from datetime import datetime
+from functools import partial
 
 import streamlit as st
 
 from aira_chat.api_client.platform import Held, Listing, Platform, Stored
 from aira_chat.describe import contract_terms, describe, plan_lines
 from aira_chat.documents.csv_export import to_csv
-from aira_chat.language.brazil import format_cnpj
+from aira_chat.language.brazil import format_cnpj, format_tax_id, labelled_tax_id
 from aira_chat.messages import say
 from aira_chat.schemas.drafts import field_label
 from aira_chat.schemas.records import Contract, Plan
 from aira_chat.store.audit import COLUMNS
 from aira_chat.ui.review.edits import customer_texts
+from aira_chat.ui.screens.exports import record_rows
 from aira_chat.ui.screens.listing import show_listing
+from aira_chat.ui.screens.readable import request_tables
 from aira_chat.ui.simulator import show_simulator
 from aira_chat.ui.text import capital, moment, plain, show, show_table
 from aira_chat.ui.visit import Visit, guarded
@@ -54,7 +57,7 @@ def _records(platform: Platform, kind: str) -> tuple[Listing[Held], list[str], l
         return customers, [capital(field_label(name)) for name in _CUSTOMER_COLUMNS], rows
     names, contracts = {c.record.tax_id: c.record.legal_name for c in customers.items}, platform.contracts()
     rows = [
-        [names.get(contract.tax_id) or "", format_cnpj(contract.tax_id), contract.plan, contract_terms(contract)]
+        [names.get(contract.tax_id) or "", format_tax_id(contract.tax_id), contract.plan, contract_terms(contract)]
         for contract in (stored.record for stored in contracts.items)
     ]
     return (
@@ -70,15 +73,20 @@ def _browse(visit: Visit, kind: str, listing: Listing[Held], head: list[str], ro
     with guarded(visit.language):
         if listing.caveat:
             show(listing.caveat, "note info")
-        if (index := show_listing(kind, head, rows)) is not None:
+        if (index := show_listing(kind, head, rows, partial(_export, visit, listing))) is not None:
             _record(visit, listing.items[index])
+
+
+def _export(visit: Visit, listing: Listing[Held], found: list[int]) -> list[list[str]]:
+    names = {customer.tax_id: customer.legal_name for customer in visit.book.customers}
+    return record_rows([listing.items[index] for index in found], names)
 
 
 def _record(visit: Visit, stored: Stored[Held]) -> None:
     record = stored.record
     left, right = st.columns(2, gap="medium")
     with left, st.container(border=True, gap="xsmall"):
-        whose = f"CNPJ {format_cnpj(record.tax_id)}\n" if isinstance(record, Contract) else ""
+        whose = f"{labelled_tax_id(record.tax_id)}\n" if isinstance(record, Contract) else ""
         show(whose + describe(record))
         show(f"id {stored.id}", "muted")
         for remark in filter(None, (stored.remark, say("ui.from_ledger") if stored.from_ledger else None)):
@@ -120,5 +128,9 @@ def _summary(line: AuditLine) -> list[str]:
 
 
 def _audit_line(line: AuditLine) -> None:
-    names = ("platform", "record_id", "proposal", "files", "detail", "payload", "answer")
+    names = ("platform", "record_id", "proposal", "files", "detail")
     show_table([(say(f"ui.audit_{name}"), line[name]) for name in names if line[name]], kind="pairs")
+    for name in ("payload", "answer"):
+        for request, values in request_tables(line[name] or "[]"):
+            show(" · ".join(filter(None, [say(f"ui.audit_{name}"), request])), "muted")
+            show_table(values, kind="values")

@@ -9,6 +9,7 @@ from aira_chat.messages import listed, say
 from aira_chat.schemas.evidence import Evidence
 from aira_chat.schemas.proposal import FileRef
 from aira_chat.schemas.workbook import Position, position_of
+from aira_chat.ui.browser import reveal
 from aira_chat.ui.source.files import Source, picture, sources_in
 from aira_chat.ui.source.markup import Span, excerpt, page_text, sheet_grid
 from aira_chat.ui.text import plain, show
@@ -63,6 +64,9 @@ def show_sources(visit: Visit, files: Sequence[FileRef], marks: Sequence[Evidenc
             show(f"{focus.place}: {focus.quote}", "quote")
     if count:
         _show_page(source, page, here)
+    # A picture's excerpt stands above it. Text and cells have their own highlight, which may be far down.
+    if focus:
+        reveal(".aira-excerpt mark, .aira-page mark, .aira-sheet mark", focus, "center")
 
 
 def _choose_file(sources: dict[str, Source], first: Evidence | None, key: str) -> Source:
