@@ -4,35 +4,41 @@ import logging
 import time
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
-from datetime import datetime
+from datetime import date, datetime
+from decimal import Decimal
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, cast
 
-from langgraph.types import Command
 from langsmith import tracing_context
 from pydantic import JsonValue
 
 from aira_chat import limits, progress
 from aira_chat.context import Context, local_actor
+from aira_chat.deals.invoices import Invoice
+from aira_chat.deals.report import DealReport
 from aira_chat.documents.open import open_document
+from aira_chat.drafting.items import Item
 from aira_chat.errors import AiraError, Unreadable
 from aira_chat.language.words import storable
 from aira_chat.messages import Language, say, speaking
+from aira_chat.operations.book import Book
+from aira_chat.operations.statements import customer_invoices
 from aira_chat.readers.intake.read import asking
 from aira_chat.reading import file_bytes
-from aira_chat.schemas.edits import Changes, Edit, Question
+from aira_chat.schemas.edits import Question
 from aira_chat.schemas.evidence import Evidence
 from aira_chat.schemas.fields import Schema
-from aira_chat.schemas.proposal import FileRef, Outcome, Proposal
+from aira_chat.schemas.proposal import FileRef, NotApplied, Outcome, Proposal
 from aira_chat.settings import Settings, load_settings
 from aira_chat.store.measures import measure, measuring
-from aira_chat.subgraphs.task import RowChange
 from aira_chat.supervisor.checkpoints import open_checkpointer
-from aira_chat.supervisor.factory import assemble
 from aira_chat.supervisor.graph import build_graph
-from aira_chat.supervisor.replies import proposal_text, reminder
-from aira_chat.supervisor.state import Conversation, Turn, as_json, config_of
+from aira_chat.supervisor.replies import not_applied_lines, proposal_text, reminder
+from aira_chat.supervisor.short_answers import with_something_else
+from aira_chat.supervisor.state import Turn, config_of
+from aira_chat.supervisor.upgrade import open_conversation
+from aira_chat.supervisor.work import Work
 
 Attachment = str | PathLike[str] | tuple[str, bytes]  # a path, or a name and its bytes
 
@@ -51,6 +57,8 @@ class Reply(Schema):
     sources: list[Evidence] = []
     downloads: list[FileRef] = []
     notes: list[str] = []
+    not_applied: list[NotApplied] = []
+    form: str | None = None
 
 
 class Assistant:
@@ -59,10 +67,11 @@ class Assistant:
     def __init__(self, settings: Settings | None = None) -> None:
         self._settings = settings or load_settings()
         with ExitStack() as resources, speaking(self._settings.language):
-            self._parts = assemble(resources.enter_context(Context(self._settings)))
-            self._store = self._parts.store
+            self.context = resources.enter_context(Context(self._settings))
+            self._store = self.context.store
+            _ = self.context.platform, self.context.reader  # a bad setting is told now, not in mid-conversation
             self._checkpointer = open_checkpointer(self._settings, self._store, resources)
-            self._graph = build_graph(self._parts, self._checkpointer)
+            self._graph = build_graph(self.context, self._checkpointer)
             self._resources = resources.pop_all()
 
     def send(
@@ -74,10 +83,26 @@ class Assistant:
         actor: str | None = None,
         language: Language | None = None,
         on_progress: progress.Listener | None = None,
+        on_text: progress.Listener | None = None,
     ) -> Reply:
         """A message. `language` holds unless the message itself is plainly in the other one."""
-        with progress.listening(on_progress):
+        with progress.listening(on_progress, on_text):
             return self._turn(thread, actor, list(files), text=storable(text), language=language)
+
+    def propose(
+        self,
+        thread: str,
+        operations: Iterable[Mapping[str, Any]],
+        *,
+        actor: str | None = None,
+        language: Language | None = None,
+        add: bool = False,
+        on_progress: progress.Listener | None = None,
+    ) -> Reply:
+        """One proposal for them all. They take the place of the draft in hand, which is set aside, unless `add`."""
+        given = [dict(each) if isinstance(each, Mapping) else each for each in operations]
+        with progress.listening(on_progress):
+            return self._turn(thread, actor, [], operations=given, adding=add, language=language)
 
     def approve(
         self, thread: str, proposal: str, *, actor: str | None = None, on_progress: progress.Listener | None = None
@@ -92,17 +117,39 @@ class Assistant:
         self, thread: str, proposal: str, rows: Mapping[int, Mapping[str, JsonValue]], *, actor: str | None = None
     ) -> Reply:
         """Sets values by a write's `row` and a path, as in `{0: {"customer.number": "250"}}`, for a new proposal."""
-        changes = [
-            RowChange(row=row, changes=Changes(edits=[Edit(path=path, value=value) for path, value in values.items()]))
-            for row, values in rows.items()
-        ]
-        return self._turn(thread, actor, [], editing=proposal, changes=changes)
+        return self._turn(thread, actor, [], editing=proposal, rows=rows)
+
+    def unfinished(self, thread: str, *, actor: str | None = None) -> Item | None:
+        """The staged operation that the open question is about."""
+        self._check_owner(thread, actor := actor or local_actor())
+        task = self._as_saved(Turn(thread=thread, actor=actor)).conversation.task
+        return task.item_asked_about if task else None
+
+    def complete(self, thread: str, values: Mapping[str, JsonValue], *, actor: str | None = None) -> Reply:
+        """Answers the open question with values for that operation, by its fields' names or a path under a part."""
+        return self._turn(thread, actor, [], values=values)
+
+    def invoices(
+        self,
+        customer: str,
+        first: str | None = None,
+        last: str | None = None,
+        usage: Mapping[str, Decimal | int | str] | None = None,
+    ) -> list[Invoice]:
+        """What a customer is billed in the months from `first` to `last`, such as "2028-01", at that usage in each."""
+        with speaking(self._settings.language):
+            return customer_invoices(Book(self.context), customer, first, last, usage or {})
+
+    def report(self, on: date | None = None) -> list[DealReport]:
+        """Every deal on that day, or today."""
+        with speaking(self._settings.language):
+            return list(Book(self.context).report(on or self.context.today()))
 
     def current(self, thread: str, *, actor: str | None = None) -> Reply:
         """What the conversation waits for. Changes nothing."""
         actor = actor or local_actor()
         self._check_owner(thread, actor)
-        return self._reply(self._conversation(thread), Turn(thread=thread, actor=actor, proposed=True))
+        return self._reply(self._as_saved(Turn(thread=thread, actor=actor, proposed=True)))
 
     def download(self, file: FileRef) -> bytes:
         return self._store.files.get(file.id)
@@ -111,7 +158,7 @@ class Assistant:
         """Deletes a conversation with its files. The audit trail stays."""
         self._check_owner(thread, actor or local_actor())
         with self._store.lock(f"thread {thread}"):
-            self._parts.archive.forget_thread(thread)
+            self.context.archive.forget_thread(thread)
             self._checkpointer.delete_thread(thread)
             self._store.threads.delete(thread)
 
@@ -141,49 +188,52 @@ class Assistant:
 
     def _turn(self, thread: str, actor: str | None, files: list[Attachment], **request: Any) -> Reply:
         turn = Turn(thread=storable(thread), actor=actor or local_actor(), **request)
+        with speaking(turn.language or self._settings.language):
+            try:
+                return self._answer(turn, files)
+            except AiraError:
+                raise
+            except Exception as error:  # such as a database that stopped; the next request connects again
+                logging.getLogger(__name__).exception("a turn of thread %s could not be kept", turn.thread)
+                raise AiraError(say("chat.cannot_keep", cause=type(error).__name__)) from error
+
+    def _answer(self, turn: Turn, files: list[Attachment]) -> Reply:
         names = [storable(file[0] if isinstance(file, tuple) else Path(file).name) for file in files]
-        title = " ".join((", ".join(names) or turn.text[:200]).split())[:_TITLE_CHARACTERS]
-        started = time.perf_counter()
-        with (
-            self._store.lock(f"thread {turn.thread}"),
-            self._store.model_replies.asked_by(turn.thread),
-            measuring() as measures,
-            speaking(turn.language or self._settings.language),
-        ):
-            if self._store.threads.open(turn.thread, turn.actor, title).owner != turn.actor:
+        title = " ".join((", ".join(names) or turn.text[:200] or say("chat.operations_title")).split())
+        asked: dict[str, Any] = {"text": turn.text[: limits.MESSAGE_CHARACTERS], "files": names}
+        asked |= turn.model_dump(include={"approve", "reject", "editing"})
+        asked |= {"operations": len(turn.operations or [turn.values])} if turn.operations or turn.values else {}
+        started, store = time.perf_counter(), self._store
+        with store.lock(f"thread {turn.thread}"), store.model_replies.asked_by(turn.thread), measuring() as measures:
+            if store.threads.open(turn.thread, turn.actor, title[:_TITLE_CHARACTERS]).owner != turn.actor:
                 raise AiraError(say("chat.not_yours"))
-            asked = {"text": turn.text[: limits.MESSAGE_CHARACTERS], "files": names} | turn.model_dump(
-                include={"approve", "reject", "editing"}
-            )
-            conversation, turn = self._run(turn, list(zip(names, files, strict=True)))
-            reply = self._reply(conversation, turn)
+            work = self._run(turn, list(zip(names, files, strict=True)))
+            reply = self._reply(work)
             answered = reply.model_dump(mode="json", include={"reply", "notes", "question", "sources", "downloads"})
-            self._store.threads.append(
-                turn.thread, {"asked": asked, "proposal": conversation.proposal if turn.proposed else None, **answered}
-            )
-            measure("turn", reply.state, time.perf_counter() - started, intent=turn.intent and turn.intent.kind)
-        self._store.telemetry.record(turn.thread, conversation.turns, *measures)
+            proposed = work.conversation.proposal if work.turn.proposed else None
+            store.threads.append(turn.thread, {"asked": asked, "proposal": proposed, **answered})
+            measure("turn", reply.state, time.perf_counter() - started, decided_by=work.turn.decided_by)
+        store.telemetry.record(turn.thread, work.conversation.turns, *measures)
         return reply
 
-    def _run(self, turn: Turn, files: list[tuple[str, Attachment]]) -> tuple[Conversation, Turn]:
-        config = config_of(turn.thread)
+    def _run(self, turn: Turn, files: list[tuple[str, Attachment]]) -> Work:
         self._keep_files(turn, files)
         if files and not turn.files:
-            return self._conversation(turn.thread), turn
-        waiting = self._graph.get_state(config).interrupts
-        request: Any = Command(resume={waiting[0].id: as_json(turn)}) if waiting else {"turn": as_json(turn)}
+            return self._as_saved(turn)
         try:
-            # A tracing key in the environment is not consent to send documents out.
+            # A new request takes the place of the wait for approval, so nothing need be resumed. The checkpoint is
+            # written once, before this returns. A tracing key in the environment is not consent to send documents out.
             with tracing_context(enabled=False):
-                state = self._graph.invoke(request, config, durability="sync")
+                state = self._graph.invoke({"request": dict(turn)}, config_of(turn.thread), durability="exit")
         except Exception as error:  # the last checkpoint still holds the draft, and the ledger whatever was sent
             logging.getLogger(__name__).exception("a turn of thread %s failed", turn.thread)
             turn.said.append(say("chat.fault", cause=type(error).__name__))
-            return self._conversation(turn.thread), turn
-        return _without_rows(state["conversation"]), Turn.model_validate(state["turn"])
+            return self._as_saved(turn)
+        return cast("Work", state["work"])
 
-    def _conversation(self, thread: str) -> Conversation:
-        return _without_rows(self._graph.get_state(config_of(thread)).values.get("conversation", {}))
+    def _as_saved(self, turn: Turn) -> Work:
+        saved = self._graph.get_state(config_of(turn.thread)).values.get("conversation", {})
+        return Work(self.context, saved, open_conversation(saved), turn)
 
     def _keep_files(self, turn: Turn, files: list[tuple[str, Attachment]]) -> None:
         for name, file in files:
@@ -195,28 +245,23 @@ class Assistant:
             except Unreadable as error:
                 turn.said.append(str(error))
 
-    def _reply(self, conversation: Conversation, turn: Turn) -> Reply:
-        proposal = self._parts.waiting(conversation)
-        question = conversation.task.asked if conversation.task and not proposal else None
+    def _reply(self, work: Work) -> Reply:
+        conversation, turn, proposal = work.conversation, work.turn, work.waiting()
+        asked = conversation.task.asked if conversation.task and not proposal else None
         with speaking(conversation.language or self._settings.language):
-            standing = [asking(question)] if question else []
+            question = asked and with_something_else(asked)
+            explained = [each for each in turn.not_applied if each.quote != turn.text.strip()]
+            standing = [*not_applied_lines(explained), *([asking(question)] if question else [])]
             if proposal and turn.proposed:
                 standing = [proposal_text(proposal), say("chat.confirm")]
             elif proposal and not conversation.unsettled and not turn.outcomes:
-                standing = [reminder(proposal)]
+                standing.append(reminder(proposal))
         return Reply(
             reply="\n\n".join([*turn.said, *standing]),
             state="confirm" if proposal else "question" if question else "idle",
-            platform=self._parts.services.platform.name,
+            platform=self.context.platform.name,
             proposal=proposal,
             question=question,
             notes=turn.said,
-            **turn.model_dump(include={"outcomes", "sources", "downloads"}),
+            **{name: getattr(turn, name) for name in ("outcomes", "sources", "downloads", "not_applied", "form")},
         )
-
-
-def _without_rows(saved: dict[str, Any]) -> Conversation:
-    """A reply needs no draft, and a list's may be many thousands."""
-    return Conversation.model_validate(
-        saved | {"parked": [], "task": saved.get("task") and saved["task"] | {"rows": []}}
-    )

@@ -7,6 +7,7 @@ from contextvars import ContextVar
 Listener = Callable[[str], None]
 
 _listener: ContextVar[Listener | None] = ContextVar("progress", default=None)
+_text_listener: ContextVar[Listener | None] = ContextVar("text", default=None)
 
 
 def report(step: str) -> None:
@@ -14,10 +15,16 @@ def report(step: str) -> None:
         listener(step)
 
 
+def text_listener() -> Listener | None:
+    """Whoever wants the agent's words as they come."""
+    return _text_listener.get()
+
+
 @contextmanager
-def listening(listener: Listener | None) -> Iterator[None]:
-    token = _listener.set(listener)
+def listening(listener: Listener | None, on_text: Listener | None = None) -> Iterator[None]:
+    token, text_token = _listener.set(listener), _text_listener.set(on_text)
     try:
         yield
     finally:
         _listener.reset(token)
+        _text_listener.reset(text_token)

@@ -5,6 +5,7 @@ import sys
 import uuid
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
@@ -23,6 +24,7 @@ class Line(BaseModel, coerce_numbers_to_str=True):
     files: list[str] | None = None
     approve: str | None = None
     reject: str | None = None
+    operations: list[Any] | None = None
 
 
 def as_json_lines(settings: Settings, thread: str | None) -> None:
@@ -47,12 +49,14 @@ def as_json_lines(settings: Settings, thread: str | None) -> None:
 
 
 def _answer(assistant: Assistant, line: Line) -> Reply:
-    if sum(map(bool, (line.approve, line.reject, line.text or line.files))) > 1:
+    if sum(map(bool, (line.approve, line.reject, line.text or line.files, line.operations))) > 1:
         return assistant.current(line.thread).model_copy(update={"reply": say("cli.one_thing")})
     if line.approve is not None:
         return assistant.approve(line.thread, line.approve)
     if line.reject is not None:
         return assistant.reject(line.thread, line.reject)
+    if line.operations is not None:
+        return assistant.propose(line.thread, line.operations)
     return assistant.send(line.thread, line.text or "", line.files or [])
 
 

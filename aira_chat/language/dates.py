@@ -89,3 +89,8 @@ def find_dates(text: str, today: date | None = None, language: Language | None =
 
 def months_after(start: date, months: int) -> date:
     return start + relativedelta(months=months)
+
+
+def months_named(text: str) -> set[int]:
+    """Every month whose name, whole or short, is a word of the text. Some of those are ordinary words too."""
+    return {_MONTHS[word] for word in re.findall(r"[a-z]+", fold(text)) if word in _MONTHS}

@@ -111,6 +111,9 @@ class Batch:
             raise Invalid("deal", "operations.unknown_deal", options, name=name, deal=operation.deal)
         raise Unclear("deal", "operations.several_deals", options, name=name)
 
+    def deal_named(self, customer: str, deal: str | None = None, on: date | None = None) -> Timeline:
+        return self.deal_of(OnDeal(op="", customer=customer, deal=deal), on)
+
     def open_deal_of(self, operation: OnDeal, on: date) -> Timeline:
         timeline = self.deal_of(operation, on)
         if timeline.end and timeline.end < on:

@@ -14,6 +14,10 @@ def measure(step: str, outcome: str = "ok", seconds: float = 0, **detail: object
         measures.append(Measure(step, seconds, outcome, detail))
 
 
+def count_of(step: str) -> int:
+    return sum(each.step == step for each in _measures.get() or [])
+
+
 @contextmanager
 def measuring() -> Iterator[list[Measure]]:
     measures: list[Measure] = []

@@ -1,167 +1,196 @@
-"""The plan subgraph: read a price rule, then check it against its source and the platform."""
+"""The plan subgraph: read a price rule, format it as a plan, compare it with its source, and check the platform."""
 
-from collections.abc import Collection
-from functools import partial
-from itertools import count
+from typing import Literal, TypedDict
 
-from aira_chat.describe import describe
+from langgraph.graph import END, START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+from pydantic import ValidationError
+
 from aira_chat.documents.document import Document
+from aira_chat.drafting.items import Item, under
+from aira_chat.drafting.reviews import Reading, Review
+from aira_chat.drafting.task import Task
+from aira_chat.language.company_names import short_name
 from aira_chat.language.words import slug
 from aira_chat.messages import say
+from aira_chat.operations.book import Book
+from aira_chat.operations.plans import bills_alike, free_name
 from aira_chat.pricing.build import build_plan
 from aira_chat.pricing.compare import compare
 from aira_chat.pricing.metric_words import stems
-from aira_chat.readers.intake.interview import Interview
-from aira_chat.readers.intake.review import assumptions, phase_questions, plan_questions
+from aira_chat.progress import report
+from aira_chat.readers.intake.review import (
+    assumptions,
+    counting_questions,
+    counting_warnings,
+    phase_questions,
+    plan_questions,
+)
 from aira_chat.schemas.drafts import PlanDraft
 from aira_chat.schemas.edits import Edit, Option, Question
-from aira_chat.schemas.evidence import Finding
-from aira_chat.schemas.proposal import Write
+from aira_chat.schemas.evidence import Evidence, Finding
 from aira_chat.schemas.records import Meter, Plan
-from aira_chat.subgraphs import risks
-from aira_chat.subgraphs.plan_sources import (
-    apply_message,
-    hints_in,
-    name_plan,
-    named_in,
-    plan_rows,
-    reread_with_new_hints,
-    take_plan,
-)
-from aira_chat.subgraphs.services import Services
-from aira_chat.subgraphs.task import Row, Task, about
-from aira_chat.subgraphs.verdict import Subgraph, Verdict, Work, judge_rows, proposing, read_then_check
+from aira_chat.subgraphs.formatter import repaired
+from aira_chat.subgraphs.plan_sources import plans_in, take_plan
 
 
-def build_plan_graph(services: Services) -> Subgraph:
-    def read(work: Work) -> Work:
-        task, sources = work["task"], work["sources"]
-        files = [document for document in sources if document.name]
-        found = [row for file in files for row in plan_rows(file, services, hints_in(sources))]
-        for message in (document for document in sources if not document.name):
-            if len(found) > 1:
-                found = named_in(message, found) or found
-            elif found:
-                apply_message(found[0], message, services)
-            else:
-                # Until a price is given, earlier words ("um plano por consulta") are part of the rule.
-                whole = Document.typed("\n".join(task.texts)) if len(task.texts) > 1 else message
-                found = plan_rows(whole, services) or [Row(plan=PlanDraft())]
-                if len(found) == 1 and found[0].plan and not found[0].plan.name:
-                    name_plan(found[0], message)
-        if len(task.rows) == 1 and len(found) == 1:
-            take_plan(task.rows[0], found)
-        else:
-            task.rows = [row for row in task.rows if row.plan and row.plan.charges] + found if found else task.rows
-        task.rows = task.rows or [Row(plan=PlanDraft())]
-        reread_with_new_hints(task, services)
-        return {"task": task}
+class PlanState(TypedDict, total=False):
+    """The task and this turn's sources, never the conversation. `reviews` are by an item's id."""
 
-    def check(work: Work) -> Work:
-        task = work["task"]
-        return {"verdict": interviewing(task) or judge_rows(task, partial(_judge, services=services))}
-
-    return read_then_check("plan", read, check)
+    book: Book
+    task: Task
+    readings: list[Reading]
+    reviews: dict[str, Review]
 
 
-def interviewing(task: Task) -> Verdict | None:
-    """The interview's next question. Once it has none left, its draft is the plan."""
-    if task.interview is None:
-        return None
-    interview = Interview.model_validate(task.interview)
-    if interview.question:
-        return Verdict(questions=[interview.question])
-    row = task.rows[task.asked_row]
-    row.plan, row.plan_name, row.read_with, row.findings, task.interview = interview.draft, None, {}, [], None
-    return None
+def build_plan_graph() -> CompiledStateGraph[PlanState, None, PlanState, PlanState]:
+    graph = StateGraph(PlanState).add_sequence([read, format_record, compare_with_source, check_platform])
+    graph.add_conditional_edges(START, _first_node).add_edge("check_platform", END)
+    return graph.compile(checkpointer=False, name="plan")
 
 
-def _judge(row: Row, earlier: list[Write], services: Services) -> Verdict:
-    draft = row.plan or PlanDraft()
-    if row.refusals or draft.refusals:
-        return Verdict(findings=row.refusals + draft.refusals)
-    if questions := plan_questions(draft) or phase_questions(draft):
-        return Verdict(questions=about("plan", questions))
-    plan, known = on_known_meters(draft, services), known_plans(earlier, services)
-    twin = twin_of(plan, known)
-    if twin and (not draft.name or slug(twin.name) == slug(plan.name)):
-        return Verdict(closing="\n".join([say("plan.exists"), describe(twin)]))
-    free = free_name(plan.name, known)
-    verdict = creating(plan.model_copy(update={"name": free}), draft, known, services)
-    if draft.name and free != plan.name and not verdict.refusals:
-        rename = Option(label=free, edits=[Edit(path="name", value=free)])
-        return Verdict(
-            questions=about("plan", [Question.of("plan.name_taken", path="name", options=[rename], name=plan.name)])
-        )
-    return verdict + Verdict(findings=[Finding.of("warning", "plan.twin", name=twin.name)] if twin else [])
+def _first_node(state: PlanState) -> Literal["read", "format_record"]:
+    hinted = any(draft.hints != item.read_with for item, draft in _new_plans(state["task"]))
+    return "read" if state["readings"] or hinted else "format_record"
 
 
-def known_plans(earlier: list[Write], services: Services) -> list[Plan]:
-    proposed = [write.after for write in earlier if isinstance(write.after, Plan)]
-    return [stored.record for stored in services.platform.plans().items] + proposed
+def _new_plans(task: Task) -> list[tuple[Item, PlanDraft]]:
+    return [(item, item.plan) for item in task.of_kind("create_plan") if item.plan and not item.left_out]
 
 
-def on_known_meters(draft: PlanDraft, services: Services) -> Plan:
-    """The plan, counting each metric on the platform's meter of that name where there is one."""
-    meters, plan = services.platform.meters(), build_plan(draft)
-    for charge in plan.charges:
-        if meter := _meter_for(charge.meter, meters):
+def read(state: PlanState) -> PlanState:
+    """With a model, the reader makes two independent readings and compares them."""
+    task, context = state["task"], state["book"].context
+    report(say("chat.working_on_plan"))
+    for reading in state["readings"]:
+        found = plans_in(reading.document, context.reader, reading.hints)
+        if wanted := [each for each in found if each.name and slug(each.name) == slug(reading.hints.get("plan", ""))]:
+            found = wanted
+        row = reading.rows[0] if reading.rows else None
+        waiting = [
+            item for item, draft in _new_plans(task) if row == item.row or (row is None and not draft.has_prices)
+        ]
+        if reading.subject == "plan" and len(found) > 1:
+            task.remove(*waiting)
+            for draft in found:
+                task.add("create_plan", plan=draft, source=reading.file, read_with=draft.hints)
+        elif found or reading.subject == "plan":
+            item = waiting[0] if waiting else task.add("create_plan", row, plan=PlanDraft())
+            take_plan(item, [_without_what_was_staged(draft, task, row) for draft in found])
+            item.source = reading.file or item.source
+            _name(item, reading.hints.get("plan"))
+    for item, draft in _new_plans(task):
+        if draft.hints != item.read_with:
+            document = context.open_file(item.source) if item.source else Document.typed("\n".join(task.texts))
+            typed = draft.name if "name" in draft.evidence and not draft.evidence["name"].file else None
+            item.plan = None
+            take_plan(item, plans_in(document, context.reader, draft.hints) or [PlanDraft(hints=draft.hints)])
+            _name(item, typed)
+    return {"task": task}
+
+
+def _name(item: Item, name: str | None) -> None:
+    if name and item.plan and slug(item.plan.name or "") != slug(name):
+        item.plan = item.plan.edited([Edit(path="name", value=name)])
+
+
+def _without_what_was_staged(draft: PlanDraft, task: Task, row: int | None) -> PlanDraft:
+    """A ramp or a charge that is already an operation of the deal is neither a phase nor a doubt about its plan."""
+    others = [item for item in task.items if item.row == row and item.op not in ("register_customer", "start_deal")]
+    if not (marks := [mark for item in others for mark in item.evidence.values() if mark.file]):
+        return draft
+    questions = [each for each in draft.questions if not any(_overlap(each.evidence, mark) for mark in marks)]
+    has_steps = any(item.op in ("give_discount", "change_prices", "pause") for item in others)
+    return draft.model_copy(update={"questions": questions, "phases": [] if has_steps else draft.phases})
+
+
+def _overlap(one: Evidence | None, other: Evidence) -> bool:
+    if not one or (one.file_id, one.page) != (other.file_id, other.page):
+        return False
+    return (one.start or 0) < (other.end or 0) and (other.start or 0) < (one.end or 0)
+
+
+def format_record(state: PlanState) -> PlanState:
+    """Builds each plan. One that fails validation goes to the formatting agent, and failing that to the operator."""
+    task, book, reviews = state["task"], state["book"], {}
+    for item, draft in _new_plans(task):
+        questions = [] if draft.refusals else plan_questions(draft)
+        if book.context.models and any(each.code == "review.does_not_fit" for each in questions):
+            item.plan = draft = _mended(draft, book)
+            questions = plan_questions(draft)
+        questions = questions or ([] if _is_for_a_deal(task, item) else phase_questions(draft))
+        review = reviews[item.id] = Review(findings=draft.refusals, checks=draft.checks)
+        if not (questions or draft.refusals):
+            questions = _on_known_meters(
+                review, draft, book.meters, may_ask=not (item.source and _is_for_a_deal(task, item))
+            )
+        review.questions = under("plan", questions)
+    return {"reviews": reviews}
+
+
+def _mended(draft: PlanDraft, book: Book) -> PlanDraft:
+    try:
+        build_plan(draft)
+    except ValidationError as error:
+        assert book.context.models
+        return repaired(draft, error, book.context.models) or draft
+    return draft
+
+
+def _is_for_a_deal(task: Task, item: Item) -> bool:
+    return any(not other.text("plan") for other in task.of_kind("start_deal", "change_plan", row=item.row))
+
+
+def _on_known_meters(review: Review, draft: PlanDraft, meters: list[Meter], *, may_ask: bool) -> list[Question]:
+    """A metric is counted as the platform's meter of that name counts it. A new one that is a level is asked about."""
+    review.record = plan = build_plan(draft)
+    review.findings += assumptions(draft)
+    settled = set()
+    for index, charge in enumerate(plan.charges):
+        alike = (meter for meter in meters if stems(charge.meter) in (stems(meter.code), stems(meter.name)))
+        if meter := next((each for each in meters if each.code == charge.meter), None) or next(alike, None):
             charge.meter, charge.aggregation = meter.code, meter.aggregation
-    return plan
+            settled.add(f"charges.{index}.aggregation")
+    questions = [question for question in counting_questions(draft) if question.path not in settled]
+    review.findings += counting_warnings(draft) if questions and not may_ask else []
+    return questions if may_ask else []
 
 
-def _meter_for(code: str, meters: list[Meter]) -> Meter | None:
-    alike = (meter for meter in meters if stems(code) in (stems(meter.code), stems(meter.name)))
-    return next((meter for meter in meters if meter.code == code), None) or next(alike, None)
-
-
-def bills_alike(one: Plan, other: Plan) -> bool:
-    def meters(plan: Plan) -> set[str]:
-        return {charge.meter for charge in plan.charges}
-
-    return meters(one) == meters(other) and compare(one, other).verdict == "equal"
-
-
-def twin_of(plan: Plan, known: list[Plan]) -> Plan | None:
-    """A plan proved to bill the same, by preference the one with the same name."""
-    ordered = sorted(known, key=lambda other: slug(other.name) != slug(plan.name))
-    return next((other for other in ordered if bills_alike(plan, other)), None)
-
-
-def free_name(name: str, known: Collection[Plan]) -> str:
-    taken = {slug(plan.name) for plan in known}
-    return next(free for number in count(1) if slug(free := f"{name} {number}" if number > 1 else name) not in taken)
-
-
-def creating(plan: Plan, draft: PlanDraft, known: list[Plan], services: Services) -> Verdict:
-    write = Write(
-        action="create",
-        kind="plan",
-        after=plan,
-        evidence=draft.evidence,
-        checks=draft.checks,
-        source_points=draft.source_points,
-    )
-    findings = [*draft.findings, *assumptions(draft), *risks.read_by_ocr(draft), *_proof_again(write, plan, draft)]
-    findings += [*risks.meters_used(plan, services.platform.meters()), *risks.unusual_prices(plan, known)]
-    return proposing(write, services.platform) + Verdict(findings=findings)
-
-
-def _proof_again(write: Write, plan: Plan, draft: PlanDraft) -> list[Finding]:
+def compare_with_source(state: PlanState) -> PlanState:
     """An edited plan keeps its proof only while it still bills what the formula does."""
-    if not draft.formula_plan:
-        return []
-    unstated = plan.model_dump(include={"currency", "interval", "setup_fee"})
-    comparison = compare(draft.formula_plan.model_copy(update=unstated), plan)
-    write.checks = ["proved"] if comparison.verdict == "equal" else []
-    return [] if write.checks else [Finding.of("warning", "plan.left_formula", explanation=comparison.explanation)]
+    for item, draft in _new_plans(state["task"]):
+        review = state["reviews"][item.id]
+        if draft.formula_plan and isinstance(plan := review.record, Plan):
+            unstated = plan.model_dump(include={"currency", "interval", "setup_fee"})
+            comparison = compare(draft.formula_plan.model_copy(update=unstated), plan)
+            review.checks = ["proved"] if comparison.verdict == "equal" else []
+            if not review.checks:
+                review.findings.append(Finding.of("warning", "plan.left_formula", explanation=comparison.explanation))
+    return {"reviews": state["reviews"]}
 
 
-def reusing_or_creating(plan: Plan, draft: PlanDraft, earlier: list[Write], services: Services) -> tuple[Plan, Verdict]:
-    """The plan that a contract should name: one proved equal if there is one, or else a new one."""
-    known = known_plans(earlier, services)
-    if twin := twin_of(plan, known):
-        reused = Finding.of("info", "plan.reused", name=twin.name)
-        return twin, Verdict(findings=[reused, *draft.findings, *assumptions(draft), *risks.read_by_ocr(draft)])
-    plan = plan.model_copy(update={"name": free_name(plan.name, known)})
-    return plan, creating(plan, draft, known, services)
+def check_platform(state: PlanState) -> PlanState:
+    """A plan proved to bill the same as one in the catalogue is not made again, and a name is never used twice."""
+    task, known = state["task"], list(state["book"].catalogue)
+    for item, draft in _new_plans(task):
+        review, for_a_deal = state["reviews"][item.id], _is_for_a_deal(task, item)
+        if not isinstance(plan := review.record, Plan):
+            continue
+        if for_a_deal and not draft.name:
+            customers = (each.customer for each in task.of_kind("register_customer", row=item.row) if each.customer)
+            plan.name = short_name(next((each.legal_name for each in customers if each.legal_name), plan.name))
+        namesakes_first = sorted(known, key=lambda other: slug(other.name) != slug(plan.name))
+        twin = next((other for other in namesakes_first if bills_alike(plan, other)), None)
+        if twin and (for_a_deal or not draft.name or slug(twin.name) == slug(plan.name)):
+            review.record, review.existing, review.questions = None, twin, []
+            review.findings.append(Finding.of("info", "plan.reused", name=twin.name))
+            continue
+        review.findings += [Finding.of("warning", "plan.twin", name=twin.name)] if twin else []
+        if (free := free_name(plan.name, known)) != plan.name and draft.name and not for_a_deal:
+            rename = Option(label=free, edits=[Edit(path="name", value=free)])
+            review.questions += under(
+                "plan", [Question.of("plan.name_taken", path="name", options=[rename], name=plan.name)]
+            )
+        plan.name = free
+        known.append(plan)
+    return {"reviews": state["reviews"]}

@@ -11,6 +11,7 @@ from aira_chat.store.database import WAIT_SECONDS
 from aira_chat.store.store import Store
 
 _POOL_SIZE = 8
+_CONNECT_SECONDS = 10
 
 
 def open_checkpointer(settings: Settings, store: Store, resources: ExitStack) -> BaseCheckpointSaver[Any]:
@@ -28,7 +29,13 @@ def open_checkpointer(settings: Settings, store: Store, resources: ExitStack) ->
         url = store.engine.url.set(drivername="postgresql").render_as_string(hide_password=False)
         options = {"autocommit": True, "prepare_threshold": None, "row_factory": dict_row}
         pool: Any = ConnectionPool(
-            url, min_size=1, max_size=_POOL_SIZE, kwargs=options, check=ConnectionPool.check_connection, open=True
+            url,
+            min_size=1,
+            max_size=_POOL_SIZE,
+            kwargs=options,
+            check=ConnectionPool.check_connection,
+            open=True,
+            timeout=_CONNECT_SECONDS,
         )
         saver = PostgresSaver(resources.enter_context(pool))
     with store.lock("checkpoints"):

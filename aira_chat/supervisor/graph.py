@@ -1,79 +1,149 @@
-"""The parent graph. It is the same with or without a model, and it alone interrupts.
-
-START -> supervisor -> customer | plan | contract | lookup | knowledge | write | settle -> END
-                               ^                             |
-                               +---------- approval <--------+   while a proposal is open
-"""
+"""The parent graph. It is the same with or without a model, and it alone interrupts."""
 
 import time
 from collections.abc import Callable
-from functools import partial
-from typing import Any
+from typing import Annotated, Any, TypedDict
 
+from langgraph.channels import UntrackedValue
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Command, interrupt
 
+from aira_chat.context import Context
 from aira_chat.errors import AiraError
 from aira_chat.messages import speaking
+from aira_chat.settings import load_settings
 from aira_chat.store.measures import measure
-from aira_chat.subgraphs.contract.graph import build_contract_graph
 from aira_chat.subgraphs.customer import build_customer_graph
+from aira_chat.subgraphs.deal import build_deal_graph
 from aira_chat.subgraphs.knowledge import build_knowledge_graph
 from aira_chat.subgraphs.plan import build_plan_graph
-from aira_chat.supervisor import answering, writing
-from aira_chat.supervisor.drafting import draft
-from aira_chat.supervisor.parts import Parts
-from aira_chat.supervisor.routing import language_of, node_for, supervise
-from aira_chat.supervisor.state import Conversation, State, Turn, as_json
+from aira_chat.supervisor import lookups, preparing
+from aira_chat.supervisor.agent import loop
+from aira_chat.supervisor.commands import dispatch
+from aira_chat.supervisor.responding import respond
+from aira_chat.supervisor.routing import language_of, supervise
+from aira_chat.supervisor.state import Turn, as_json
+from aira_chat.supervisor.upgrade import open_conversation
+from aira_chat.supervisor.work import Work
+from aira_chat.supervisor.writing import write
 
-Step = Callable[[Conversation, Turn, Parts], str | None]  # returns the next node, if any
-Graph = CompiledStateGraph[State, None, State, State]
+
+class Request(TypedDict):
+    request: Annotated[dict[str, Any], UntrackedValue]
 
 
-def build_graph(parts: Parts, checkpointer: BaseCheckpointSaver[Any]) -> Graph:
-    steps: dict[str, Step] = {
-        "supervisor": supervise,
-        "customer": partial(draft, subgraph=build_customer_graph(parts.services)),
-        "plan": partial(draft, subgraph=build_plan_graph(parts.services)),
-        "contract": partial(draft, subgraph=build_contract_graph(parts.services)),
-        "lookup": answering.look_up,
-        "knowledge": partial(answering.consult, subgraph=build_knowledge_graph(parts.archive, parts.models, parts.web)),
-        "write": _write,
-        "settle": writing.settle,
-    }
-    graph = StateGraph(State)
-    for name, step in steps.items():
-        graph.add_node(name, partial(_run, name=name, step=step, parts=parts))
-    graph.add_node("approval", partial(_approval, parts=parts)).add_edge(START, "supervisor")
+class State(Request, total=False):
+    """Only `conversation` is checkpointed. `request` is a `Turn` as JSON."""
+
+    conversation: dict[str, Any]
+    work: Annotated[Work, UntrackedValue]
+
+
+Graph = CompiledStateGraph[State, None, Request, State]
+_EDGES = {
+    "supervisor": ("agent", "commands", "customer", "write", "respond"),
+    "agent": ("tools", "agent", "commands", "customer", "respond"),
+    "tools": ("customer", "knowledge", "agent", "respond"),
+    "commands": ("customer", "knowledge", "respond"),
+    "customer": ("deal",),
+    "deal": ("plan",),
+    "plan": ("prepare",),
+    "prepare": ("commands", "knowledge", "agent", "respond"),
+    "knowledge": ("agent", "respond"),
+    "write": ("customer", "respond"),
+    "respond": ("approval", END),
+    "approval": ("supervisor",),
+}
+
+
+def build_graph(context: Context, checkpointer: BaseCheckpointSaver[Any] | None = None) -> Graph:
+    from aira_chat.knowledge.web import make_web
+
+    customer_graph, deal_graph, plan_graph = build_customer_graph(), build_deal_graph(), build_plan_graph()
+    knowledge_graph = build_knowledge_graph(context.archive, context.models, make_web(context.settings))
+
+    def supervisor(state: State) -> Command[str]:
+        saved, turn = state.get("conversation", {}), Turn.model_validate(state["request"])
+        work = Work(context, saved, open_conversation(saved), turn)
+        work.conversation.language = language_of(work.conversation, turn, context.settings.language)
+        return _run("supervisor", work, supervise)
+
+    # Each names its subgraph outright, which is how LangGraph finds it for the drawing.
+    def customer(state: State) -> Command[str]:
+        subgraph = customer_graph
+        return _run("customer", state["work"], lambda work: preparing.check_customers(work, subgraph), "deal")
+
+    def deal(state: State) -> Command[str]:
+        subgraph = deal_graph
+        return _run("deal", state["work"], lambda work: preparing.read_deals(work, subgraph), "plan")
+
+    def plan(state: State) -> Command[str]:
+        subgraph = plan_graph
+        return _run("plan", state["work"], lambda work: preparing.check_plans(work, subgraph), "prepare")
+
+    def knowledge(state: State) -> Command[str]:
+        subgraph = knowledge_graph
+        return _run("knowledge", state["work"], lambda work: _answered(work, *lookups.consult(work, subgraph)))
+
+    graph = StateGraph(State, input_schema=Request).add_edge(START, "supervisor")
+    nodes: dict[str, Any] = {each.__name__: each for each in (supervisor, customer, deal, plan, knowledge)}
+    steps = {"agent": loop.think, "tools": loop.use_tools, "commands": dispatch.run, "prepare": preparing.prepare}
+    nodes |= {name: _node(name, step) for name, step in (steps | {"write": write}).items()}
+    for name, node in (nodes | {"respond": _respond, "approval": _approval}).items():
+        graph.add_node(name, node, destinations=_EDGES[name])
     return graph.compile(checkpointer=checkpointer)
 
 
-def _approval(state: State, *, parts: Parts) -> Command[str]:
-    """Waits for a person, then supervises what they say. Nothing comes before the wait, since it would run twice."""
-    turn = interrupt(state["conversation"]["proposal"])
-    return _run(state | {"turn": turn}, name="supervisor", step=supervise, parts=parts)
+def studio_graph() -> Graph:
+    """For LangGraph's own tools, which bring their checkpointer. See `langgraph.json`."""
+    return build_graph(Context(load_settings()))
 
 
-def _write(conversation: Conversation, turn: Turn, parts: Parts) -> str | None:
-    written = writing.write(conversation, turn, parts)
-    return None if written or not conversation.task else node_for(conversation.task.goal)
+def _node(name: str, step: Callable[[Work], str | None]) -> Callable[[State], Command[str]]:
+    return lambda state: _run(name, state["work"], step)
 
 
-def _run(state: State, *, name: str, step: Step, parts: Parts) -> Command[str]:
-    """A failure that a person should read joins the reply, and undoes the step's edits."""
-    conversation, turn = Conversation.model_validate(state.get("conversation", {})), Turn.model_validate(state["turn"])
-    if name == "supervisor":
-        conversation.language = language_of(conversation, turn, parts.language)
-    started, following, outcome = time.perf_counter(), None, "error"
+def _run(name: str, work: Work, step: Callable[[Work], str | None], then: str | None = None) -> Command[str]:
+    """A failure that a person should read joins the reply, and undoes what the turn did to the task."""
+    started, outcome = time.perf_counter(), "error"
     try:
-        with speaking(conversation.language or parts.language):
-            following, outcome = step(conversation, turn, parts), "ok"
+        with speaking(work.conversation.language or work.context.settings.language):
+            following, outcome = step(work) or then or _what_is_left(work), "ok"
     except AiraError as error:
-        turn.said.append(str(error))
-        conversation.task = Conversation.model_validate(state.get("conversation", {})).task
+        work.turn.said.append(str(error))
+        work.restore()
+        following = "respond"
     finally:
-        measure(name, outcome, time.perf_counter() - started)
-    update = {"conversation": as_json(conversation), "turn": as_json(turn)}
-    return Command(update=update, goto=following or ("approval" if conversation.proposal else END))
+        if outcome == "error" or not then or work.readings:
+            measure(name, outcome, time.perf_counter() - started)
+    return Command(update={"work": work}, goto=following)
+
+
+def _what_is_left(work: Work) -> str:
+    if work.changed:
+        return "customer"
+    if work.beside is not None:
+        return "commands"
+    return "knowledge" if work.question else "agent" if work.agent and not work.agent.is_over else "respond"
+
+
+def _answered(work: Work, answer: str, was_found: bool) -> None:
+    if work.agent:
+        work.agent.hear_from_documents(answer)
+        work.turn.said.append(answer)
+    else:
+        dispatch.after_the_archive(work, answer, was_found)
+
+
+def _respond(state: State) -> Command[str]:
+    work = state["work"]
+    _run("respond", work, respond, END)
+    following = "approval" if work.conversation.proposal else END
+    return Command(update={"conversation": as_json(work.conversation), "work": work}, goto=following)
+
+
+def _approval(state: State) -> Command[str]:
+    """Waits for a person, then supervises what they say. Nothing comes before the wait, since it would run twice."""
+    return Command(update={"request": interrupt(state["conversation"]["proposal"])}, goto="supervisor")

@@ -1,6 +1,12 @@
 """Proposals and their outcomes, in words."""
 
+import re
 from collections import Counter
+from collections.abc import Mapping
+from datetime import date
+from decimal import Decimal
+from itertools import groupby
+from typing import Any
 
 from aira_chat.describe import (
     checks_passed,
@@ -8,83 +14,146 @@ from aira_chat.describe import (
     describe,
     field_changes,
     indented,
-    invoice_changes,
     plan_lines,
+    usage_text,
 )
 from aira_chat.documents.csv_export import to_csv
-from aira_chat.language.brazil import format_cep, format_cnpj
-from aira_chat.messages import day, listed, number, say
+from aira_chat.language.brazil import format_cep, format_tax_id, labelled_tax_id
+from aira_chat.messages import day, listed, money, month, number, say
+from aira_chat.operations.sentences import sentence, title
 from aira_chat.schemas.drafts import field_label
-from aira_chat.schemas.proposal import LeftOut, Outcome, Proposal, Write
+from aira_chat.schemas.proposal import InvoiceChange, LeftOut, NotApplied, Outcome, Proposal, Write
 from aira_chat.schemas.records import Contract, Customer, Extra, Plan
 
 _MOST_IN_FULL = 8
 _MOST_LINES = 20
+_QUOTE_CHARACTERS = 300
 _COLUMNS = (
     "legal_name", "trade_name", "tax_id", "emails", "street", "number", "complement", "neighborhood", "city", "state",
     "zip_code",
 )  # fmt: skip
 
 
-def title_of(write: Write) -> str:
-    return f"{action_of(write)}: {subject_of(write)}"
+def title_of(write: Write, names: Mapping[str, str] | None = None) -> str:
+    return f"{action_of(write)}: {subject_of(write, names)}"
 
 
-def subject_of(write: Write) -> str:
+def subject_of(write: Write, names: Mapping[str, str] | None = None) -> str:
+    """`names` are the customers', by tax id."""
     record = write.after
-    if isinstance(record, Extra):
-        return describe(record)
-    if not isinstance(record, Contract):
+    if isinstance(record, Plan | Customer):
         return record.name if isinstance(record, Plan) else customer_title(record)
-    tax_id = format_cnpj(record.tax_id)
+    whose = _whose(record.tax_id, names or {})
+    if not isinstance(record, Contract):
+        return f"{whose}, {describe(record)}"
+    plan = write.plans[0].catalogue_name if write.plans else record.plan
     if write.action == "end" and record.end_date:
-        return say("chat.ending_title", tax_id=tax_id, plan=record.plan, end=day(record.end_date))
-    return say("chat.contract_title", tax_id=tax_id, plan=record.plan, start=day(record.start_date))
+        return say("chat.ending_title", customer=whose, plan=plan, end=day(record.end_date))
+    return say("chat.contract_title", customer=whose, plan=plan, start=day(record.start_date))
+
+
+def _whose(tax_id: str, names: Mapping[str, str]) -> str:
+    return f"{names[tax_id]} ({labelled_tax_id(tax_id)})" if tax_id in names else labelled_tax_id(tax_id)
 
 
 def action_of(write: Write) -> str:
     return say(f"chat.{write.action}_{write.kind}")
 
 
-def _some(lines: list[str]) -> list[str]:
-    return (
-        [*lines[:_MOST_LINES], say("lookup.more", count=number(len(lines) - _MOST_LINES))]
-        if len(lines) > _MOST_LINES
-        else lines
-    )
+def _some(lines: list[str], total: int = 0) -> list[str]:
+    hidden = max(len(lines), total) - _MOST_LINES
+    return [*lines[:_MOST_LINES], *([say("lookup.more", count=number(hidden))] if hidden > 0 else [])]
+
+
+def _block(key: str, lines: list[str], total: int = 0) -> list[str]:
+    return ["\n".join([say(key), *indented(_some(lines, total))])] if lines else []
 
 
 def proposal_text(proposal: Proposal) -> str:
-    writes = proposal.writes
+    """What was not applied comes first, then the operations, their invoices, and the records behind them."""
+    asked = [each for each in proposal.operations if each.op not in ("register_customer", "create_plan")]
+    # A plan made for a deal is shown with the contract that names it.
+    writes = [write for write in proposal.writes if not (isinstance(write.after, Plan) and write.after.based_on)]
     if len(writes) > _MOST_IN_FULL:
-        blocks = ["\n".join(_some([title_of(write) for write in writes]))]
+        records = ["\n".join(_some([title_of(write, proposal.names) for write in writes]))]
     else:
         created = [write.after for write in writes if isinstance(write.after, Plan)]
-        blocks = ["\n".join(_write_lines(write, created)) for write in writes]
-    if proposal.findings:
-        marked = [f"{'!' if finding.severity == 'warning' else '-'} {finding.message}" for finding in proposal.findings]
-        blocks.append("\n".join([say("chat.findings"), *indented(_some(marked))]))
-    return "\n\n".join([say("chat.proposal", platform=proposal.platform), *blocks, *left_out_lines(proposal.left_out)])
+        records = ["\n".join(_write_lines(write, created, proposal.names)) for write in writes]
+    marked = [f"{'!' if finding.severity == 'warning' else '-'} {finding.message}" for finding in proposal.findings]
+    blocks = [
+        *not_applied_lines(proposal.not_applied),
+        say("chat.proposal", platform=proposal.platform),
+        *_block("chat.operations", [sentence(each, proposal.names) for each in asked[:_MOST_LINES]], len(asked)),
+        *_block("chat.models_reading", _read_by_the_model(proposal)),
+        *_block("chat.invoices", _invoice_lines(proposal)),
+        *records,
+        *_block("chat.findings", marked),
+        *left_out_lines(proposal.left_out),
+    ]
+    return "\n\n".join(blocks)
 
 
-def _write_lines(write: Write, created: list[Plan]) -> list[str]:
+def not_applied_lines(not_applied: list[NotApplied]) -> list[str]:
+    return _block("chat.not_applied", [f"“{each.quote[:_QUOTE_CHARACTERS]}”: {each.reason}" for each in not_applied])
+
+
+def _read_by_the_model(proposal: Proposal) -> list[str]:
+    """Each value that no parser of ours read, beside the words that the model took it from."""
+    lines = []
+    for operation in proposal.operations[:_MOST_LINES]:
+        fields = operation.as_json()
+        for path, mark in proposal.evidence.get(operation.id or "", {}).items():
+            value: Any = fields
+            for name in path.split("."):
+                value = value.get(name) if isinstance(value, dict) else None
+            if mark.origin == "inferred" and mark.quote and (value or path.endswith("months")):
+                shown = day(date.fromisoformat(value)) if re.fullmatch(r"\d{4}-\d\d-\d\d", str(value)) else value or ""
+                lines.append(f"{field_label(path)} {shown} ← “{' '.join(mark.quote.split())[:_QUOTE_CHARACTERS]}”")
+    return list(dict.fromkeys(lines))
+
+
+def _invoice_lines(proposal: Proposal) -> list[str]:
+    """Months that follow each other with the same totals share a line."""
+    lines = []
+    for tax_id, changes in groupby(proposal.invoices, lambda each: each.tax_id):
+        own = list(changes)
+        usage = say("chat.at_usage", usage=usage_text(own[0].usage)) if own[0].usage else ""
+        lines.append(f"{proposal.names.get(tax_id, tax_id)}{usage}")
+        for _, same in groupby(enumerate(own), lambda pair: _run_key(*pair)):
+            first, *_, last = [each for _, each in same] * 2
+            months = month(first.month) + (f" – {month(last.month)}" if last is not first else "")
+            before, after, *used = (money(total, first.currency) for total in _totals(first))
+            lines.append(f"  {months}: {before} → {after}" + (f" ({used[0]} → {used[1]})" if usage else ""))
+    return lines
+
+
+def _totals(change: InvoiceChange) -> tuple[Decimal, ...]:
+    return change.before, change.after, change.before_at_usage, change.after_at_usage
+
+
+def _run_key(index: int, change: InvoiceChange) -> tuple[object, ...]:
+    return int(change.month[:4]) * 12 + int(change.month[5:]) - index, change.currency, *_totals(change)
+
+
+def _write_lines(write: Write, created: list[Plan], names: Mapping[str, str]) -> list[str]:
     before, after = write.before, write.after
+    if write.action == "void" or isinstance(after, Extra):
+        return [title_of(write, names)]
     if isinstance(before, Customer | Contract) and isinstance(after, Customer | Contract):
-        lines = [title_of(write), *indented(field_changes(before, after))]
+        lines = [title_of(write, names), *indented(field_changes(before, after))]
     elif isinstance(after, Contract):
-        lines = [f"{action_of(write)}: CNPJ {format_cnpj(after.tax_id)}", *indented([describe(after)])]
+        lines = [f"{action_of(write)}: {_whose(after.tax_id, names)}", *indented([describe(after)])]
     else:
         lines = f"{action_of(write)}: {describe(after)}".split("\n")
     if write.kind == "plan" or write.checks:
         lines += indented([f"({checks_passed(write.checks)})"])
-    if len(write.plans) == 2 and write.plans[0] != write.plans[1] and write.kind == "contract":
-        new, old = write.plans
+    new, old = [*write.plans, None, None][:2]
+    if write.kind == "contract" and new and old and plan_lines(new) != plan_lines(old):
         lines += indented(
             [say("chat.before"), *indented(plan_lines(old)), say("chat.after"), *indented(plan_lines(new))]
         )
-        lines += indented([say("chat.typical_invoices"), *indented(invoice_changes(old, new))])
-    elif write.action == "create" and write.plans and write.plans[0] not in created:
-        lines += indented(plan_lines(write.plans[0]))
+    elif write.action == "create" and new and new not in created:
+        lines += indented(plan_lines(new))
     return lines
 
 
@@ -100,7 +169,7 @@ def left_out_file(left_out: list[LeftOut]) -> bytes:
         draft = row.customer
         cells = draft.model_dump() | {"emails": ", ".join(draft.emails)}
         cells |= {
-            "tax_id": draft.tax_id and format_cnpj(draft.tax_id),
+            "tax_id": draft.tax_id and format_tax_id(draft.tax_id),
             "zip_code": draft.zip_code and format_cep(draft.zip_code),
         }
         original = next((finding.evidence.quote for finding in draft.refusals if finding.evidence), "")
@@ -110,6 +179,8 @@ def left_out_file(left_out: list[LeftOut]) -> bytes:
 
 def outcome_lines(proposal: Proposal, outcomes: list[Outcome], advice: bool = True) -> list[str]:
     """What was written and what was not, then what the operator can do about the rest."""
+    if not proposal.writes:
+        return [say("chat.kept", names=listed(proposal.names.values()))]
     counts = Counter(outcome.outcome for outcome in outcomes)
     brief = len(outcomes) > _MOST_IN_FULL
     lines = (
@@ -123,7 +194,11 @@ def outcome_lines(proposal: Proposal, outcomes: list[Outcome], advice: bool = Tr
             lines.append(
                 " ".join(
                     filter(
-                        None, [say(key, what=title_of(proposal.writes[outcome.index]), id=outcome.id), outcome.detail]
+                        None,
+                        [
+                            say(key, what=title_of(proposal.writes[outcome.index], proposal.names), id=outcome.id),
+                            outcome.detail,
+                        ],
                     )
                 )
             )
@@ -131,11 +206,16 @@ def outcome_lines(proposal: Proposal, outcomes: list[Outcome], advice: bool = Tr
     if not advice or counts["written"] == len(proposal.writes):
         return text
     if doubtful := next((outcome for outcome in outcomes if outcome.manual or outcome.outcome == "unknown"), None):
-        what = title_of(proposal.writes[doubtful.index])
+        what = title_of(proposal.writes[doubtful.index], proposal.names)
         return [*text, say("chat.give_id" if doubtful.manual else "chat.did_it_arrive", what=what)]
     return [*text, say("chat.approve_again")]
 
 
 def reminder(proposal: Proposal) -> str:
-    actions = listed(dict.fromkeys(action_of(write).lower() for write in proposal.writes))
+    actions = listed(
+        dict.fromkeys(
+            [title(each.op).lower() for each in proposal.operations]
+            or [action_of(write).lower() for write in proposal.writes]
+        )
+    )
     return say("chat.still_waits", actions=actions)

@@ -1,116 +1,105 @@
-"""The supervisor's step: decide where a request goes. Approval is settled here by code, before any interpreter."""
+"""The one place where a turn's meaning is decided.
+
+Code alone settles an approval, typed operations, an edit and a picked option. Any other message goes whole to the
+commands or whole to the agent, and neither overrules the other.
+"""
 
 import re
-from typing import Literal, get_args
+from typing import Literal
 
 from aira_chat import progress
-from aira_chat.documents.document import Document
 from aira_chat.errors import Unreadable
-from aira_chat.interpreter.cues import Cues, request_in
-from aira_chat.interpreter.intent import Intent, Lookup
-from aira_chat.interpreter.short_answers import is_plain_yes, record_id_in, says_it_did_not_arrive
 from aira_chat.language.words import guess_language
 from aira_chat.messages import Language, say
 from aira_chat.reading import typed
-from aira_chat.subgraphs.task import Goal
-from aira_chat.supervisor.parts import Parts
+from aira_chat.supervisor import editing
+from aira_chat.supervisor.commands.dispatch import is_a_whole_command
+from aira_chat.supervisor.short_answers import (
+    is_assent,
+    is_plain_yes,
+    picked_option,
+    record_id_in,
+    says_it_did_not_arrive,
+)
 from aira_chat.supervisor.state import Conversation, Turn
-from aira_chat.supervisor.writing import drop_task
+from aira_chat.supervisor.work import Work
+from aira_chat.supervisor.writing import discard
 
-Next = Literal["customer", "plan", "contract", "lookup", "knowledge", "write", "settle"]
+Next = Literal["agent", "commands", "customer", "write", "respond"]
 _MOST_UNINDEXED = 200
 
 
 def language_of(conversation: Conversation, turn: Turn, default: Language) -> Language:
     """A new request or a question sets the language. An answer does not: an address is Portuguese in any chat."""
-    opening = re.split(r"[,;]", request_in(turn.text))[0]
+    opening = re.split(r"[,;:\n]", turn.text.strip()[:200])[0]
     may_switch = len(opening.split()) > 1 and (conversation.task is None or "?" in turn.text)
     return (guess_language(opening) if may_switch else None) or turn.language or conversation.language or default
 
 
-def node_for(goal: Goal) -> Next:
-    return "customer" if goal in ("customer", "update", "unclear") else "plan" if goal == "plan" else "contract"
-
-
-def supervise(conversation: Conversation, turn: Turn, parts: Parts) -> Next | None:
+def supervise(work: Work) -> Next:
+    conversation, turn = work.conversation, work.turn
     conversation.turns += 1
-    if turn.approve is not None or turn.reject is not None or turn.editing is not None:
-        return _decide(conversation, turn, parts)
-    if not turn.files and is_plain_yes(turn.text) and not (conversation.task and conversation.task.asked):
+    asked = conversation.task.asked if conversation.task else None
+    if turn.operations is not None:
+        editing.take_operations(work)
+    elif turn.values is not None:
+        editing.complete(work)
+    elif turn.approve is not None or turn.reject is not None or turn.editing is not None:
+        return _decide(work)
+    elif not turn.files and not asked and _approves(work):
         turn.approve = conversation.proposal
-        return _decide(conversation, turn, parts)
-    if conversation.unsettled and (says_it_did_not_arrive(turn.text) or record_id_in(turn.text)):
-        return "settle"
-    message, given = typed(turn.text), bool(turn.files)
-    files = _open_files(conversation, turn, parts)
-    if given and not files:
-        return None
-    turn.intent = parts.interpreter.interpret(message, files, conversation.task)
-    if conversation.task and conversation.task.refused and not _mends(turn.intent, turn.text):
-        conversation.task = None
-        turn.intent = parts.interpreter.interpret(message, files, None)
-    turn.said += filter(None, [turn.intent.note])
-    return _follow(turn.intent, conversation, turn, parts)
+        return _decide(work)
+    elif conversation.unsettled and (says_it_did_not_arrive(turn.text) or record_id_in(turn.text)):
+        return "write"
+    elif not (asked and not turn.files and editing.answer(work, picked_option(turn.text, asked))):
+        return _interpret(work)
+    return "customer" if work.changed else "respond"
 
 
-def _mends(intent: Intent, text: str) -> bool:
-    return any(change.changes.edits for change in intent.changes) or Cues(request_in(text))("only")
+def _approves(work: Work) -> bool:
+    if is_plain_yes(work.turn.text):
+        return True
+    if not (is_assent(work.turn.text) and work.conversation.proposal):
+        return False
+    last = work.context.store.threads.entries(work.turn.thread, 1)
+    return bool(last) and last[0].get("proposal") == work.conversation.proposal
 
 
-def _decide(conversation: Conversation, turn: Turn, parts: Parts) -> Next | None:
+def _decide(work: Work) -> Next:
+    turn = work.turn
     named = turn.approve or turn.reject or turn.editing
-    if not (named and named == conversation.proposal and conversation.task):
-        saved = parts.store.proposals.get(named) if named else None
+    if not (named and named == work.conversation.proposal and work.conversation.task):
+        saved = work.context.store.proposals.get(named) if named else None
         known = saved and saved.proposal.thread == turn.thread and saved.status != "pending"
-        turn.said.append(say(f"chat.already_{saved.status}" if saved and known else "chat.nothing_to_approve"))
-        return None
+        work.tell(f"chat.already_{saved.status}" if saved and known else "chat.nothing_to_approve")
+        return "respond"
     if turn.approve:
         return "write"
     if turn.reject:
-        drop_task(conversation, turn, parts)
-        return None
-    turn.intent = Intent(kind="continue", changes=turn.changes)
-    return node_for(conversation.task.goal)
+        discard(work)
+        return "respond"
+    editing.edit_rows(work)
+    return "customer"
 
 
-def _open_files(conversation: Conversation, turn: Turn, parts: Parts) -> list[Document]:
+def _interpret(work: Work) -> Next:
+    typed(work.turn.text)  # refuses a message past the limit
+    if work.turn.files and not _open_files(work):
+        return "respond"
+    return "agent" if work.context.models and not is_a_whole_command(work) else "commands"
+
+
+def _open_files(work: Work) -> bool:
     """A file that cannot be read is named, and the others go on."""
-    opened = {}
+    conversation, turn, opened = work.conversation, work.turn, {}
     for file in turn.files:
         progress.report(say("chat.opening", file=file.name))
         try:
-            opened[file.id] = (file, parts.services.open_file(file))
+            opened[file.id] = (file, work.context.open_file(file))
         except Unreadable as error:
             turn.said.append(str(error))
-    turn.files = [file for file, _ in opened.values()]
+    turn.files, work.documents = [file for file, _ in opened.values()], [document for _, document in opened.values()]
     if turn.files:
         conversation.last_files = turn.files
         conversation.unindexed = [*conversation.unindexed, *turn.files][-_MOST_UNINDEXED:]
-    return [document for _, document in opened.values()]
-
-
-def _follow(intent: Intent, conversation: Conversation, turn: Turn, parts: Parts) -> Next | None:
-    task = conversation.task
-    if intent.kind in get_args(Lookup):
-        return "lookup"
-    if intent.kind == "question":
-        return "knowledge"
-    if intent.kind in get_args(Goal):
-        return node_for(intent.kind)  # type: ignore[arg-type]
-    if intent.kind == "interview":
-        return node_for(task.goal if task and task.goal in ("contract", "amendment", "correction") else "plan")
-    if intent.kind == "resume" and conversation.parked:
-        return node_for(conversation.parked[0].goal)
-    if intent.kind == "continue" and task:
-        return node_for(task.goal)
-    if intent.kind == "cancel" and task:
-        drop_task(conversation, turn, parts)
-    elif intent.kind in ("thanks", "delete"):
-        turn.said.append(say(f"chat.{intent.kind}"))
-    elif intent.kind in ("cancel", "resume"):
-        turn.said.append(say("chat.nothing_in_hand"))
-    else:
-        turn.said += (
-            [say("chat.abilities")] if intent.kind == "help" else [say("chat.cannot_help"), say("chat.abilities")]
-        )
-    return None
+    return bool(turn.files)

@@ -1,25 +1,26 @@
 """What the parent graph remembers. It is checkpointed as plain JSON, with references in place of files."""
 
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal
 
 from langchain_core.runnables import RunnableConfig
+from pydantic import JsonValue
 
-from aira_chat.interpreter.intent import Intent
+from aira_chat.drafting.task import Task
 from aira_chat.messages import Language
 from aira_chat.schemas.evidence import Evidence
 from aira_chat.schemas.fields import Schema
-from aira_chat.schemas.proposal import FileRef, Outcome
-from aira_chat.subgraphs.task import RowChange, Task
+from aira_chat.schemas.proposal import FileRef, NotApplied, Outcome
 
 
 class Conversation(Schema):
     """What lasts from turn to turn.
 
-    `proposal` is the id of the one that waits, and `unsettled` its writes that need the operator's word.
-    `parked` are tasks that new requests set aside. `recent` and `recent_plan` are what was last spoken of.
+    `proposal` is the id of the one that waits, `unsettled` its writes that need the operator's word, and `approved`
+    the last one written. `parked` are tasks that were set aside or discarded. `recent` and `recent_plan` are the
+    customer and the plan last spoken of.
     """
 
-    version: Literal[1] = 1
+    version: Literal[2] = 2
     language: Language | None = None
     turns: int = 0
     revision: int = 0
@@ -27,6 +28,7 @@ class Conversation(Schema):
     parked: list[Task] = []
     proposal: str | None = None
     unsettled: list[int] = []
+    approved: str | None = None
     recent: str | None = None
     recent_plan: str | None = None
     last_files: list[FileRef] = []
@@ -35,36 +37,39 @@ class Conversation(Schema):
 
 
 class Turn(Schema):
-    """One request, and what the graph has to say to it. `editing` is the proposal that `changes` were made on."""
+    """One request, and what the graph has to say to it.
 
-    thread: str
-    actor: str
+    `operations` come typed, and join the task in hand if `adding`. `rows` are edits to the proposal `editing`, and
+    `values` are for the item that the open question is about.
+    """
+
+    thread: str = "default"
+    actor: str = "local"
     text: str = ""
     files: list[FileRef] = []
+    operations: list[Any] | None = None
+    adding: bool = False
     approve: str | None = None
     reject: str | None = None
     editing: str | None = None
-    changes: list[RowChange] = []
+    rows: dict[int, dict[str, JsonValue]] = {}
+    values: dict[str, JsonValue] | None = None
     language: Language | None = None
 
-    intent: Intent | None = None
+    decided_by: Literal["code", "commands", "agent"] = "code"
     said: list[str] = []
     proposed: bool = False
+    not_applied: list[NotApplied] = []
+    form: str | None = None
     outcomes: list[Outcome] = []
     sources: list[Evidence] = []
     downloads: list[FileRef] = []
 
 
-class State(TypedDict, total=False):
-    conversation: dict[str, Any]
-    turn: dict[str, Any]
-
-
 def config_of(thread: str) -> RunnableConfig:
     """Also for subgraphs: a config that names its thread inherits nothing from the parent's run."""
-    return {"configurable": {"thread_id": thread}, "recursion_limit": 20}
+    return {"configurable": {"thread_id": thread}, "recursion_limit": 100}
 
 
-def as_json(model: Schema) -> dict[str, Any]:
-    stamp = model.model_dump(include={"version"})
-    return model.model_dump(mode="json", exclude_defaults=True) | stamp
+def as_json(conversation: Conversation) -> dict[str, Any]:
+    return conversation.model_dump(mode="json", exclude_defaults=True) | {"version": conversation.version}

@@ -1,132 +1,158 @@
-"""What follows a person's decision. This is the only module of the graph that calls the writer."""
+"""What follows a person's decision. This is the only module of the graph that has anything written."""
 
 import logging
 from typing import Literal
 
 from aira_chat import progress
+from aira_chat.drafting.items import Item
+from aira_chat.drafting.task import Task
 from aira_chat.errors import AiraError
-from aira_chat.interpreter.intent import Intent
-from aira_chat.interpreter.short_answers import record_id_in, says_it_did_not_arrive
-from aira_chat.messages import say
+from aira_chat.messages import listed, say
+from aira_chat.operations.approval import carry_out, settle
+from aira_chat.operations.sentences import title
 from aira_chat.schemas.proposal import Outcome, Proposal
 from aira_chat.schemas.records import Plan
 from aira_chat.store.measures import measure
-from aira_chat.subgraphs.task import Row, Task
-from aira_chat.supervisor.parts import Parts
 from aira_chat.supervisor.replies import outcome_lines
-from aira_chat.supervisor.state import Conversation, Turn
+from aira_chat.supervisor.short_answers import record_id_in, says_it_did_not_arrive
+from aira_chat.supervisor.work import Work
 
 _PRECEDENT_PAGES = 5
+_MOST_PARKED = 5
 
 
-def write(conversation: Conversation, turn: Turn, parts: Parts) -> bool:
-    """Writes the approved proposal. False when the platform has overtaken it, and the draft must be checked again."""
-    proposal = parts.waiting(conversation)
+def write(work: Work) -> None:
+    """Writes the approved proposal. If the platform has changed since, the task is prepared again instead."""
+    proposal, turn = work.waiting(), work.turn
+    if proposal and turn.approve is None:
+        return _settle(work, proposal)
     if not proposal or turn.approve != proposal.id:
         raise AiraError(say("chat.nothing_to_approve"))
-    if proposal.platform != parts.services.platform.name or parts.writer.is_stale(proposal):
-        turn.said.append(say("chat.overtaken"))
-        turn.intent, turn.text = Intent(kind="continue"), ""
-        return False
     progress.report(say("chat.writing", platform=proposal.platform))
-    turn.outcomes = parts.writer.run(proposal, turn.actor)
-    _report(proposal, turn.outcomes, conversation, turn, parts)
-    return True
+    work.task.was_sent = True
+    if (outcomes := carry_out(proposal, turn.actor, work.context)) is None:
+        work.tell("chat.stale")
+        work.changed = True
+        return None
+    turn.outcomes = outcomes
+    return _report(work, proposal, outcomes)
 
 
-def settle(conversation: Conversation, turn: Turn, parts: Parts) -> None:
-    """Takes the operator's word on an unknown write, or the id of one made by hand. Nothing is sent."""
-    if proposal := parts.waiting(conversation):
-        record_id = None if says_it_did_not_arrive(turn.text) else record_id_in(turn.text)
-        parts.writer.settle(proposal, conversation.unsettled[0], turn.actor, record_id)
-        turn.said.append(say("chat.noted"))
-        _report(proposal, parts.writer.outcomes(proposal), conversation, turn, parts)
+def _settle(work: Work, proposal: Proposal) -> None:
+    turn = work.turn
+    record_id = None if says_it_did_not_arrive(turn.text) else record_id_in(turn.text)
+    outcomes = settle(proposal, work.conversation.unsettled[0], turn.actor, record_id, work.context)
+    work.tell("chat.noted")
+    _report(work, proposal, outcomes)
 
 
-def _report(proposal: Proposal, outcomes: list[Outcome], conversation: Conversation, turn: Turn, parts: Parts) -> None:
-    turn.said += outcome_lines(proposal, outcomes)
+def _report(work: Work, proposal: Proposal, outcomes: list[Outcome]) -> None:
+    conversation, task = work.conversation, work.task
+    work.turn.said += outcome_lines(proposal, outcomes)
     conversation.unsettled = [outcome.index for outcome in outcomes if outcome.outcome == "unknown" or outcome.manual]
-    task = conversation.task
-    if not task or sum(outcome.outcome == "written" for outcome in outcomes) < len(proposal.writes):
+    if sum(outcome.outcome == "written" for outcome in outcomes) < len(proposal.writes):
         return
-    parts.store.proposals.close(proposal.id, "approved")
-    measure(
-        "approval", "approved", records=len(proposal.writes), questions=task.questions, corrections=len(task.corrected)
-    )
-    conversation.task = conversation.proposal = None
-    if isinstance(last := proposal.writes[-1].after, Plan):
+    work.context.store.proposals.close(proposal.id, "approved")
+    counts = {"records": len(proposal.writes), "questions": task.questions, "corrections": len(task.corrected)}
+    measure("approval", "approved", **counts)
+    conversation.proposal, conversation.approved, conversation.recent_plan = None, proposal.id, None
+    if proposal.writes and isinstance(last := proposal.writes[-1].after, Plan):
         conversation.recent_plan, conversation.recent = last.name, None
-    else:
-        conversation.recent_plan = None
     try:
-        turn.said += _remember(task, proposal, turn.actor, parts)
+        work.turn.said += _remember(work, task, proposal)
     except Exception:  # the records are written, and the reply must say so whatever befalls the archive
         logging.getLogger(__name__).exception("archiving proposal %s failed", proposal.id)
-        turn.said.append(say("chat.not_archived"))
+        work.tell("chat.not_archived")
+    end_task(work)
 
 
-def _remember(task: Task, proposal: Proposal, actor: str, parts: Parts) -> list[str]:
+def _remember(work: Work, task: Task, proposal: Proposal) -> list[str]:
     """Indexes the sources, and keeps each reading as a precedent."""
-    rows = [task.rows[index] for index in dict.fromkeys(write.row for write in proposal.writes) if index is not None]
-    notes = []
+    context, notes = work.context, []
+    written = {write.row for write in proposal.writes} | set(proposal.rows.values())
+    rows = [row for number, row in task.rows().items() if number in written]
+    whose = {proposal.rows.get(each.id or ""): each.customer for each in proposal.operations if each.customer}
     for file in task.files:
-        own = rows if len(rows) == 1 else [row for row in rows if _read_from(row, file.id)]
+        own = rows if len(rows) == 1 else [row for row in rows if any(_read_from(item, file.id) for item in row)]
         if not own:
             continue
-        document, first = parts.services.open_file(file), own[0].customer
-        customer = (first.tax_id, first.legal_name or "") if len(own) == 1 and first.tax_id else None
+        document, tax_id = context.open_file(file), whose.get(own[0][0].row) if len(own) == 1 else None
         try:
-            notes += parts.archive.add(file, document, customer=customer, actor=actor).notes
+            customer = (tax_id, proposal.names.get(tax_id, "")) if tax_id else None
+            notes += context.archive.add(file, document, customer=customer, actor=work.turn.actor).notes
         except AiraError as error:
             notes.append(str(error))
         if len(own) == 1:
             _keep_precedents(
-                own[0],
-                task,
-                "\n".join(page.text for page in document.pages[:_PRECEDENT_PAGES]),
-                file.name,
-                actor,
-                parts,
+                work, own[0], "\n".join(page.text for page in document.pages[:_PRECEDENT_PAGES]), file.name
             )
     if len(rows) == 1 and task.texts and not task.files:
-        _keep_precedents(rows[0], task, task.texts[0], None, actor, parts)
+        _keep_precedents(work, rows[0], task.texts[0], None)
     return notes
 
 
-def _read_from(row: Row, file_id: str) -> bool:
-    return any(mark.file_id == file_id for part in row.drafts for mark in part.evidence.values())
+def _read_from(item: Item, file_id: str) -> bool:
+    return any(mark.file_id == file_id for mark in item.all_evidence.values())
 
 
-def _keep_precedents(row: Row, task: Task, text: str, file_name: str | None, actor: str, parts: Parts) -> None:
-    if task.goal not in ("customer", "plan", "contract"):
-        return
-    for kind, draft in (("customer", row.customer), ("plan", row.plan)):
+def _keep_precedents(work: Work, row: list[Item], text: str, file_name: str | None) -> None:
+    for item in row:
+        kind: Literal["customer", "plan"] = "customer" if item.customer else "plan"
+        draft = item.customer or (item.plan if item.op == "create_plan" else None)
         if draft and draft.evidence and "proved" not in draft.checks:
-            corrected = [path.removeprefix(f"{kind}.") for path in task.corrected if path.startswith(f"{kind}.")]
-            parts.precedents.add(kind, draft, text, corrected, file_name, actor)
+            corrected = [path.removeprefix(f"{kind}.") for path in work.task.corrected if path.startswith(f"{kind}.")]
+            work.context.precedents.add(kind, draft, text, corrected, file_name, work.turn.actor)
 
 
-def withdraw(
-    conversation: Conversation,
-    turn: Turn,
-    parts: Parts,
-    status: Literal["rejected", "superseded"],
-) -> bool:
-    """Closes the waiting proposal, and tells whether part of it had reached the platform."""
-    proposal = parts.waiting(conversation)
-    conversation.proposal, conversation.unsettled = None, []
+def withdraw(work: Work, status: Literal["rejected", "superseded"], task: Task | None) -> None:
+    """Closes the waiting proposal. The task remembers what part of it had reached the platform."""
+    proposal = work.waiting()
+    work.conversation.proposal, work.conversation.unsettled = None, []
     if not proposal:
-        return False
-    parts.store.proposals.close(proposal.id, status)
-    reached = [outcome for outcome in parts.writer.outcomes(proposal) if outcome.outcome != "failed"]
-    if reached:
-        turn.said += [say("chat.stays_written"), *outcome_lines(proposal, reached, advice=False)]
-    return bool(reached)
+        return
+    work.context.store.proposals.close(proposal.id, status)
+    if reached := [outcome for outcome in work.context.writer.outcomes(proposal) if outcome.outcome != "failed"]:
+        lines = outcome_lines(proposal, reached, advice=False)
+        work.turn.said += [say("chat.stays_written"), *lines] if status == "superseded" else []
+        if task:
+            task.reached += lines
 
 
-def drop_task(conversation: Conversation, turn: Turn, parts: Parts) -> None:
+def discard(work: Work) -> None:
+    """The task can still be resumed."""
+    conversation, task = work.conversation, work.task
     if conversation.proposal:
         measure("approval", "rejected")
-    if not withdraw(conversation, turn, parts, "rejected"):
-        turn.said.append(say("chat.dropped"))
-    conversation.task = None
+    withdraw(work, "rejected", task)
+    if task.reached:
+        work.context.store.history.abandon(work.context.platform.address, work.turn.thread)
+    work.turn.said += [say("chat.stays_written"), *task.reached] if task.reached else [say("chat.dropped")]
+    end_task(work)
+    if task.has_content:
+        task.discarded = True
+        conversation.parked = [*(each for each in conversation.parked if not each.discarded), task]
+        work.tell("chat.can_resume")
+
+
+def end_task(work: Work) -> None:
+    """Recalls what was set aside for it."""
+    work.conversation.task = None
+    waiting = next((each for each in work.conversation.parked if not each.discarded), None)
+    if waiting and waiting is not work.displaced:
+        work.tell("chat.recall", what=listed(dict.fromkeys(title(item.op).lower() for item in waiting.items)))
+
+
+def park(work: Work, task: Task | None) -> None:
+    """A task that was redirected, with the same files, is not set aside but replaced."""
+    conversation = work.conversation
+    if task and task.has_content and not task.refused and not (task.files and task.files == work.task.files):
+        conversation.parked = [task, *conversation.parked][:_MOST_PARKED]
+        work.tell("chat.parked")
+
+
+def resume(work: Work) -> None:
+    if not work.conversation.parked:
+        raise AiraError(say("chat.nothing_in_hand"))
+    task = work.conversation.parked.pop(0)
+    task.discarded, work.changed = False, True
+    work.start_task(task)

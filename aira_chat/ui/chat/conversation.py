@@ -10,9 +10,9 @@ import streamlit as st
 from pydantic import JsonValue
 
 from aira_chat.assistant import Reply
-from aira_chat.interpreter.short_answers import is_plain_yes
 from aira_chat.messages import speaking
 from aira_chat.progress import Listener
+from aira_chat.supervisor.short_answers import is_plain_yes
 from aira_chat.ui.turns import Running
 from aira_chat.ui.visit import THREAD, Visit
 
