@@ -32,7 +32,8 @@ class Table:
 class Page:
     """`text` is in NFC with "\\n" line ends. A sheet is a page, with its name in `sheet`.
 
-    `problem` says why the page could not be read; a reader that needed the page must pass it on.
+    `problem` says why the page could not be read; a reader that needed the page must pass it on. A page from
+    `flowing_pages` may end in words of the next: `runs_into` holds where they start, and that page.
     """
 
     number: int
@@ -41,6 +42,7 @@ class Page:
     ocr: bool = False
     sheet: str | None = None
     problem: str | None = None
+    runs_into: "tuple[int, Page] | None" = None
 
     @classmethod
     def of(cls, number: int, text: str, *, ocr: bool = False, problem: str | None = None) -> "Page":
@@ -138,6 +140,11 @@ class Document:
         evidence = self.evidence(page, 0, 0)
         return Finding(severity="warning", code="documents.unread_page", message=page.problem or "", evidence=evidence)
 
+    @property
+    def is_laid_out(self) -> bool:
+        """Whether its lines end where the page does, and not where a paragraph does."""
+        return self.format in ("pdf", "image")
+
     def walk(self) -> Iterator["Document"]:
         """This document, then its attachments at any depth."""
         yield self
@@ -161,6 +168,11 @@ class Document:
 
     def evidence(self, page: Page, start: int, end: int) -> Evidence:
         quote = page.text[start:end]
+        if page.runs_into:
+            edge, following = page.runs_into
+            if start >= edge:
+                return self.evidence(following, start - edge, end - edge)
+            end = min(end, edge - 1)
         if self.name is None:
             return Evidence(origin="typed", start=start, end=end, quote=quote)
         origin = "ocr" if page.ocr else "read"

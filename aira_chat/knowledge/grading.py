@@ -13,7 +13,7 @@ from aira_chat.knowledge.aspects import Aspect
 from aira_chat.knowledge.entries import Hit
 from aira_chat.knowledge.lexicon import TOPIC, pointer, topics
 from aira_chat.knowledge.names import cnpjs_in
-from aira_chat.knowledge.passages import sentences
+from aira_chat.language.sentences import sentences
 from aira_chat.language.words import fold
 from aira_chat.messages import Language
 

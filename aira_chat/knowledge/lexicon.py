@@ -10,16 +10,14 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-import Stemmer
-
-from aira_chat.knowledge.passages import sentences
+from aira_chat.language.sentences import sentences
+from aira_chat.language.stems import root
 from aira_chat.language.words import fold
 from aira_chat.messages import Language
 
 SOURCE = Path(__file__).with_name("lexicon.toml")
 TOPIC = "#"  # marks a topic among a passage's terms
 _WORD = re.compile(r"\d{1,15}(?:[.,]\d{1,6}){0,5}|[a-z]{1,40}")
-_STEMMERS = {"pt": "portuguese", "en": "english"}
 # Operators often type no accents, and Snowball needs them to see these endings. Plurals that it misses are here too.
 _ENDINGS = {
     "coes": "ção", "cao": "ção", "oes": "ão", "ao": "ão", "encias": "ência", "encia": "ência", "ancia": "ância",
@@ -105,8 +103,7 @@ def stem(word: str, language: Language) -> str:
             return f"{form}="
     if language == "pt":
         word = _ENDING.sub(lambda ending: _ENDINGS[ending[0]], word)
-    # A stemmer is cheap to make, and not safe to share between threads.
-    return fold(Stemmer.Stemmer(_STEMMERS[language], 0).stemWord(word))
+    return root(word, language)
 
 
 def split(text: str, language: Language) -> list[Word]:

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from aira_chat.knowledge.lexicon import Phrase, Word, pointer, split, word_list
-from aira_chat.language.brazil import bare_cnpj, is_cnpj
+from aira_chat.language.names import PLAIN_FORM
+from aira_chat.language.tax_ids import find_cnpjs
 from aira_chat.language.words import fold, words
 
 SOMEONE = "_"  # stands in a question for a name that has been understood
-CNPJ = re.compile(r"\b[0-9A-Z]{2}\.?[0-9A-Z]{3}\.?[0-9A-Z]{3}/?[0-9A-Z]{4}-?\d{2}\b", re.IGNORECASE)
 _CAPITAL = r"[A-ZÀ-Ú0-9][\w&'-]{0,30}"
 _NAME = rf"\b{_CAPITAL}(?:(?: ?\n| )(?:(?:d[aeo]s?|e|&) )?{_CAPITAL}){{0,7}}"
-_COMPANY = re.compile(rf"({_NAME}),?\s(?i:ltda|s\.a|s/a|eireli|inc|llc|ltd)\b|({_NAME})[ ,(–-]{{1,3}}(?:inscrit|CNPJ)")
+_COMPANY = re.compile(rf"({_NAME}),?\s(?i:{PLAIN_FORM})\b|({_NAME})[ ,(–-]{{1,3}}(?:inscrit|CNPJ)")
 _LABELLED = re.compile(rf"(?i:raz[aã]o social|cliente|contratante|customer|client)[:\t]\s{{0,3}}({_NAME})")
 _TRADE_NAME = re.compile(rf"(?i:nome fantasia|trading as|d/b/a)\W{{1,4}}({_NAME})")
 _ORDINALS = ("primeir|first", "segund|second", "terceir|third", "quart|fourth", "quint|fifth", "sext|sixth")
@@ -47,7 +47,7 @@ def identify(file_name: str, text: str, customer: tuple[str, str] | None) -> Ide
 
 
 def cnpjs_in(text: str) -> list[str]:
-    return sorted({bare_cnpj(found) for found in CNPJ.findall(text) if is_cnpj(found)})
+    return sorted({found.value for found in find_cnpjs(text, expected=True) if found.value})
 
 
 def _amendment(title: str) -> int:

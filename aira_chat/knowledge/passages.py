@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from aira_chat.documents.document import Document, Page
+from aira_chat.language.sentences import sentences
 from aira_chat.language.words import fold
 from aira_chat.schemas.evidence import Evidence
 
@@ -16,7 +17,6 @@ _CLAUSE = re.compile(
 _SUBCLAUSE = re.compile(r"\d{1,2}(?:\.\d{1,2}){1,3}[.)]? +\D|§|paragrafo\s")
 _CLAUSE_TITLE = re.compile(r"[^.:\n]{0,30}?(?:[–—-]|\d[ªºao]?[.):])\s*[^\W\d][^.:\n]{2,50}(?=[.:]\s)")
 _SHOUTED_TITLE = re.compile(r"[^a-zà-ú]{8,100}(?:\)|(?= ?[(:])|(?= [–—-] [A-ZÀ-Ú][a-zà-ú ]))")
-_SENTENCE_END = re.compile(r"(?<=[^\W\d]{2}[.;!?])\s+(?=[^\sa-zà-ú\d(])|(?<=[\d)%][.;])\s+(?=[A-ZÀ-Ú])|(?<=[.;:])\n")
 
 
 @dataclass(frozen=True)
@@ -48,11 +48,6 @@ def cut(document: Document) -> Iterator[Passage]:
         unfinished = quote[sentences(quote)[-1][0] :] if quote[-1:].isalnum() else ""
     for attachment in document.attachments:
         yield from cut(attachment)
-
-
-def sentences(text: str) -> list[tuple[int, int]]:
-    breaks = list(_SENTENCE_END.finditer(text))
-    return list(zip([0, *(gap.end() for gap in breaks)], [*(gap.start() for gap in breaks), len(text)], strict=True))
 
 
 def _blocks(page: Page) -> Iterator[tuple[int, int, str | None]]:

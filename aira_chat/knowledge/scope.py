@@ -10,7 +10,8 @@ from aira_chat.knowledge.archive import Archive
 from aira_chat.knowledge.aspects import Subject, aspects_of
 from aira_chat.knowledge.entries import Entry
 from aira_chat.knowledge.lexicon import TOPIC, Word, language_of, phrases, pointer, word_list
-from aira_chat.knowledge.names import CNPJ, SOMEONE, Mentions, cnpjs_in
+from aira_chat.knowledge.names import SOMEONE, Mentions, cnpjs_in
+from aira_chat.language.tax_ids import find_cnpjs
 from aira_chat.language.words import fold
 
 LONGEST_QUESTION = 1_000
@@ -79,7 +80,9 @@ def _names_a_stranger(question: str) -> bool:
 
 def _named(archive: Archive, question: str, thread: str) -> Scope | None:
     if cnpjs := cnpjs_in(question):
-        return Scope(archive.called(cnpjs, thread), CNPJ.sub(SOMEONE, re.sub(r"(?i)cnpj", "", question)))
+        for start, end, _ in reversed(find_cnpjs(question, expected=True)):
+            question = question[:start] + SOMEONE + question[end:]
+        return Scope(archive.called(cnpjs, thread), re.sub(r"(?i)cnpj", "", question))
     mentions = Mentions(question, list(phrases(question, language_of(question))))
     common = word_list("pt", "filler")
     words = {word.text for word in mentions.words if word.text not in common or mentions.is_capitalised(word)}

@@ -7,6 +7,7 @@ from fractions import Fraction
 from itertools import chain, islice
 from typing import Literal
 
+from aira_chat.language.stems import stems
 from aira_chat.language.words import words
 from aira_chat.messages import listed, money, number, say
 from aira_chat.pricing.forms import algebra
@@ -70,7 +71,7 @@ def _charges(plan: Plan, metric: str) -> list[Charge]:
 
 
 def _stems(name: str) -> frozenset[str]:
-    return frozenset(word.rstrip("s")[:6] or word for word in words(name) if word not in _FILLERS)
+    return frozenset(stem[:6] for word in words(name) if word not in _FILLERS for stem in stems(word))
 
 
 def align(one: Plan, other: Plan) -> dict[str, str]:

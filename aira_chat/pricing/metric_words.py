@@ -1,43 +1,38 @@
 """What a metric's name tells: which metric some words mean, and whether it counts money or a level."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
+from aira_chat.language import stems as language
 from aira_chat.language.words import words
 from aira_chat.schemas.records import Charge
 
 _LINKS = set("a o as os de da do das dos em no na por e of the per in mes month quantidade qtd qtde numero".split())
-_PLURALS = (("oes", "ao"), ("aes", "ao"), ("ais", "al"), ("eis", "el"), ("ns", "m"), ("res", "r"), ("s", ""))
-_MONEY = set(
+_MONEY = (
     "valor venda faturamento faturado receita gmv tpv aum saldo transacionado recuperado repasse montante real brl "
-    "usd eur amount value sale revenue balance collected spend".split()
+    "usd eur amount value sale revenue balance collected spend"
 )
-_MEASURES = set(
+_MEASURES = (
     "kg g t tonelada ton km m m2 m3 l litro liter gb tb mb kwh mwh ha hectare hora hour h minuto minute min "
-    "peso weight distancia distance area armazenamento storage trafego traffic".split()
+    "peso weight distancia distance area armazenamento storage trafego traffic"
 )
 # Things that a customer has, rather than things that happen.
-_LEVELS = set(
+_LEVELS = (
     "usuario licenca assento colaborador funcionario empregado vida beneficiario aluno atendente agente vendedor "
     "operador motorista profissional membro assinante veiculo caminhao carro loja filial dispositivo terminal camera "
     "chip linha ramal sensor equipamento maquina servidor leito imovel conta contato user licence license seat "
-    "employee member student agent subscriber vehicle truck store location branche branch device server host".split()
+    "employee member student agent subscriber vehicle truck store location branche branch device server host"
 )
-_STANDING = set(
+_STANDING = (
     "armazenado armazenada armazenamento guardado hospedado ativo ativa monitorado rastreado "
-    "stored storage hosted active monitored tracked".split()
+    "stored storage hosted active monitored tracked"
 )
 
 
-def _singular(word: str) -> str:
-    if len(word) > 3:
-        for plural, singular in _PLURALS:
-            if word.endswith(plural):
-                return word.removesuffix(plural) + singular
-    return word
-
-
+@lru_cache(maxsize=1024)
 def stems(text: str) -> frozenset[str]:
-    return frozenset(_singular(word) for word in words(text) if word not in _LINKS)
+    """Those of the words that tell one metric from another."""
+    return frozenset(stem for word in words(text) if word not in _LINKS for stem in language.stems(word))
 
 
 def metric_named(text: str, metrics: Iterable[str]) -> str | None:
@@ -52,15 +47,19 @@ def metric_named(text: str, metrics: Iterable[str]) -> str | None:
 def counts_money(charge: Charge) -> bool | None:
     """Whether the unit prices are percentages of an amount. None when the name does not tell."""
     named = stems(charge.metric)
-    if charge.step >= 1 or named & _MEASURES or any(tier.unit_price >= 1 or tier.package_size for tier in charge.tiers):
+    if (
+        charge.step >= 1
+        or named & stems(_MEASURES)
+        or any(tier.unit_price >= 1 or tier.package_size for tier in charge.tiers)
+    ):
         return False
-    return True if named & _MONEY or "$" in charge.metric else None
+    return True if named & stems(_MONEY) or "$" in charge.metric else None
 
 
 def is_a_level(metric: str) -> bool:
     """Whether it names a standing quantity: "veículos" and "GB armazenados" do, and "consultas de veículo" does not."""
-    said = [_singular(word) for word in words(metric)]
-    named = [word for word in said if word not in _LINKS]
+    said = words(metric)
+    named = [stem for word in said for stem in stems(word)]
     # Portuguese puts the noun first, and English last.
     nouns = named[:1] if _LINKS.intersection(said) else named[:1] + named[-1:]
-    return bool(_LEVELS.intersection(nouns) or _STANDING.intersection(named))
+    return bool(stems(_LEVELS).intersection(nouns) or stems(_STANDING).intersection(named))

@@ -11,19 +11,19 @@ from pydantic import ValidationError
 from aira_chat.documents.document import Document, LazyPages, Page, Table
 from aira_chat.documents.formats.text import delimiter_of, split_rows
 from aira_chat.language.brazil import is_cnpj
-from aira_chat.language.words import fold
+from aira_chat.language.tax_ids import CNPJ, CPF
+from aira_chat.language.words import fold, words
 from aira_chat.messages import listed, number, say
 from aira_chat.progress import report
 from aira_chat.readers.parties.addresses import house_number, parse_address
 from aira_chat.readers.parties.customer import checks, read_customer
 from aira_chat.readers.parties.labels import field_of, may_be_a_name
-from aira_chat.readers.parties.lexicon import PROVIDER_ROLES
+from aira_chat.readers.parties.lexicon import NOT_THEIR_MAIL, PROVIDER_ROLES, SENT_BILLS, word_set
 from aira_chat.schemas.drafts import CustomerDraft, cause_of, field_label
 from aira_chat.schemas.evidence import Evidence, Finding
 
 _HEADING_WITHIN = 30  # rows
 _REPORT_EVERY = 1000
-_CNPJ = re.compile(r"\w\w\.\w{3}\.\w{3}/\w{4}-\d\d|(?<!\d)\d{14}(?!\d)")
 _PROVIDER = re.compile(rf"(?:^|[\t\n])(?:{PROVIDER_ROLES})(?:[:\t\n]|$)")
 _NOTE = re.compile(
     r"#|(?:sub)?total|fonte|obs|nota\b|gerado|exportado|emitido|atualizado|pagina|fim\b|source|note|generated|\d+ "
@@ -32,6 +32,12 @@ _NOTE = re.compile(
 _SCIENTIFIC = re.compile(r"\d[.,]?\d*E\+\d\d", re.IGNORECASE)
 _MARKUP = re.compile(r"</?[a-z]{1,6}>|\*\*|\[\d{1,2}m")
 _ERROR = re.compile(r"#[A-ZÚ/0]{3,6}[!?]|#N/[AD]")
+_BILLS = re.compile(rf"\b{SENT_BILLS}\b")
+_SELLER = re.compile(rf"\b(?:{NOT_THEIR_MAIL}|representante|gerente|comercial)\b")
+_OF_THE_CUSTOMER = word_set("""
+    e mail mails email emails endereco correio eletronico address de do da para p s cliente empresa contato principal
+    secundario alternativo adicional copia cc fiscal corporativo obrigatorio customer client company contact primary
+""")
 _NOTHING = {"", "-", "--", "–", "—", "n/a", "na", "n/d", "null", "none", "nan"}
 
 Columns = dict[str, list[int]]
@@ -52,11 +58,11 @@ def _tables(document: Document) -> Iterator[tuple[Page, Table]]:
     """Outside a spreadsheet, a table is a list only when it is what the document is about: a contract's is not."""
     for page in document.pages:
         tables = page.tables or _pasted(page)
-        inside = sum(len(_CNPJ.findall(page.text, table.start, table.end)) for table in tables)
+        inside = sum(len(CNPJ.findall(page.text, table.start, table.end)) for table in tables)
         if not any(table.numbers for table in tables):
             lines = [_line_table(page)] if not inside else []
             tables = [table for table in lines if table] or (
-                tables if 1 < inside >= len(_CNPJ.findall(page.text)) - 1 else []
+                tables if 1 < inside >= len(CNPJ.findall(page.text)) - 1 else []
             )
             prose = len(page.text) - sum(table.end - table.start for table in tables)
             if not tables or prose > 600 or _PROVIDER.search(fold(page.text[:5000])):
@@ -77,10 +83,10 @@ def _pasted(page: Page) -> list[Table]:
 
 def _line_table(page: Page) -> Table | None:
     """Customers typed one to a line, each with its CNPJ and its e-mail."""
-    lines = [line for line in page.text.split("\n") if _CNPJ.search(line)]
+    lines = [line for line in page.text.split("\n") if CNPJ.search(line)]
     if (
         len(lines) < 2
-        or not all("@" in line and len(_CNPJ.findall(line)) == 1 for line in lines)
+        or not all("@" in line and len(CNPJ.findall(line)) == 1 for line in lines)
         or re.search(r"(?i)contratad|doravante", page.text)
     ):
         return None
@@ -91,7 +97,7 @@ def _heading(rows: list[list[str]]) -> tuple[int, Columns] | None:
     for index, row in enumerate(rows[:_HEADING_WITHIN]):
         columns: Columns = {}
         for column, label in enumerate(row):
-            if field := field_of(label):
+            if (field := field_of(label)) and not _is_anothers(row, column, field in columns):
                 columns.setdefault(field, []).append(column)
         names = [column for column, label in enumerate(row) if may_be_a_name(label)]
         if names and "legal_name" not in columns:
@@ -100,9 +106,28 @@ def _heading(rows: list[list[str]]) -> tuple[int, Columns] | None:
             columns["number"] = [at for at in columns["number"] if at > columns.get("street", [0])[0]] or [
                 at for at in columns["number"] if at
             ]
-        if "tax_id" in columns and len(columns) > 1 and not any(map(_CNPJ.search, row)):
+        if "tax_id" in columns and len(columns) > 1 and not any(map(CNPJ.search, row)):
             return index, columns
     return None
+
+
+def _is_anothers(heading: list[str], column: int, is_repeated: bool) -> bool:
+    """ "E-mail do vendedor", or a second plain "E-mail" that follows the column "Vendedor"."""
+    said = words(re.sub(r"(?<=[a-z])(?=[A-Z\d])", " ", heading[column]))
+    if field_of(heading[column]) == "emails" and any(word.isalpha() for word in set(said) - _OF_THE_CUSTOMER):
+        return not _BILLS.search(" ".join(said))
+    return is_repeated and any(_SELLER.search(fold(label)) for label in heading[max(column - 2, 0) : column])
+
+
+def _unused(heading: list[str], rows: list[list[str]], columns: Columns, evidence: Evidence) -> Iterator[Finding]:
+    used = {at for field, places in columns.items() for at in (places if field == "emails" else places[:1])}
+    filled = {
+        at for row in rows if not _is_no_customer(row) for at, cell in enumerate(row) if cell.lower() not in _NOTHING
+    }
+    if labels := [heading[at] or say("parties.no_heading") for at in sorted(filled - used) if at < len(heading)]:
+        evidence = evidence.model_copy(update={"quote": "\t".join(labels)})
+        quoted = listed(f"“{label}”" for label in labels)
+        yield Finding.of("warning", "parties.unused_columns", evidence=evidence, place=evidence.place, columns=quoted)
 
 
 def _rows(document: Document) -> Iterator[CustomerDraft]:
@@ -117,23 +142,28 @@ def _rows(document: Document) -> Iterator[CustomerDraft]:
             continue
         if len(table.rows) < 6 and _PROVIDER.search(fold(page.text[table.start : table.end])):
             continue
-        start = table.start
+        start, unused = table.start, list[Finding]()
         for index, row in enumerate(table.rows):
             line = "\t".join(row)
-            if index > first and not _is_no_customer(row) and not (carried and row == carried[0]):
-                evidence = _place(document, page, table.numbers[index] if table.numbers else index + 1, start, line)
-                yield _draft(_values(row, columns) if columns else _unlabelled(row), evidence)
+            evidence = _place(document, page, table.numbers[index] if table.numbers else index + 1, start, line)
+            if index == first and columns:
+                unused = list(_unused(row, table.rows[first + 1 :], columns, evidence))
+            elif index > first and not _is_no_customer(row) and not (carried and row == carried[0]):
+                draft = _draft(_values(row, columns) if columns else _unlabelled(row), evidence)
+                if not draft.refusals:
+                    draft.findings, unused = draft.findings + unused, []
+                yield draft
             start += len(line) + 1
 
 
 def _has_a_cnpj_a_row(table: Table) -> bool:
-    counts = [len(_CNPJ.findall("\t".join(row))) for row in table.rows if any(row)]
+    counts = [len(CNPJ.findall("\t".join(row))) for row in table.rows if any(row)]
     return counts.count(1) > max(1, 0.6 * len(counts))
 
 
 def _is_no_customer(row: list[str]) -> bool:
     filled = [cell for cell in row if any(map(str.isalnum, cell))]
-    return not filled or (len(filled) < 3 and bool(_NOTE.match(fold(filled[0]))) and not any(map(_CNPJ.search, filled)))
+    return not filled or (len(filled) < 3 and bool(_NOTE.match(fold(filled[0]))) and not any(map(CNPJ.search, filled)))
 
 
 def _place(document: Document, page: Page, row: int, start: int, line: str) -> Evidence:
@@ -197,7 +227,7 @@ def _unlabelled(row: list[str]) -> dict[str, Any]:
     """With no heading, a row is read as if it had been typed."""
     draft = read_customer(Document.typed(", ".join(cell for cell in row if cell)))
     values = {path: getattr(draft, path) for path in draft.evidence}
-    written = _CNPJ.search("\t".join(row))
+    written = CNPJ.search("\t".join(row))
     return {"tax_id": written[0], **values} if written else values
 
 
@@ -233,6 +263,6 @@ def _fault(field: str, value: Any) -> str:
         cause = cause_of(error)
     if _SCIENTIFIC.fullmatch(written):
         cause = say("parties.scientific")
-    elif field == "tax_id" and re.fullmatch(r"\d{3}\.?\d{3}\.?\d{3}-?\d\d", written):
+    elif field == "tax_id" and CPF.fullmatch(written):
         cause = say("parties.is_a_cpf")
     return say("parties.bad_cell", field=field_label(field), value=written, cause=cause)

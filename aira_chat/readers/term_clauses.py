@@ -10,13 +10,13 @@ from itertools import pairwise
 from aira_chat.documents.document import Document
 from aira_chat.language.amounts import find_amounts
 from aira_chat.language.dates import WrittenDate, find_dates, months_after
+from aira_chat.language.sentences import sentences
 from aira_chat.language.words import fold
-from aira_chat.readers.prices.sentences import Source, paragraphs, parts_of, sources_of
+from aira_chat.readers.prices.sentences import Source, sources_of
 from aira_chat.schemas.evidence import Evidence
 
 Value = date | int | bool | str
 
-_SENTENCE_END = re.compile(r"(?<=[.;!?])\s+(?=[A-ZÀ-Ú])|;")
 # "Vencimento. Todo dia 10": the heading says what the sentence after it is about.
 _HEADING = re.compile(
     r"(?:^|[-.:]\s)(?:d[aoe]s? )?(?:vencimento|pagamento|cobranca|vigencia|prazo|reajuste|term|payment)\.$"
@@ -26,7 +26,7 @@ _TERM = re.compile(
     r"|effective|\bterm\b|start|commenc|begin"
 )
 # Other things have terms and dates too.
-_OTHER_TERM = re.compile(
+OTHER_TERM = re.compile(
     r"sigilo|confidencial|garantia|procuracao|mandato|validade d[ae]st?a? proposta|validade da proposta"
     r"|proposta (?:e |sera )?valida|concorrencia|aliciar"
     r"|guarda d|retencao|warranty|confidential|offer (?:is )?valid"
@@ -105,7 +105,7 @@ _NOT_DUE = re.compile(
 )
 _OF_THE_SETUP = re.compile(r"(?:implantacao|adesao|setup|implementation fee)(?!.*(?:mensal|fatura|month|invoice))")
 _REPLACED = re.compile(r"\b(?:nao(?: e)?|not|em vez d[eo]|no lugar d[eo]|(?:troc|mud)\w+(?: de)?) (?:o |pelo )?$")
-_INDEX = re.compile(r"\b(?:ipca(?:-e|-15)?|igp[ -]?(?:m|di)|inpc|ipc[ /-]fipe|icti|incc|cpi)\b")
+INDEX = re.compile(r"\b(?:ipca(?:-e|-15)?|igp[ -]?(?:m|di)|inpc|ipc[ /-]fipe|icti|incc|cpi)\b")
 
 
 @dataclass(frozen=True)
@@ -130,7 +130,7 @@ class Clause:
 
     @cached_property
     def is_about_the_term(self) -> bool:
-        return bool(_TERM.search(self.text)) and not _OTHER_TERM.search(self.text)
+        return bool(_TERM.search(self.text)) and not OTHER_TERM.search(self.text)
 
     def before(self, at: int) -> str:
         return self.text[max(at - 90, 0) : at]
@@ -141,7 +141,9 @@ class Clause:
 
 @dataclass(frozen=True)
 class Found:
-    """A `weak` value counts only when nothing firmer is found. A `doubtful` one is asked about."""
+    """A `weak` value counts only when nothing firmer is found. A `doubtful` one is asked about, and so is a `partial`
+    one, whose clause says more than was read.
+    """
 
     field: str
     value: Value
@@ -149,24 +151,22 @@ class Found:
     end: int
     weak: bool = False
     doubtful: bool = False
+    partial: bool = False
 
 
 def clauses_in(document: Document) -> Iterator[Clause]:
-    for source in (source for part in parts_of(document) for source in sources_of(part)):
+    for source in (source for part in document.walk() for source in sources_of(part)):
         text = source.page.text
         folded = fold(text).replace("\n", " ")
-        for start, end in paragraphs(source, 0, len(text)):
-            ends = _SENTENCE_END.finditer(text, start, end)
-            cuts = [
-                start,
-                *(cut.end() for cut in ends if not _HEADING.search(folded[max(start, cut.start() - 20) : cut.start()])),
-                end,
-            ]
-            yield from (Clause(source, begin, folded[begin:stop]) for begin, stop in pairwise(cuts))
+        for start, end in source.paragraphs():
+            for _, stop in sentences(text, start, end):
+                if stop == end or not _HEADING.search(folded[max(start, stop - 20) : stop]):
+                    yield Clause(source, start, folded[start:stop])
+                    start = stop + (folded[stop : stop + 1] == " ")
 
 
 def found_in(clause: Clause, today: date, is_amendment: bool) -> Iterator[Found]:
-    if _OTHER_TERM.search(clause.text):
+    if OTHER_TERM.search(clause.text):
         return
     dates = find_dates(clause.text, today, clause.source.language)
     yield from _dates(clause, dates, today, is_amendment)
@@ -177,7 +177,7 @@ def found_in(clause: Clause, today: date, is_amendment: bool) -> Iterator[Found]
         if not _BY_AGREEMENT.search(clause.text, renews.end()) or "sucessiv" not in renews[0]:
             yield Found("auto_renews", not denied, *renews.span())
     adjusts = clause.is_typed or re.search(r"reajust|corrig|correcao|atualiz|indice|adjust|index", clause.text)
-    indexes = list(_INDEX.finditer(clause.text)) if adjusts and not _LATE.search(clause.text) else []
+    indexes = list(INDEX.finditer(clause.text)) if adjusts and not _LATE.search(clause.text) else []
     if clause.is_typed:  # a contract goes on to name the index that stands in for its own
         indexes = [index for index in indexes if not _REPLACED.search(clause.before(index.start()))]
     for index in indexes if clause.is_typed else indexes[:1]:
@@ -259,10 +259,19 @@ def _counts(clause: Clause, dates: list[WrittenDate], may_extend: bool) -> Itera
         if months := _MONTHS.match(text, amount.end):
             extends = may_extend and _EXTENDS.search(before) and not clause.renews
             is_the_term = extends or _is_the_term(clause, before, text[months.end() : months.end() + 20])
+            half = 0 if months[1] or not text.startswith(" e meio", months.end()) else len(" e meio")
             if is_the_term and 0 < count <= (1200 if months[1] else 100):
-                yield Found("term_months", count if months[1] else 12 * count, amount.start, months.end())
+                count = count if months[1] else 12 * count + 6 * bool(half)
+                yield Found("term_months", count, amount.start, months.end() + half)
         elif not _is_late(before) and (due := _due(clause, before, count, amount.start, amount.end, amount.ordinal)):
             yield due
+
+
+def months_in(clause: Clause) -> list[int]:
+    """Every length of time in the clause that is a whole number of months."""
+    found = ((at.value, _MONTHS.match(clause.text, at.end)) for at in find_amounts(clause.text, clause.source.language))
+    lengths = (count * (1 if unit[1] else 12) for count, unit in found if unit)
+    return [int(months) for months in dict.fromkeys(lengths) if months % 1 == 0 and 0 < months <= 1200]
 
 
 def _is_the_term(clause: Clause, before: str, after: str) -> bool:

@@ -2,18 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
 from aira_chat.documents.document import Document
 from aira_chat.language.dates import months_after
 from aira_chat.messages import day, listed, say
 from aira_chat.readers.prices.notes import option, quoted
-from aira_chat.readers.term_clauses import Clause, Value, clauses_in, found_in, signature_dates
+from aira_chat.readers.term_clauses import Clause, Found, Value, clauses_in, found_in, months_in, signature_dates
+from aira_chat.readers.term_doubts import checked, unread_subjects
 from aira_chat.schemas.drafts import ContractDraft, field_label
-from aira_chat.schemas.edits import Question
-from aira_chat.schemas.evidence import Evidence
+from aira_chat.schemas.edits import Option, Question
 
 _AMENDMENT = re.compile(r"aditivo|aditamento|apostila|amendment|addendum")
 _FROM_SIGNATURE = re.compile(
@@ -22,87 +21,90 @@ _FROM_SIGNATURE = re.compile(
     r"|vigor (?:nesta|na presente) data|(?:effective|starts?|commences?) (?:on|upon|from"
     r"|as of) (?:the date of )?(?:its |last )?(?:signature|signing|execution)"
 )
+_SOMETHING_ELSE = re.compile(
+    r" d[aeo] (?!se?u |presente|contrato|instrumento|termo aditivo|aditivo|acordo|amb[ao]s|tod[ao]s)"
+)
+# A value in one of these fields answers for the others.
+_ALIKE = {"term_months": ("end_date", "term_months"), "due_day": ("due_day", "due_days")}
 
-
-@dataclass(frozen=True)
-class _Reading:
-    value: Value
-    evidence: Evidence
-    doubtful: bool = False
+Reading = tuple[Clause, Found]
 
 
 def read_terms(document: Document, today: date | None = None) -> ContractDraft:
     """Only the fields that were found have evidence. An amendment's start is the day from which it holds."""
-    clauses = list(clauses_in(document))
+    clauses, today = list(clauses_in(document)), today or date.today()
     is_amendment = any(_AMENDMENT.search(clause.text[:120]) for clause in clauses[:3])
-    firm: defaultdict[str, list[_Reading]] = defaultdict(list)
-    weak: defaultdict[str, list[_Reading]] = defaultdict(list)
+    firm: defaultdict[str, list[Reading]] = defaultdict(list)
+    weak: defaultdict[str, list[Reading]] = defaultdict(list)
     for clause in clauses:
-        for found in found_in(clause, today or date.today(), is_amendment):
-            reading = _Reading(found.value, clause.evidence(found.start, found.end), found.doubtful)
-            (weak if found.weak else firm)[found.field].append(reading)
-    draft = ContractDraft()
-    readings = weak | firm
-    if "start_date" not in firm and (
-        signed := _from_signature(clauses, draft, today or date.today(), "start_date" in weak)
-    ):
+        for found in found_in(clause, today, is_amendment):
+            (weak if found.weak else firm)[found.field].append((clause, checked(clause, found)))
+    draft, readings = ContractDraft(), weak | firm
+    if "start_date" not in firm and (signed := _from_signature(clauses, draft, today, "start_date" in weak)):
         readings["start_date"] = signed
     for field, values in readings.items():
         _settle(draft, field, values)
     draft.questions += _inconsistencies(draft)
+    has_no_end = any(re.search("indeterminad|indefinite", clause.text) for clause in clauses if clause.renews)
+    known = {*readings, *(["end_date"] if has_no_end else [])}
+    for clause in () if is_amendment else clauses:
+        for field in unread_subjects(clause):
+            if known.isdisjoint(_ALIKE.get(field, [field])):
+                known.add(field)
+                draft.questions.append(_unread(field, clause, months_in(clause) if field == "term_months" else []))
     return draft
 
 
-def _from_signature(clauses: list[Clause], draft: ContractDraft, today: date, has_other: bool) -> list[_Reading]:
+def _from_signature(clauses: list[Clause], draft: ContractDraft, today: date, has_other: bool) -> list[Reading]:
     """The day of signing, but only for a contract that says it runs from then."""
-    said = next(
-        (
-            (clause, found)
-            for clause in clauses
-            if (found := _FROM_SIGNATURE.search(clause.text)) and clause.is_about_the_term
-        ),
-        None,
-    )
-    if said is None:
-        return []
-    signed = [
-        _Reading(at.value, clause.evidence(at.start, at.end), has_other)
-        for clause in clauses
-        for at in signature_dates(clause, today)
-    ]
-    if not signed:
-        evidence = said[0].evidence(*said[1].span())
-        draft.questions.append(
-            Question.of("terms.signature", path="start_date", evidence=evidence, quote=quoted(evidence))
-        )
-    return signed
+    saying = ((clause, _FROM_SIGNATURE.search(clause.text)) for clause in clauses if clause.is_about_the_term)
+    for clause, said in saying:
+        if not said:
+            continue
+        whole = checked(clause, Found("start_date", True, *said.span()))
+        if whole.partial or _SOMETHING_ELSE.match(clause.text, said.end()):
+            draft.questions.append(_unread("start_date", clause, []))
+        elif signed := [(each, at) for each in clauses for at in signature_dates(each, today)]:
+            return [(each, Found("start_date", at.value, at.start, at.end, doubtful=has_other)) for each, at in signed]
+        else:
+            evidence = clause.evidence(*said.span())
+            draft.questions.append(
+                Question.of("terms.signature", path="start_date", evidence=evidence, quote=quoted(evidence))
+            )
+        break
+    return []
 
 
-def _settle(draft: ContractDraft, field: str, readings: list[_Reading]) -> None:
-    values = list(dict.fromkeys(reading.value for reading in readings))
-    evidence = readings[-1].evidence
-    if len(values) == 1 and not all(reading.doubtful for reading in readings):
+def _settle(draft: ContractDraft, field: str, readings: list[Reading]) -> None:
+    values = list(dict.fromkeys(found.value for _, found in readings))
+    places = [clause.evidence(found.start, found.end) for clause, found in readings]
+    if partial := next((clause for clause, found in readings if found.partial), None):
+        draft.questions.append(_unread(field, partial, [True, False] if field == "auto_renews" else values))
+    elif len(values) == 1 and not all(found.doubtful for _, found in readings):
         setattr(draft, field, values[0])
-        draft.evidence[field] = readings[0].evidence
-        return
-    choices = [
-        option(_shown(value), {field: value.isoformat() if isinstance(value, date) else value}) for value in values[:6]
-    ]
-    key = "terms.conflict" if len(values) > 1 else "terms.business_day" if field.startswith("due") else "terms.confirm"
-    if field.startswith("due") and len(values) == 1:
-        choices.append(option(say("terms.leave_blank"), {field: None}))
-    shown = listed(map(_shown, values[:6]), "or")
-    draft.questions.append(
-        Question.of(
-            key,
-            path=field,
-            options=choices,
-            evidence=evidence,
-            what=field_label(field),
-            values=shown,
-            quote=quoted(evidence),
-        )
-    )
+        draft.evidence[field] = places[0]
+    else:
+        key = "conflict" if len(values) > 1 else "business_day" if field.startswith("due") else "confirm"
+        choices = _choices(field, values, or_blank=key == "business_day")
+        said = {
+            "what": field_label(field),
+            "values": listed(map(_shown, values[:6]), "or"),
+            "quote": quoted(places[-1]),
+        }
+        draft.questions.append(Question.of(f"terms.{key}", path=field, options=choices, evidence=places[-1], **said))
+
+
+def _unread(field: str, clause: Clause, values: Sequence[Value]) -> Question:
+    evidence = clause.evidence(0, len(clause.text))
+    choices = _choices(field, values, or_blank=field not in ("start_date", "auto_renews"))
+    choices = choices or _choices(field, [True, False] * (field == "auto_renews"), or_blank=False)
+    said = {"what": field_label(field), "quote": quoted(evidence)}
+    return Question.of("terms.unread", path=field, options=choices, evidence=evidence, **said)
+
+
+def _choices(field: str, values: Sequence[Value], *, or_blank: bool) -> list[Option]:
+    given = (option(_shown(each), {field: each.isoformat() if isinstance(each, date) else each}) for each in values[:6])
+    return [*given, *[option(say("terms.leave_blank"), {field: None})] * or_blank]
 
 
 def _shown(value: Value) -> str:

@@ -99,3 +99,18 @@ def test_other_tables_are_no_list(text):
 def test_the_branches_listed_in_a_contract_are_no_list():
     contract = "O serviço será prestado nas unidades abaixo. " * 20 + "\n" + CLEAN.replace(";", "\t")
     assert read_customer_list(open_document("c.txt", contract.encode())) is None
+
+
+@pytest.mark.parametrize("extra", ["E-mail do vendedor", "Email Gerente da Conta", "Consultor;E-mail"])
+def test_a_sellers_column_gets_no_invoices_and_is_named(extra):
+    filled = "Rui;" * extra.count(";") + "rui@nos.example"
+    drafts = read(f"{HEADING};{extra};Vazia\n{FIRST};{filled};\n{SECOND};{filled};")
+    assert [draft.emails for draft in drafts] == [["nf@visao.example"], ["j@acougue.example"]]
+    (finding,) = (finding for draft in drafts for finding in draft.findings)
+    assert (finding.code, finding.evidence.quote) == ("parties.unused_columns", extra.replace(";", "\t"))
+
+
+def test_a_garbled_name_among_sound_ones_is_mended_or_pointed_out():
+    mended, lost = read(CLEAN.replace("Visão", "VisÃ£o").replace("Açougue", "A\ufffdougue"))
+    assert (mended.legal_name, mended.findings) == ("Ótica Visão Ltda", [])
+    assert [finding.code for finding in lost.findings] == ["parties.garbled"]

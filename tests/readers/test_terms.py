@@ -1,3 +1,4 @@
+import textwrap
 from datetime import date
 
 import pytest
@@ -122,3 +123,70 @@ def test_points_at_a_value_across_a_line_break():
     text = "CLÁUSULA 5ª – VIGÊNCIA. Este contrato vigora de 01/02/2027 a\n31/01/2029."
     evidence = read_terms(as_file(text, "pdf"), TODAY).evidence["end_date"]
     assert (evidence.quote, text[evidence.start : evidence.end]) == ("31/01/2029", "31/01/2029")
+
+
+@pytest.mark.parametrize(
+    ("text", "path"),
+    [
+        ("Vigência de 1 ano e 6 meses.", "term_months"),
+        ("Vigorará por 12 meses ou até a entrega final, o que ocorrer primeiro.", "term_months"),
+        ("O prazo mínimo é de 18 meses.", "term_months"),
+        ("Vigência de 6 meses, no mínimo.", "term_months"),
+        ("Fidelidade de 12 meses.", "term_months"),
+        ("O prazo de permanência mínima vai até 30/06/2028.", "end_date"),
+        ("O acordo é celebrado por 36 meses.", "term_months"),
+        ("O contrato tem vigência semestral.", "term_months"),
+        ("Este contrato vigorará por 90 (noventa) dias.", "term_months"),
+        ("Vigência de 2,5 anos.", "term_months"),
+        ("Vigora até a conclusão da obra.", "term_months"),
+        ("A renovação automática fica proibida.", "auto_renews"),
+        ("A prorrogação automática depende de aditivo.", "auto_renews"),
+        ("Em nenhuma hipótese o contrato será renovado automaticamente.", "auto_renews"),
+        ("A vigência inicia 45 dias a contar da assinatura.\nRecife, 3 de maio de 2027.", "start_date"),
+        ("A vigência começa 10 (dez) dias a partir de 01/05/2027.", "start_date"),
+        ("Vigora a partir da assinatura do termo de aceite.\nRecife, 3 de maio de 2027.", "start_date"),
+        ("Início em 01/05/2027 ou na data da ativação.", "start_date"),
+        ("Reajuste pelo INPC ou IPCA, o que for maior.", "adjustment_index"),
+        ("Reajuste anual de 80% do IPCA.", "adjustment_index"),
+        ("Os preços serão reajustados pela variação do dólar.", "adjustment_index"),
+        ("As faturas vencem no décimo dia útil.", "due_day"),
+        ("O pagamento ocorre no último dia do mês.", "due_day"),
+        ("Pagamento em 30 dias fora o mês.", "due_days"),
+    ],
+)
+def test_asks_about_a_clause_that_it_did_not_read_to_the_end(text, path):
+    draft = read_terms(as_file(text), TODAY)
+    (question,) = draft.questions
+    assert (question.code, question.path, found(draft)) == ("terms.unread", path, "")
+    assert question.evidence.quote == text.split("\n")[0]
+
+
+def test_an_unread_term_offers_the_months_that_it_names():
+    (question,) = read_terms(as_file("O acordo é celebrado por 3 anos."), TODAY).questions
+    assert [option.edits[0].value for option in question.options] == [36, None]
+
+
+def test_half_a_year_counts():
+    assert found(read_terms(as_file("Vigora por dois anos e meio."), TODAY)) == "term_months=30"
+
+
+CLAUSE = (
+    "1.1. O contrato vigora por 36 (trinta e seis) meses a partir de 2 de maio de 2027, e a fatura vence no dia 20."
+)
+
+
+@pytest.mark.parametrize("at", [at for at, letter in enumerate(CLAUSE) if letter == " "][1:])
+def test_a_page_break_anywhere_changes_nothing(at):
+    pages = [Page(1, CLAUSE[:at]), Page(2, CLAUSE[at + 1 :] + "\n1.2. O foro é o de Recife.")]
+    draft = read_terms(Document("a.pdf", "0" * 64, "pdf", pages), TODAY)
+    assert found(draft) == "start_date=2027-05-02 term_months=36 due_day=20"
+    for evidence in draft.evidence.values():
+        assert evidence.quote.startswith(pages[evidence.page - 1].text[evidence.start : evidence.end])
+        assert evidence.start < evidence.end
+
+
+@pytest.mark.parametrize("width", range(24, 80, 5))
+def test_a_narrow_column_changes_nothing(width):
+    filler = "1.2. A contratada manterá o suporte em dias úteis e responderá aos chamados que receber do cliente."
+    text = "\n".join(textwrap.fill(clause, width) for clause in (filler, filler, CLAUSE, filler, filler))
+    assert found(read_terms(as_file(text, "pdf"), TODAY)) == "start_date=2027-05-02 term_months=36 due_day=20"

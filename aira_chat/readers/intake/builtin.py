@@ -4,8 +4,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from aira_chat.documents.document import Document
+from aira_chat.messages import listed
 from aira_chat.schemas.drafts import ContractDraft, CustomerDraft, PlanDraft
 from aira_chat.schemas.edits import Changes, Question
+from aira_chat.schemas.evidence import Finding
 
 
 @dataclass(frozen=True)
@@ -47,9 +49,11 @@ def exact_plans(document: Document, hints: Mapping[str, str]) -> list[PlanDraft]
     from aira_chat.readers.saved_plan import read_saved_plans
     from aira_chat.readers.workbook import read_workbook
 
-    for part in (document, *document.attachments):
-        if part.workbook and (drafts := read_workbook(part, hints)):
-            return drafts
+    by_file = {part.name or "": read_workbook(part, hints) for part in document.walk()}
+    if drafts := [draft for own in by_file.values() for draft in own]:
+        if others := [name for name, own in list(by_file.items())[1:] if not own]:
+            drafts[0].findings.append(Finding.of("warning", "prices.other_files", files=listed(others)))
+        return drafts
     if document.workbook:
         return []
     if saved := read_saved_plans(document):

@@ -6,9 +6,9 @@ from decimal import Decimal
 
 from aira_chat.errors import InvalidEdit
 from aira_chat.language.amounts import Written, find_amounts
+from aira_chat.language.stems import stems
 from aira_chat.language.words import fold, slug, words
 from aira_chat.messages import language, listed, say
-from aira_chat.readers.prices.nouns import stems
 from aira_chat.schemas.edits import Option
 
 _NONE = re.compile(

@@ -8,9 +8,9 @@ from aira_chat import limits
 from aira_chat.documents.document import Document, Page
 from aira_chat.errors import Unreadable
 from aira_chat.language.brazil import format_cep
+from aira_chat.language.names import same_name
 from aira_chat.readers.parties.addresses import ADDRESS_FIELDS
 from aira_chat.readers.parties.emails import emails_of
-from aira_chat.readers.parties.names import same_name
 from aira_chat.readers.parties.party import Party
 from aira_chat.readers.parties.places import state_of_cep
 from aira_chat.readers.parties.reading import PARTY_DATA, Reading, which_company
@@ -20,6 +20,7 @@ from aira_chat.schemas.evidence import Finding
 
 _END_PAGES = 10  # at either end of a document
 _MOST_LATER_PAGES = 25
+_LOST_LETTER = re.compile(r"\ufffd|\w\?+\w|[a-zà-ú][ÃÂ]|[√├]")
 _AT_SIGN = re.compile("@")
 
 
@@ -36,6 +37,9 @@ def read_customer(document: Document, own_cnpj: Collection[str] = ()) -> Custome
 
 def checks(draft: CustomerDraft) -> Iterator[Finding]:
     """What deserves a second look in a customer's values."""
+    for field in ("legal_name", "trade_name", "street", "neighborhood", "city"):
+        if _LOST_LETTER.search(value := getattr(draft, field) or ""):
+            yield Finding.of("warning", "parties.garbled", evidence=draft.evidence.get(field), value=value)
     if draft.zip_code and draft.state and state_of_cep(draft.zip_code) != draft.state:
         cep, evidence = format_cep(draft.zip_code), draft.evidence.get("zip_code")
         yield Finding.of("warning", "parties.cep_of_another_state", evidence=evidence, cep=cep, state=draft.state)

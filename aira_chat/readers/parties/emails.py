@@ -2,9 +2,9 @@
 
 import re
 
+from aira_chat.language.names import distinctive
 from aira_chat.readers.parties import lexicon
 from aira_chat.readers.parties.mentions import Mention, Text
-from aira_chat.readers.parties.names import distinctive
 from aira_chat.readers.parties.party import Party
 from aira_chat.readers.parties.roles import ROLE
 
@@ -12,6 +12,12 @@ _MOST_EMAILS = 60
 _HEADER = re.compile(r"\W{0,3}(from|de|to|para|cc|cco|bcc|reply-to)\s?:")
 _BILLS = re.compile(rf"\b{lexicon.SENT_BILLS}\b")
 _NOT_THEIRS = re.compile(rf"\b{lexicon.NOT_THEIR_MAIL}\b")
+_SIGNS = re.compile(r"\b(?:assinou|assinado por|signed (?:as|by)|signers?|signatari[oa]s?|testemunha|witness)\b")
+_LOG = re.compile(
+    r"\b(?:log|certificado|relatorio|manifesto|protocolo|registro|historico|pagina) d[eao]s? (?:assinaturas|conclusao)"
+    r"|certificate of completion|audit trail|^\W*(?:assinaturas|testemunhas|witnesses|signatures)\W*$",
+    re.MULTILINE,
+)
 _OF_ROLE = re.compile(
     rf"\b(?:d[ao]|ao?|para\s[ao]|se\s[ao])\s(?:({lexicon.CUSTOMER_ROLES})|{lexicon.PROVIDER_ROLES})\b"
 )
@@ -25,6 +31,7 @@ def emails_of(text: Text, party: Party, parties: list[Party]) -> list[Mention]:
     foreign = _foreign_domains(text, written, party, others)
     own = [email for email in written if _is_own(text, email, party, others, foreign)]
     if not text.typed:
+        own = [email for email in own if _is_for_bills(text, email) or not _is_a_signers(text, email)]
         for_bills = [email for email in own if _is_for_bills(text, email)]
         own = for_bills or [email for email in own if not _in_header(text, email)] or own[:1]
     first: dict[str, Mention] = {}
@@ -59,6 +66,15 @@ def _is_own(text: Text, email: Mention, party: Party, others: list[Party], forei
     if not any(other.identified for other in others) and not _is_signature(email, others):
         return True
     return _is_for_bills(text, email) and not any(email in other.nearby and other.signs for other in others)
+
+
+def _is_a_signers(text: Text, email: Mention) -> bool:
+    """In a signature log or among the witnesses, an address is a person's, whatever its domain."""
+    line = (
+        text.sentence_before(email.start, 120)
+        + text.folded[email.end : text.line_end(text.line_end(email.end) + 1)][:80]
+    )
+    return bool(_SIGNS.search(line) or _LOG.search(text.before(email.start, 2500)))
 
 
 def _same_company(one: Party, other: Party) -> bool:

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from aira_chat.documents.document import Document, Page
+from aira_chat.language.names import has_form
 from aira_chat.language.words import fold
 from aira_chat.readers.parties.labels import is_label
-from aira_chat.readers.parties.names import has_form
 from aira_chat.readers.parties.tables import untabled
 from aira_chat.readers.parties.traced import BLANK, Traced, joined
 from aira_chat.schemas.evidence import Evidence
@@ -43,7 +43,9 @@ _MENDS = [
         (r"\n{3,}", "\n\n"),
     )
 ]  # fmt: skip
-_SPACED_OUT = re.compile(r"(?<!\S)(?:\S {1,3}){5,200}\S(?!\S)")
+_SPACED_OUT = re.compile(
+    r"(?<![^\s(“\"])(?:[^\sa-z] {1,3}){5,200}[^\sa-z](?![^\s,.;:)”\"])|(?<!\S)(?:\S {1,3}){5,200}\S(?!\w)"
+)
 _DOUBLE_SPACING = re.compile(r"(?<=[^\n]{44}[^\n.;!?])\n\n")
 _ALIGNED = re.compile(r"^(?:[-•] )?([^\W\d][^\n:]{0,24}?)( {2,80}| [-–] | ?\.{3,80} ?)([^\W_]\S*)", re.MULTILINE)
 _FILLED_IN = re.compile(  # "03 Bairro ____Centro____", with the value written on the form's rule

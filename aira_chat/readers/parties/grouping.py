@@ -2,6 +2,7 @@
 
 import re
 
+from aira_chat.language.names import distinctive, same_name
 from aira_chat.language.words import fold, words
 from aira_chat.readers.parties import lexicon
 from aira_chat.readers.parties.addresses import SEAT
@@ -9,7 +10,7 @@ from aira_chat.readers.parties.cues import opening_after, weight_after, writes_t
 from aira_chat.readers.parties.labels import is_gap, is_label
 from aira_chat.readers.parties.mentions import TAKEN, Mention, Text
 from aira_chat.readers.parties.merging import hear_references, merge
-from aira_chat.readers.parties.names import FIRM, GUESSED, LABELLED, distinctive, same_name
+from aira_chat.readers.parties.names import FIRM, GUESSED, LABELLED
 from aira_chat.readers.parties.party import Party
 
 _MOST_PASSAGES = 1000

@@ -273,10 +273,6 @@ AWAITED = either(r"""
 
 # Names
 
-LEGAL_FORMS = either(r"""
-    ltda, limitada, s\.\s?a, s/a, sa, eirell?i, epp, me, mei, slu, s/s, s\.s, s/c, sociedade simples,
-    sociedade (?:individual )?de advo(?:gados|cacia), advogados(?: associados)?, & cia, inc, llc, ltd, gmbh
-""")
 CAPITAL_FORMS = word_set("sa me mei epp slu inc limitada advogados")  # common words too, unless capitalised
 PUBLIC_HEADS = either("""
     municipio, prefeitura, camara municipal, camara de vereadores, secretaria, fundo (?:municipal|estadual),
@@ -298,7 +294,6 @@ QUALIFIERS = either(r"""
     (?:ente|orgao|entidade) (?:d[aeo]|public[ao]),
     a (?:brazilian )?(?:company|corporation), enrolled, tax id
 """)
-CONNECTORS = word_set("de da do das dos e & em di del della du van von of and the para por com sem no na d")
 NOT_IN_NAMES = word_set("""
     empresa firma entre celebram fazem firmam partes contrato aditivo proposta extrato pelo pela anexo clausula
     numero considerando que cnpj cpf cep mf tax id brazilian inscrita inscrito sob razao denominacao assunto subject fwd
@@ -316,19 +311,6 @@ OPENERS = word_set("""
 """)
 # How a sentence about a visit or a talk opens, before "com a Alfa" or "na Alfa".
 ENCOUNTERS = either(r"\w{2,}(?:ei|ou|amos|emos|imos|aram), estive, fui, reuniao, visita, conversa, call, negocio")
-ABBREVIATIONS = word_set("""
-    cia com ind imp exp adm serv servs prod distr dist transp emp empr part assoc coop constr equip repres tec sta sto
-    dr dra jr av rod al trav tv pca estr est prof profa gov dep sen pres cel gen gal mal cap ten sgt eng min des ver
-    pref pe dom brig alm cons com n no nr num sl cj conj ap apt apto bl ed edif qd lt lj jd vl pq km cx sr sra exmo
-    ltda and res cond
-""")
-GENERIC_WORDS = word_set("""
-    ltda limitada eireli epp mei slu cia sociedade empresaria simples anonima unipessoal individual responsabilidade
-    empresa companhia comercio comercial industria industrial servicos servico sistemas tecnologia solucoes brasil
-    brasileira grupo participacoes holding consultoria assessoria administracao gestao digital municipio municipal
-    prefeitura estado associados advogados produtos inc llc ltd das dos para com the and matriz filial pessoa fisica
-    juridica direito publico privado interno dados nome porte tipo natureza nacional federal
-""")
 
 # Addresses
 

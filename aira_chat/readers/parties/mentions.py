@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from aira_chat.language.sentences import stops
 from aira_chat.language.words import fold
-from aira_chat.readers.parties.lexicon import ABBREVIATIONS
 
 TAKEN = "\0"
-_STOP = re.compile(r"\n\n|[!?](?=\s)|(?<![^\W_])([^\W_]*)\.(?=\s|$)")
 _BLANK = re.compile(
     r"_{3}|\.{4}|\bx{2,}[\sx./-]*x\b|\{|\[|<<|●|\*{3}|^\W*$|^(?:n/?a|null|none|nao informado|a (?:preencher|definir"
     r"|informar))\b"
@@ -53,12 +52,7 @@ class Text:
         return self.folded[max(0, position - reach) : position]
 
     def stops(self, start: int, end: int) -> Iterator[int]:
-        """Where sentences end. The dot of an initial or an abbreviation ends none."""
-        for stop in _STOP.finditer(self.folded, max(0, start - 12), end + 1):
-            word = stop[1]
-            abbreviated = word is not None and (word in ABBREVIATIONS or (len(word) == 1 and word.isalpha()))
-            if start < stop.end() <= end and not abbreviated:
-                yield stop.end() - 1
+        return stops(self.folded, start, end, among_names=True)
 
     def sentence_before(self, position: int, reach: int = 160) -> str:
         start = max(0, position - reach)

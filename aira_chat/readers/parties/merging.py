@@ -4,9 +4,10 @@ import re
 from operator import ne
 
 from aira_chat.language.brazil import bare_cnpj
+from aira_chat.language.names import distinctive
 from aira_chat.readers.parties.cues import opening_after, weight_after
 from aira_chat.readers.parties.mentions import Mention, Text
-from aira_chat.readers.parties.names import GUESSED, distinctive
+from aira_chat.readers.parties.names import GUESSED
 from aira_chat.readers.parties.party import Party
 
 _MOST_PARTIES = 200

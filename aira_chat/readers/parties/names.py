@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from aira_chat.language.brazil import STATES
+from aira_chat.language.names import CONNECTORS, GENERIC_WORDS, LEGAL_FORMS, bare_name, has_form
+from aira_chat.language.sentences import NAME_ABBREVIATIONS
 from aira_chat.language.words import fold, words
 from aira_chat.readers.parties import lexicon
 from aira_chat.readers.parties.cities import city_at
@@ -14,8 +16,6 @@ from aira_chat.readers.parties.places import states_with
 
 LABELLED, FIRM, GUESSED = 3, 2, 1  # a name's weight
 
-_FORM = rf"{lexicon.LEGAL_FORMS}(?![\w/]|-[a-z]{{4}})\.?"
-_FORMS = re.compile(rf"(?<=[\s-])({_FORM})(?:[ -]{{1,3}}{_FORM}){{0,3}}")
 _HEAD = re.compile(rf"\b(?:{lexicon.PUBLIC_HEADS}|{lexicon.PRIVATE_HEADS})\b")
 _PUBLIC = re.compile(rf"{lexicon.PUBLIC_HEADS}\b|.*\bmunicipal\b|estado d|uniao$|distrito federal")
 _QUALIFIER = re.compile(rf"\b{lexicon.QUALIFIERS}\b")
@@ -45,29 +45,7 @@ _LONGEST = 170
 
 
 def is_public(name: str) -> bool:
-    return bool(_PUBLIC.match(fold(name))) and not _FORMS.search(fold(name))
-
-
-def distinctive(name: str) -> list[str]:
-    return [word for word in words(name) if len(word) > 2 and word not in lexicon.GENERIC_WORDS]
-
-
-def same_name(one: str, other: str) -> bool:
-    """Equal but for the legal form, or one the opening words of the other."""
-    short, long = sorted((_core(one), _core(other)), key=len)
-    return (
-        bool(short)
-        and long[: len(short)] == short
-        and (len(short) == len(long) or not (has_form(one) and has_form(other)))
-    )
-
-
-def _core(name: str) -> list[str]:
-    return [word for word in words(_FORMS.sub("", fold(name))) if word not in lexicon.CONNECTORS]
-
-
-def has_form(name: str) -> bool:
-    return bool(_FORMS.search(fold(name)))
+    return bool(_PUBLIC.match(fold(name))) and not has_form(name)
 
 
 def find_firm_names(text: Text, labelled: Iterable[Mention]) -> list[Mention]:
@@ -76,7 +54,7 @@ def find_firm_names(text: Text, labelled: Iterable[Mention]) -> list[Mention]:
     found += text.take(list(_towns_among_parties(text)))
     found += text.take(list(_lower_case_names(text))) if text.typed else []
     by_form = []
-    for form in _FORMS.finditer(text.free):
+    for form in LEGAL_FORMS.finditer(text.free):
         if _is_form(text, form) and (name := name_before(text, form.start(), form.end())):
             by_form.append(name)
     found += text.take(_apart(by_form))
@@ -100,7 +78,7 @@ def _lower_case_names(text: Text) -> Iterator[Mention]:
     for at in _TYPED_NAME.finditer(text.free):
         written = text.text[at.start(1) : at.end(1)]
         first, *rest = written.split()
-        plain = rest and first not in lexicon.CONNECTORS and rest[-1] not in lexicon.CONNECTORS
+        plain = rest and first not in CONNECTORS and rest[-1] not in CONNECTORS
         if plain and written.islower() and all(_fits(word, any_case=True) for word in written.split()):
             yield text.mention("legal_name", *at.span(1), FIRM if has_form(written) else GUESSED)
 
@@ -178,8 +156,8 @@ def _named(text: Text, start: int, end: int, weight: int) -> Mention | None:
     if is_public(name.value):
         name.value = _STATE_TAIL.sub("", name.value)
     generic = all(
-        word in lexicon.GENERIC_WORDS
-        or word in lexicon.CONNECTORS
+        word in GENERIC_WORDS
+        or word in CONNECTORS
         or word in ("s", "a", "me", "sa")
         or (weight < FIRM and word in lexicon.OPENERS)
         for word in words(name.value)
@@ -188,7 +166,7 @@ def _named(text: Text, start: int, end: int, weight: int) -> Mention | None:
         return None
     return (
         None
-        if generic and (weight < FIRM or len(_core(name.value)) < 2 or fold(name.value).startswith("sociedade"))
+        if generic and (weight < FIRM or len(bare_name(name.value)) < 2 or fold(name.value).startswith("sociedade"))
         else name
     )
 
@@ -201,7 +179,7 @@ def _labelled(text: Text, value: Mention) -> Mention | None:
     ):
         end = stop.start()
     form = next(
-        (at for at in _FORMS.finditer(text.free, value.start, value.start + _LONGEST) if _is_form(text, at)), None
+        (at for at in LEGAL_FORMS.finditer(text.free, value.start, value.start + _LONGEST) if _is_form(text, at)), None
     )
     if (form and form.start() < end) or (
         form and not stop and re.fullmatch(r"(?:\n[^\n:\0]{0,45}){1,2}", text.free[end : form.start()])
@@ -228,14 +206,14 @@ def _fits(token: str, *, any_case: bool = False) -> bool:
         return False
     if re.search(r"[:;@$|·•=\[\]{}<>?º°ª]|__|\d[./-]\d|\d{5}|^\d+[.)]$", token):
         return False
-    return bare in lexicon.CONNECTORS or (
+    return bare in CONNECTORS or (
         any(map(str.isalnum, bare)) and (any_case or token != token.lower() or bare[0].isdigit())
     )
 
 
 def _ends_sentence(token: str) -> bool:
     bare = fold(token).rstrip(".")
-    return token.endswith(".") and not (len(bare) < 2 or "." in bare or bare in lexicon.ABBREVIATIONS)
+    return token.endswith(".") and not (len(bare) < 2 or "." in bare or bare in NAME_ABBREVIATIONS)
 
 
 def _tokens(text: Text, start: int, end: int) -> list[tuple[int, str]]:
@@ -247,7 +225,7 @@ def name_before(text: Text, anchor: int, end: int) -> Mention | None:
     """Walks back from a legal form, which runs from `anchor` to `end`, or from the name's last word."""
     tokens = _tokens(text, anchor - _LONGEST, anchor)
     spoken = [token for _, token in tokens if token not in ("\n", "-", "–")]
-    any_case = end > anchor and bool(spoken) and spoken[-1].islower() and fold(spoken[-1]) not in lexicon.CONNECTORS
+    any_case = end > anchor and bool(spoken) and spoken[-1].islower() and fold(spoken[-1]) not in CONNECTORS
     kept: list[tuple[int, str]] = []
     for index in reversed(range(len(tokens))):
         position, token = tokens[index]
@@ -281,7 +259,7 @@ def _only_leads_in(text: Text, position: int, token: str, *, alone: bool) -> boo
         and (token.endswith(",") or (len(bare) > 3 and bare not in ("dados", "certo") and not shouted))
     )
     tells_of_it = opens_sentence and not shouted and bool(_ENCOUNTER.match(text.folded, position))
-    return bare in lexicon.CONNECTORS or is_opener or tells_of_it or (alone and token.endswith(","))
+    return bare in CONNECTORS or is_opener or tells_of_it or (alone and token.endswith(","))
 
 
 def _goes_back_over(token: str, after: list[str], previous: str, any_case: bool) -> bool:
@@ -356,7 +334,7 @@ def name_after(text: Text, start: int) -> Mention | None:
                 break
         else:
             break
-    while kept and fold(kept[-1][1]) in lexicon.CONNECTORS:
+    while kept and fold(kept[-1][1]) in CONNECTORS:
         kept.pop()
     if not kept or not kept[0][1].strip('"“')[:1].isupper():
         return None

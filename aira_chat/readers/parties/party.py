@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from aira_chat.language.names import same_name
 from aira_chat.language.words import fold
 from aira_chat.readers.parties.mentions import Mention
-from aira_chat.readers.parties.names import same_name
 from aira_chat.readers.parties.roles import ROLE
 
 

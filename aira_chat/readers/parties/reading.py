@@ -7,12 +7,13 @@ from typing import Any
 
 from aira_chat.documents.document import Document, Page
 from aira_chat.language.brazil import format_cnpj
+from aira_chat.language.names import distinctive
 from aira_chat.readers.parties.choice import choose, weigh
 from aira_chat.readers.parties.emails import emails_of
 from aira_chat.readers.parties.flow import Excerpt, Flow
 from aira_chat.readers.parties.grouping import group
 from aira_chat.readers.parties.mentions import Mention, Text
-from aira_chat.readers.parties.names import distinctive, institutions
+from aira_chat.readers.parties.names import institutions
 from aira_chat.readers.parties.ownership import may_be_anothers
 from aira_chat.readers.parties.party import Party
 from aira_chat.readers.parties.scan import scan

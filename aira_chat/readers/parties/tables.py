@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from aira_chat.language.names import has_form
+from aira_chat.language.tax_ids import CNPJ
 from aira_chat.language.words import fold
 from aira_chat.readers.parties.labels import field_of, is_label
 from aira_chat.readers.parties.lexicon import ANY_ROLE, BILLING_HEADINGS
 from aira_chat.readers.parties.traced import BLANK, Traced, joined
 
 _ROLE = re.compile(rf"(?:\w{{1,3}}[.)] )?(?:\W*dados d[ao] )?(?:{ANY_ROLE}|{BILLING_HEADINGS})\b")
-_CNPJ_END = re.compile(r"/\d{4}-\d\d\b|\d{14}")
-_LEGAL_FORM = re.compile(r"\b(?:ltda|s[./]a)\b", re.IGNORECASE)
 _LARGEST_FORM = 20_000  # cells
 
 Row = list[Traced]
@@ -56,10 +56,7 @@ def _is_role(cell: Traced) -> bool:
 
 def _is_a_party(row: Row) -> bool:
     """A name in one cell and a CNPJ in a later one."""
-    return bool(_LEGAL_FORM.search(row[0].text)) and [bool(_CNPJ_END.search(cell.text)) for cell in row[:2]] == [
-        False,
-        True,
-    ]
+    return has_form(row[0].text) and [bool(CNPJ.search(cell.text)) for cell in row[:2]] == [False, True]
 
 
 def _is_heading(row: Row) -> bool:

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 
+from aira_chat.language.stems import same_thing, stems
 from aira_chat.messages import number, say
 from aira_chat.readers.prices.charges import included_by, is_a_bare_bound, is_plain_allowance, read_charge
 from aira_chat.readers.prices.editor import Editor, bills_money
 from aira_chat.readers.prices.metrics import Metric, cues_by_metric, gather
 from aira_chat.readers.prices.notes import Notes, dismiss, option
-from aira_chat.readers.prices.nouns import same_thing, stems
 from aira_chat.readers.prices.scopes import mentioned, metrics_of
 from aira_chat.readers.prices.settling import is_named_in
 from aira_chat.readers.prices.statements import Statement

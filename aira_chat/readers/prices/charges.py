@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from decimal import Decimal
 from itertools import pairwise
 
+from aira_chat.language.stems import same_thing, stems
 from aira_chat.messages import listed, number, say
+from aira_chat.readers.prices.lexicon import is_measure
 from aira_chat.readers.prices.metrics import Metric
 from aira_chat.readers.prices.notes import Notes, one_of, option
-from aira_chat.readers.prices.nouns import is_measure, same_thing, stems
 from aira_chat.readers.prices.statements import Statement
 from aira_chat.readers.prices.tiers import TierReader
 from aira_chat.schemas.drafts import ChargeDraft, TierDraft

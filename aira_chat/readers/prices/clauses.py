@@ -8,7 +8,7 @@ from aira_chat.language.words import fold
 from aira_chat.messages import say
 from aira_chat.readers.prices.notes import quoted
 from aira_chat.readers.prices.passages import about_prices, all_sentences
-from aira_chat.readers.prices.sentences import Sentence, parts_of
+from aira_chat.readers.prices.sentences import Sentence
 from aira_chat.readers.prices.tokens import tags_of
 from aira_chat.schemas.evidence import Finding, Severity
 
@@ -31,7 +31,7 @@ _ROMAN = {
 
 def unheld_clauses(document: Document) -> list[Finding]:
     """One finding for each such clause, up to a few of a kind, after those on missing annexes."""
-    parts = [(part, all_sentences(part)) for part in parts_of(document)]
+    parts = [(part, all_sentences(part)) for part in document.walk()]
     sentences = [sentence for _, own in parts for sentence in own]
     read = {sentence for part, own in parts for sentence in about_prices(part, own)}
     by_subject: dict[str, list[Sentence]] = {}
@@ -67,7 +67,7 @@ def _subject(sentence: Sentence, is_read: bool) -> str | None:
 
 
 def _missing_annexes(document: Document, sentences: list[Sentence]) -> Iterator[Finding]:
-    parts = list(parts_of(document))
+    parts = list(document.walk())
     present = {_key(match) for part in parts for match in _ANNEX.finditer(fold(part.name or ""))}
     present |= {key for part in parts for page in part.pages for key in _headings(page.text)}
     missing: dict[str, Finding] = {}

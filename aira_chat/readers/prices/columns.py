@@ -68,6 +68,8 @@ def _role(heading: Cell, cells: list[Cell], taken: set[Role]) -> Role:
     has_amounts = any(cell.has_amount and "quantity" not in cell.tags for cell in cells)
     if (has_amounts and "aside" not in heading.tags) or heading.tags & ROLE_WORDS:
         return "value"
+    if "item" not in taken and heading.key in ("item", "servico", "produto", "service", "product"):
+        return "item"
     return "note" if taken & {"item", "range", "low", "high", "value"} else "item"
 
 

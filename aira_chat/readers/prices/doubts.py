@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from aira_chat.language.stems import same_thing
 from aira_chat.messages import say
 from aira_chat.readers.prices.coverage import ALWAYS
 from aira_chat.readers.prices.metrics import Metric
-from aira_chat.readers.prices.notes import Notes, dismiss, option, priced
-from aira_chat.readers.prices.nouns import same_thing
+from aira_chat.readers.prices.notes import Notes, as_unit_prices, dismiss, option, priced
 from aira_chat.readers.prices.scopes import mentioned, metrics_of
 from aira_chat.readers.prices.sentences import Sentence
 from aira_chat.readers.prices.statements import PRICED, Statement, of_kind
@@ -70,7 +70,8 @@ class Doubts:
         is_first = amount is of_kind(self.statements, "amount")[0]
         holes = [path for path in _FEE_WORDS if is_first and getattr(self.draft, path) is None]
         fees = [option(say(f"prices.is_{path}"), {path: str(amount.price)}, _FEE_WORDS[path]) for path in holes]
-        notes.ask("prices.bare_amount", amount, None, [*fees, dismiss(amount)], amount=priced(amount))
+        path, per_unit = as_unit_prices(self.draft, amount, of_kind(self.statements, "amount"))
+        notes.ask("prices.bare_amount", amount, path, [*fees, *per_unit, dismiss(amount)], amount=priced(amount))
 
     def _is_doubtful(self, statement: Statement, follows_a_price: bool) -> bool:
         if statement.left_out or self._starts_later(statement):

@@ -5,13 +5,13 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import pairwise
 
+from aira_chat.language.stems import same_thing
 from aira_chat.messages import listed, say
 from aira_chat.readers.prices.charges import read_charge
 from aira_chat.readers.prices.doubts import Doubts
 from aira_chat.readers.prices.left_out import WITH_UNITS, read_without_doubts, units_in
 from aira_chat.readers.prices.metrics import cues_by_metric, gather
 from aira_chat.readers.prices.notes import Notes, one_of, option, priced
-from aira_chat.readers.prices.nouns import same_thing
 from aira_chat.readers.prices.scopes import add_discount, add_limit, add_phase, mentioned, metrics_of
 from aira_chat.readers.prices.statements import PRICED, Statement, of_kind
 from aira_chat.readers.prices.unsupported import refuse_the_unsupported

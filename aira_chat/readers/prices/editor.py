@@ -8,8 +8,8 @@ from decimal import Decimal
 from pydantic import JsonValue
 
 from aira_chat.messages import number, say
+from aira_chat.readers.prices.lexicon import is_measure
 from aira_chat.readers.prices.notes import Notes, dismiss, option, priced
-from aira_chat.readers.prices.nouns import is_measure
 from aira_chat.readers.prices.scopes import mentioned, metrics_of
 from aira_chat.readers.prices.statements import Statement
 from aira_chat.schemas.drafts import ChargeDraft, PlanDraft, field_label

@@ -76,3 +76,7 @@ def language_of(text: str) -> Language:
     said = [(word,) for word in words(text[:5000])]
     portuguese, english = (sum(word in _phrases_in(code) for word in said) for code in ("pt", "en"))
     return language() if portuguese == english else "pt" if portuguese > english else "en"
+
+
+def is_measure(noun: str) -> bool:
+    return any(lexicon("pt").longest([word], 0) == (("unit", "measure"), 1) for word in words(noun))

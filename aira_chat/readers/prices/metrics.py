@@ -8,8 +8,9 @@ from itertools import takewhile
 
 from aira_chat import limits
 from aira_chat.errors import Unreadable
+from aira_chat.language.stems import same_thing, stems
 from aira_chat.messages import say
-from aira_chat.readers.prices.nouns import is_measure, same_thing, stems
+from aira_chat.readers.prices.lexicon import is_measure
 from aira_chat.readers.prices.priced import label_of
 from aira_chat.readers.prices.statements import Statement, of_kind
 

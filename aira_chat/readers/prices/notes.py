@@ -7,20 +7,20 @@ from itertools import takewhile
 
 from pydantic import JsonValue
 
-from aira_chat.messages import listed, money, number
+from aira_chat.language.words import excerpt
+from aira_chat.messages import listed, money, number, say
 from aira_chat.readers.prices.asides import SEPARATORS
 from aira_chat.readers.prices.statements import Statement
 from aira_chat.readers.prices.tokens import tagset
+from aira_chat.schemas.drafts import PlanDraft
 from aira_chat.schemas.edits import Edit, Option, Question
 from aira_chat.schemas.evidence import Evidence
 
-_LONGEST_QUOTE = 240
 _SMALL_WORDS = tagset("not if or but only qualifier per upto under above during all next former")
 
 
 def quoted(evidence: Evidence) -> str:
-    text = " ".join(evidence.quote.split())
-    return text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…"
+    return excerpt(evidence.quote)
 
 
 def option(label: str, edits: dict[str, JsonValue], words: str = "") -> Option:
@@ -103,3 +103,19 @@ def _part(leftover: Statement) -> str:
 
 def dismiss(statement: Statement) -> Option:
     return Option.dismissing(statement.sentence.evidence, part=_part(statement))
+
+
+def as_unit_prices(
+    draft: PlanDraft, amount: Statement, amounts: Sequence[Statement]
+) -> tuple[str | None, list[Option]]:
+    """For the first named amount, an option that makes them all unit prices; for the others, the path that it fills."""
+    named = {each: name for each in amounts if (name := each.sentence.item or each.label)}
+    paths = {each: f"charges.{at}" for at, each in enumerate(named, len(draft.charges))}
+    if amount is not next(iter(named), None):
+        return paths.get(amount), []
+    charges: dict[str, JsonValue] = {
+        paths[each]: {"metric": name.lower(), "tiers": [{"unit_price": str(each.price)}]}
+        for each, name in named.items()
+    }
+    prices = listed(say("prices.each", amount=priced(each), item=name.lower()) for each, name in named.items())
+    return None, [option(prices, charges, say("prices.each_words"))]

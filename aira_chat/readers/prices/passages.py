@@ -8,12 +8,12 @@ from itertools import groupby, pairwise, zip_longest
 from aira_chat import limits
 from aira_chat.documents.document import Document, Page
 from aira_chat.errors import Unreadable
+from aira_chat.language.stems import stems
 from aira_chat.language.words import fold
 from aira_chat.messages import number, say
 from aira_chat.readers.prices.coverage import AMOUNTS, PRICE_WORDS
 from aira_chat.readers.prices.grammar import statements_in
-from aira_chat.readers.prices.nouns import stems
-from aira_chat.readers.prices.sentences import Sentence, parts_of, sentences_in, sources_of
+from aira_chat.readers.prices.sentences import Sentence, sentences_in, sources_of
 from aira_chat.readers.prices.statements import Statement
 from aira_chat.readers.prices.tables import sentences_around_tables
 from aira_chat.readers.prices.tokens import tagset
@@ -74,7 +74,7 @@ def all_sentences(document: Document) -> list[Sentence]:
 
 
 def pricing_sentences(document: Document) -> list[Sentence]:
-    return [sentence for part in parts_of(document) for sentence in about_prices(part, all_sentences(part))]
+    return [sentence for part in document.walk() for sentence in about_prices(part, all_sentences(part))]
 
 
 def statements_of(sentences: Sequence[Sentence]) -> list[Statement]:
@@ -168,7 +168,10 @@ def _runs(sentences: list[Sentence]) -> Iterator[Passage]:
             yield Passage(source.page.number, start, end, source.document)
             start = next_start
         end = max(end, next_end)
-    yield Passage(source.page.number, start, end, source.document)
+    edge = source.page.runs_into[0] if source.page.runs_into else end + 1
+    yield Passage(source.page.number, start, min(end, edge - 1), source.document)
+    if end > edge:
+        yield Passage(source.page.number + 1, 0, end - edge, source.document)
 
 
 def _whole_lines(sentence: Sentence) -> tuple[int, int]:

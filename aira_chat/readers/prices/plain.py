@@ -3,6 +3,7 @@
 import re
 
 from aira_chat.language.brazil import STATES
+from aira_chat.language.tax_ids import CNPJ, CPF
 
 _NOT_A_PRICE = r"(?![\d%]|[.,]\d|\s?(?:reais|mil\b|k\b|centavos|cada|por\b|/\s?m))"
 _REFERENCE = (
@@ -16,7 +17,7 @@ _ORDINAL = r"(?:primeir|segund|terceir|quart|quint|sext|s[e√©]tim|oitav|non|d[e√
 _SHAPES = (
     r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}",
     r"\b(?:https?://|www\.)\S{1,300}",
-    r"(?<!\w)\w{2}\.\w{3}\.\w{3}\s?/\s?\w{4}\s?-\s?\d\d\b|\b\d{3}\.\d{3}\.\d{3}-\d\d\b|\b\d{11,14}\b",  # CNPJ, CPF
+    rf"{CNPJ.pattern}|{CPF.pattern}|\b\d{{11,14}}\b",
     r"(?:\+\d\d\s?)?\(\d\d\)\s?\d{4,5}[- ]?\d{4}\b|\+\d\d[ \d-]{9,15}\d|\b0800[ -]?\d{3}[ -]?\d{4}",
     r"\b(?:tel|telefone|fone|cel|celular|phone)\W{1,3}[\d -]{7,14}\d",
     r"\b\d\d\.?\d{3}-\d{3}\b(?![.,]\d)",  # CEP

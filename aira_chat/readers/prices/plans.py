@@ -8,36 +8,36 @@ from aira_chat import limits
 from aira_chat.documents.document import Document
 from aira_chat.errors import Unreadable
 from aira_chat.language.words import fold
-from aira_chat.messages import say
+from aira_chat.messages import listed, say
 from aira_chat.readers.prices.drafting import draft_plan
 from aira_chat.readers.prices.names import spelled_out_name
 from aira_chat.readers.prices.passages import pricing_sentences, statements_of
-from aira_chat.readers.prices.sentences import Sentence, parts_of
+from aira_chat.readers.prices.sentences import Sentence
 from aira_chat.readers.prices.statements import PRICED, Statement, of_kind
 from aira_chat.readers.prices.tokens import Token
 from aira_chat.schemas.drafts import PlanDraft
 from aira_chat.schemas.edits import Option, Question
-from aira_chat.schemas.evidence import Evidence
+from aira_chat.schemas.evidence import Evidence, Finding
 
 
 def read_prices(document: Document, hints: Mapping[str, str]) -> list[PlanDraft]:
-    """No draft when the document states no price. Raises `Unsupported` for a rule that no plan can state.
+    """No draft when all was read and no price is stated. Raises `Unsupported` for a rule that no plan can state.
 
     `hints` point at a workbook's cells, and mean nothing here.
     """
     sentences = pricing_sentences(document)
-    statements = statements_of(sentences)
+    statements, unread = statements_of(sentences), unread_pages(document)
     if not any(statement.tags & {"money", "percent"} or statement.kind == "allowance" for statement in statements):
-        return []
+        return [PlanDraft(questions=unread)] if unread else []
     plans = _by_plan(sentences, statements)
     drafts = [draft_plan(own, name) for name, own in plans.items()]
     if document.name is None and len(drafts) == 1 and (named := spelled_out_name(document.pages[0].text)):
         drafts[0].name = named["name"].strip()
-    for draft in drafts:
+    for draft, own in zip(drafts, plans.values(), strict=True):
+        if len(files := {each.evidence.file or "": None for each in of_kind(own, *PRICED)}) > 1:
+            draft.findings.append(Finding.of("warning", "prices.several_files", files=listed(files)))
         draft.evidence |= _name_evidence(draft.name, sentences)
-    if unread := unread_pages(document):
-        for draft in drafts:
-            draft.questions, draft.checks = draft.questions + unread, []
+        draft.questions, draft.checks = draft.questions + unread, [] if unread else draft.checks
     return drafts
 
 
@@ -50,9 +50,12 @@ def _name_evidence(name: str | None, sentences: Sequence[Sentence]) -> dict[str,
 
 def unread_pages(document: Document) -> list[Question]:
     """A page that could not be read may hold a price."""
-    problems = dict.fromkeys(page.problem for part in parts_of(document) for page in part.pages if page.problem)
-    unread = [Evidence(origin="inferred", file=document.name, quote=problem) for problem in list(problems)[:3]]
-    return [Question.of("prices.unread_page", options=[Option.dismissing(at)], problem=at.quote) for at in unread]
+    pages = [part.unread(page) for part in document.walk() for page in part.pages if page.problem][:3]
+    places = [(each.evidence or Evidence()).model_copy(update={"quote": each.message}) for each in pages]
+    return [
+        Question.of("prices.unread_page", options=[Option.dismissing(at)], evidence=at, problem=at.quote)
+        for at in places
+    ]
 
 
 def _by_plan(sentences: Sequence[Sentence], statements: Sequence[Statement]) -> dict[str | None, list[Statement]]:

@@ -5,10 +5,10 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import takewhile
 
+from aira_chat.language.stems import stems
 from aira_chat.messages import say
 from aira_chat.readers.prices.asides import SEPARATORS
 from aira_chat.readers.prices.notes import Notes, dismiss, option, priced
-from aira_chat.readers.prices.nouns import stems
 from aira_chat.readers.prices.statements import Statement
 from aira_chat.readers.prices.tokens import tags_of
 from aira_chat.schemas.drafts import Discount, Phase, PlanDraft

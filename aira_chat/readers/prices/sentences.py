@@ -7,7 +7,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby, islice
 
+from aira_chat.documents.continued import flowing_pages
 from aira_chat.documents.document import Document, Page
+from aira_chat.language.sentences import paragraphs
 from aira_chat.language.words import fold
 from aira_chat.messages import Language
 from aira_chat.readers.prices.asides import without_asides
@@ -25,13 +27,7 @@ _HINT_OF_MONEY = re.compile(
     r"|\bfees?\b|charge|bill|price|invoice|discount|overage|allowance|free|month|roll|tier|includ|annex|exhibit"
 )
 _CELL_EDGE = re.compile(r"[\t|]")
-_WRAPPED_LINE = 45
 _LONGEST_SENTENCE = 500  # in tokens; keeps the work on a text with no full stop linear
-_NEW_ITEM = re.compile(
-    r"\s*(?:[-*•–—✅❌>|#\[§]|\d\d?(?:\.\d\d?)*[.)]\s|\d\d?(?:\.\d\d?)+\s[A-ZÀ-Ú]|\(?[a-zivx]{1,3}\)|[IVX]+ [-–]"
-    r"|CL[AÁ]USULA|Par[aá]grafo|[A-ZÀ-Ú][\w ]{1,25}:)"
-)
-_UNFINISHED = re.compile(r"(?:[,($]|\b(?:de|d[ao]s?|e|a|o|por|com|para|que|em|of|the|per|and|to|for))$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +45,7 @@ class Source:
         text = self.page.text
         if not self.skimmed:
             return [(0, len(text))]
-        folded, spans = fold(text), list(paragraphs(self, 0, len(text)))
+        folded, spans = fold(text), list(self.paragraphs())
         hinted = {span for span in spans if _HINT_OF_MONEY.search(folded, *span)}
         rows = {span for span in spans if _CELL_EDGE.search(text, *span)}
         wanted = hinted | rows if hinted & rows else hinted
@@ -60,6 +56,9 @@ class Source:
     def tokens(self) -> list[Token]:
         text = self.page.text
         return [token for start, end in self.regions for token in tokenise(text[start:end], self.language, start)]
+
+    def paragraphs(self, start: int = 0, end: int | None = None) -> Iterator[tuple[int, int]]:
+        return paragraphs(self.page.text, start, end, laid_out=self.document.is_laid_out)
 
     def between(self, start: int, end: int) -> list[Token]:
         first, last = (bisect_left(self.tokens, at, key=lambda token: token.start) for at in (start, end))
@@ -97,22 +96,16 @@ class Sentence:
         return self.source.evidence(self.start, self.end)
 
 
-def parts_of(document: Document) -> Iterator[Document]:
-    yield document
-    for attachment in document.attachments:
-        yield from parts_of(attachment)
-
-
 def sources_of(document: Document) -> list[Source]:
     language = language_of(" ".join(page.text for page in islice(document.pages, 2)))
     is_long = sum(len(page.text) for page in document.pages) > _LONG_DOCUMENT and document.name is not None
-    return [Source(document, page, language, is_long) for page in document.pages]
+    return [Source(document, page, language, is_long) for page in flowing_pages(document)]
 
 
 def sentences_in(source: Source, start: int = 0, end: int | None = None) -> Iterator[Sentence]:
     text = source.page.text
     block = previous_end = start
-    for line_start, line_end in paragraphs(source, start, len(text) if end is None else end):
+    for line_start, line_end in source.paragraphs(start, end):
         block = line_start if text.count("\n", previous_end, line_start) > 1 else block
         previous_end = line_end
         words: list[Token] = []
@@ -122,28 +115,3 @@ def sentences_in(source: Source, start: int = 0, end: int | None = None) -> Iter
             if words and (token.tag == "stop" or len(words) == _LONGEST_SENTENCE):
                 yield Sentence(source, words[0].start, max(token.end, words[-1].end), words, line_start, block)
                 words = []
-
-
-def paragraphs(source: Source, start: int, end: int) -> Iterator[tuple[int, int]]:
-    """Lines, joined again where a page's width broke them."""
-    laid_out = source.document.format == "pdf" or source.page.ocr
-    lines = [line for line in re.compile(r"[^\n]+").finditer(source.page.text, start, end) if line[0].strip()]
-    opening = None
-    for line, following in zip(lines, [*lines[1:], None], strict=False):
-        opening = line.start() if opening is None else opening
-        if not (
-            following and following.start() == line.end() + 1 and _runs_on(line[0].strip(), following[0], laid_out)
-        ):
-            yield opening, line.end()
-            opening = None
-
-
-def _runs_on(line: str, following: str, laid_out: bool) -> bool:
-    if line.endswith(":"):
-        return bool(re.match(r"\s*(?:R|US)?\$", following))
-    if line.endswith("$"):
-        return True
-    if line[-1] in ".;!?" or "\t" in line + following or _NEW_ITEM.match(following):
-        return False
-    continues = laid_out or following.lstrip()[0].islower() or following.lstrip()[0] == "("
-    return len(line) >= _WRAPPED_LINE and (continues or bool(_UNFINISHED.search(line[-12:])))

@@ -3,8 +3,8 @@
 from decimal import Decimal
 
 from aira_chat.documents.document import Document
+from aira_chat.language.stems import stems
 from aira_chat.readers.prices.editor import Editor
-from aira_chat.readers.prices.nouns import stems
 from aira_chat.readers.prices.scopes import metrics_of
 from aira_chat.readers.prices.sentences import sources_of
 from aira_chat.readers.prices.tokens import Token

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from aira_chat.documents.document import Document
+from aira_chat.language.stems import stems
 from aira_chat.language.words import fold
 from aira_chat.readers.prices.editor import Editor, bills_money
-from aira_chat.readers.prices.nouns import stems
 from aira_chat.readers.prices.sentences import sources_of
 from aira_chat.readers.prices.tokens import Token
 from aira_chat.schemas.plan_values import metric_edits

@@ -6,8 +6,8 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Literal
 
+from aira_chat.language.stems import stems
 from aira_chat.readers.prices.asides import SEPARATORS
-from aira_chat.readers.prices.nouns import stems
 from aira_chat.readers.prices.sentences import Sentence
 from aira_chat.readers.prices.tokens import Token, tags_of
 from aira_chat.schemas.evidence import Evidence

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
+from aira_chat.language.stems import same_thing, stems
 from aira_chat.messages import listed, number, say
 from aira_chat.readers.prices.metrics import Metric
 from aira_chat.readers.prices.notes import Notes, one_of, option, priced
-from aira_chat.readers.prices.nouns import same_thing, stems
 from aira_chat.readers.prices.statements import Statement
 from aira_chat.readers.prices.tokens import Token
 from aira_chat.schemas.drafts import ChargeDraft, TierDraft

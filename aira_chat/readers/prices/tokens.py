@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from aira_chat.language.amounts import Written, find_amounts
 from aira_chat.language.dates import find_dates
+from aira_chat.language.sentences import stops
 from aira_chat.language.words import fold
 from aira_chat.messages import Language
 from aira_chat.readers.prices.lexicon import WORD, Meaning, lexicon
@@ -141,14 +142,14 @@ def _with_repeat(token: Token, repeat: Token, end: int) -> Token:
 def _words(text: str, language: Language) -> Iterator[Token]:
     matches = list(WORD.finditer(fold(text.replace("…", " "))))
     words = [_ACCENT_MATTERS.get(text[match.start() : match.end()].lower(), match[0]) for match in matches]
-    index = 0
+    index, full_stops = 0, set(stops(text))
     while index < len(words):
         meaning, after = lexicon(language).longest(words, index) or (_unlisted(words[index]), index + 1)
         start, end = matches[index].start(), matches[after - 1].end()
         if "\t" in text[start:end] or "\n\n" in text[start:end]:
             meaning, after = lexicon(language).longest([words[index]], 0) or (_unlisted(words[index]), 1)
             end, after = matches[index].end(), index + 1
-        if meaning.tag and not (meaning.tag == "stop" and _ends_nothing(text, start)):
+        if meaning.tag and (meaning.tag != "stop" or start in full_stops):
             yield Token(meaning.tag, start, end, text[start:end], meaning.note)
         index = after
 
@@ -157,8 +158,3 @@ def _unlisted(word: str) -> Meaning:
     if word[0].isdigit():
         return Meaning("alarm", "doubt")  # digits that are no amount, such as "1.2.3"
     return Meaning("word" if word[0].isalpha() else _MARKS.get(word, ""))
-
-
-def _ends_nothing(text: str, dot: int) -> bool:
-    """The dots inside "S.A." and those of a dotted leader end no sentence."""
-    return bool(text[dot + 1 : dot + 2].strip(" \n\t*_\"”')!?")) or text[dot - 1 : dot + 1] == ".."

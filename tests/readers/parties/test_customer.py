@@ -229,3 +229,25 @@ def test_a_cnpj_beside_the_name_is_taken_though_another_company_is_named():
 def test_the_only_cnpj_is_not_the_customers_for_want_of_another(text, name):
     draft = read(text)
     assert (draft.tax_id, draft.legal_name) == (None, name)
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        "Relatório de assinaturas\nAlfa Móveis Ltda\nRui Paz\nrui@alfamoveis.example",
+        "Alfa Móveis Ltda\nRui Paz\nrui@escritorio.example\nAssinou como testemunha",
+        "Pela Alfa Móveis Ltda, Rui Paz assinou com o e-mail rui@gmail.example.",
+    ],
+)
+def test_whoever_signed_does_not_get_the_invoices(log):
+    parties = (
+        f"CONTRATADA: Beta S.A., CNPJ {BETA}.\nCONTRATANTE: Alfa Móveis Ltda, CNPJ {ALFA}.\n\nO foro é Santos.\n\n"
+    )
+    draft = read(parties + log)
+    assert (draft.legal_name, draft.emails) == ("Alfa Móveis Ltda", [])
+
+
+@pytest.mark.parametrize("role", ["C L I E N T E,", "“C O N T R A T A N T E”,", "T O M A D O R A;"])
+def test_a_role_in_spaced_letters(role):
+    text = f"Alfa Ltda, CNPJ {ALFA}, como {role} e Beta Ltda, CNPJ {BETA}, como P R E S T A D O R A."
+    assert read(text).legal_name == "Alfa Ltda"

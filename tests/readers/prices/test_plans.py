@@ -2,10 +2,12 @@ import pytest
 
 from aira_chat import limits
 from aira_chat.documents.document import Document, Page
+from aira_chat.documents.open import open_document
 from aira_chat.errors import Unreadable, Unsupported
 from aira_chat.messages import speaking
 from aira_chat.readers.intake.review import plan_questions
 from aira_chat.readers.prices import read_plan_name, read_prices
+from aira_chat.schemas.edits import Edit
 from tests.readers.prices.shorthand import as_file, cases, line, reading
 
 PLAIN = [case for group in cases("plain").values() for case in group.items()]
@@ -169,3 +171,17 @@ def test_refuses_a_document_past_a_limit(monkeypatch, limit, text):
 )
 def test_reads_a_plans_name(text, name):
     assert read_plan_name(text) == name
+
+
+def test_a_table_that_does_not_say_what_its_prices_are_for_offers_unit_prices():
+    (draft,) = read_prices(open_document("a.csv", "Serviço;Preço\nLaudo;3,20\nSelo;0,90".encode()), {})
+    first, _ = draft.questions
+    (option,) = (option for option in first.options if option.label == "R$ 3,20 por laudo e R$ 0,90 por selo")
+    after = draft.edited([Edit(path="questions.0", value=None), *option.edits])
+    assert (line(after), after.questions) == ("laud *:3.2; selo *:0.9", [])
+
+
+def test_a_page_that_was_not_read_is_asked_about_even_when_no_other_has_a_price():
+    pages = [Page(1, "Os preços estão no anexo."), Page(2, "", problem="Página ilegível.")]
+    (draft,) = read_prices(Document("a.pdf", "id", "pdf", pages), {})
+    assert [(question.code, question.evidence.page) for question in draft.questions] == [("prices.unread_page", 2)]
