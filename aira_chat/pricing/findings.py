@@ -112,6 +112,11 @@ class Inspector:
                     yield self.warning("formula.stale", at, actual - saved, **values)
 
     def allowances(self, compiled: Compiled) -> Iterator[Finding]:
+        for at in compiled.notes.saved:
+            saved = self.book.stored(at)
+            yield self.warning(
+                "formula.saved", at, value=number(saved) if isinstance(saved, Fraction) else describe(saved)
+            )
         if compiled.slack:
             yield Finding.of("info", "formula.rounds", most=self.money(max(compiled.slack, CENT)))
         if compiled.has_endless_decimals:

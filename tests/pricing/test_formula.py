@@ -42,7 +42,12 @@ def evaluator_for(formula):
         ("=TRUE=1", False),
         ("=TRUE+TRUE", 2),
         ('="1,5"*2', 3),
-        ('="1.500"*2', Error("#VALUE!")),
+        ('="Pro"*2', Error("#VALUE!")),
+        ('=SUMIF(D1:D3,"7",C1:C3)', 3),
+        ("=PRODUCT(F1:F3)", 0),
+        ('=SEARCH("o?",D2&D2,2)', 3),
+        ('=XLOOKUP("P*",D1:D3,C1:C3,9)', 9),
+        ('=DATEDIF(DATE(2027,1,31),EDATE(DATE(2027,1,31),14),"m")', 14),
         ("=D3*2", 14),
         ("=SUM(D1:D3,C:C)", 12),
         ("=SUMPRODUCT(B1:B3>5,C1:C3)", 0),
@@ -89,6 +94,24 @@ def test_calculates_as_excel_does(formula, expected):
     expected = expected if isinstance(expected, bool | Error) else Fraction(expected)
     result = evaluator_for(formula).result(TOTAL)
     assert (result, type(result)) == (expected, type(expected))
+
+
+@pytest.mark.parametrize(
+    "attempt",
+    [
+        '"1.500"*2',
+        '"01/03/2027"+1',
+        "FLOOR(7,F1)",
+        'COUNTIF(B1:B3,">1/3/2027")',
+        "SUMIF(D1:D3,7,C1:C3)",
+        "IFS(1)",
+        'TEXT(1,"dd")*1',
+    ],
+)
+def test_what_is_not_modelled_is_refused_and_no_iferror_swallows_it(attempt):
+    with pytest.raises(Refusal) as refusal:
+        evaluator_for(f"=IFERROR({attempt},0)").result(TOTAL)
+    assert refusal.value.cell == TOTAL
 
 
 def test_the_brazilian_form_gives_the_same_tree():

@@ -11,7 +11,7 @@ from aira_chat.pricing.build import build_plan
 from aira_chat.pricing.rating import rate
 from aira_chat.readers.workbook import read_hints, read_workbook
 from aira_chat.schemas.records import Limit
-from aira_chat.schemas.workbook import Cell
+from aira_chat.schemas.workbook import Cell, position_of
 from tests.pricing.workbooks import FIXTURES, document_of, idioms
 
 IDIOMS = idioms()
@@ -316,3 +316,42 @@ def test_limits_on_depth_and_work_are_named(monkeypatch):
     monkeypatch.setattr(limits, "FORMULA_STEPS", 1000)
     with pytest.raises(Unreadable, match=r"1\.000 passos"):
         read("Itens|5\nTotal|=B1*SUM(ROW(D1:D900)*COLUMN(D1:Z1))")
+
+
+def with_saved(text, **saved):
+    document = document_of(text)
+    cells = document.workbook.sheets[0].cells
+    for name, value in saved.items():
+        cells[position_of(name)] = Cell(value, cells[position_of(name)].formula)
+    return document
+
+
+@pytest.mark.parametrize(
+    ("saved", "asks"), [(Fraction(12), True), ("#N/A", True), (Fraction(10), False), (None, False)]
+)
+def test_a_saved_total_that_disagrees_is_asked_about(saved, asks):
+    document = with_saved("Itens|5\nTotal|=B1*2", B2=saved)
+    (draft,) = read_workbook(document, {})
+    assert [question.code for question in draft.questions] == ["sheets.saved_differs"] * asks
+    assert read_workbook(document, {"saved": "ignore"})[0].questions == []
+
+
+def test_an_unknown_function_takes_its_saved_result_only_where_usage_cannot_change_it():
+    text = "Itens|5\nTaxa de adesão diluída|=GEOMEAN({0})\nTotal|=B1*2+B2"
+    (draft,) = read_workbook(with_saved(text.format("4,9"), B2=Fraction(6)), {})
+    assert (draft.fixed_fee, [each.evidence.cell for each in findings(draft, "formula.saved")]) == (6, ["Preço!B2"])
+    with pytest.raises(Unsupported, match=r"B2: .*GEOMEAN"):
+        read_workbook(with_saved(text.format("B1,9"), B2=Fraction(6)), {})
+
+
+def test_the_length_of_the_usage_is_refused_unless_it_only_tests_for_a_blank():
+    assert read("Itens|5\nTotal|=IF(LEN(TRIM(B1))=0,0,B1*2)").charges[0].tiers[0].unit_price == 2
+    with pytest.raises(Unsupported, match="B2: "):
+        read("Itens|5\nTotal|=IF(LEN(B1)>3,1,2)*B1")
+
+
+@pytest.mark.parametrize(("code", "filtered", "fee"), [(109, [], 50), (9, [], 70), (9, [(2, 1, 5, 2)], 50)])
+def test_a_subtotal_skips_the_rows_that_excel_skips(code, filtered, fee):
+    document = document_of(f"Itens|5\nTaxas\n|10\n|20\n|40\nTotal|=B1*2+SUBTOTAL({code},B3:B5)")
+    document.workbook.sheets[0].hidden_rows, document.workbook.sheets[0].filtered = {4}, filtered
+    assert read_workbook(document, {})[0].fixed_fee == fee

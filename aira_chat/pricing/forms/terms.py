@@ -14,7 +14,9 @@ from aira_chat.pricing.budget import spend
 ZERO, ONE = Fraction(0), Fraction(1)
 MOST_JUMPS = 2_000  # how many package boundaries may be listed one by one
 
-Reason = Literal["product", "coupled", "curve", "pattern", "rounding", "negative"]
+Reason = Literal[
+    "product", "coupled", "curve", "pattern", "rounding", "negative", "text_number", "made_text", "criterion"
+]
 
 
 class NoForm(Exception):

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import date, datetime, time
+from datetime import date
 from fractions import Fraction
 
 from aira_chat import limits
 from aira_chat.pricing.budget import spend
-from aira_chat.pricing.formula.syntax import BadSyntax, Constant, Name, Node, Reference, TooDeep, parse
-from aira_chat.pricing.formula.values import BAD_REFERENCE, Address, Error, Range, Scalar
-from aira_chat.schemas.workbook import DAY_ZERO, Cell, NamedTable, Workbook, holds, reference_of
+from aira_chat.pricing.formula.syntax import BadSyntax, Name, Node, Reference, TooDeep, parse
+from aira_chat.pricing.formula.values import BAD_REFERENCE, Address, Error, Range, Scalar, serial
+from aira_chat.schemas.workbook import Cell, NamedTable, Workbook, holds, reference_of
 
 _BLANK = Cell()
 _CHARACTERS_A_STEP = 4
@@ -52,8 +52,7 @@ class Book:
         """What was typed in the cell or, for a formula, its saved result."""
         value = self.cell(at).value
         if isinstance(value, date):
-            since = (value if isinstance(value, datetime) else datetime.combine(value, time())) - DAY_ZERO
-            return Fraction(round(since.total_seconds()), 86400)
+            return serial(value)
         return Error(value) if isinstance(value, str) and re.fullmatch(r"#(N/A|[A-Z/0]+[!?])", value) else value
 
     def place(self, at: Address) -> str:
@@ -106,7 +105,7 @@ class Book:
         return _table_part(self.sheets[found[0]].name, found[1], name.brackets or "", at.row)
 
 
-def _table_part(sheet: str, table: NamedTable, brackets: str, row: int) -> Node:
+def _table_part(sheet: str, table: NamedTable, brackets: str, row: int) -> Node | None:
     top, left, bottom, right = table.body
     header, totals = (top - 1, top - 1), (bottom + 1, bottom + 1)
     spans = {"#headers": header, "#totals": totals, "#this row": (row, row), "#data": (top, bottom)}
@@ -123,6 +122,6 @@ def _table_part(sheet: str, table: NamedTable, brackets: str, row: int) -> Node:
         elif title in titles:
             columns.append(left + titles[title])
         else:
-            return Constant(BAD_REFERENCE)
+            return None
     rows, columns = rows or [top, bottom], columns or [left, right]
     return Reference(sheet, (min(rows), min(columns), max(rows), max(columns)))

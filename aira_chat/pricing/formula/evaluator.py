@@ -8,14 +8,29 @@ from functools import partial
 
 from aira_chat import limits
 from aira_chat.pricing.budget import spend
+from aira_chat.pricing.forms.algebra import varies
 from aira_chat.pricing.forms.curves import Curve
 from aira_chat.pricing.forms.terms import ONE, ZERO, NoForm
 from aira_chat.pricing.formula.book import Book, Refusal
 from aira_chat.pricing.formula.functions import FUNCTIONS
-from aira_chat.pricing.formula.syntax import Call, Chain, Constant, External, Name, Node, Reference
-from aira_chat.pricing.formula.values import BAD_VALUE, Address, Array, Range, Scalar, Value, cases, each
+from aira_chat.pricing.formula.functions.text import as_a_test
+from aira_chat.pricing.formula.syntax import Call, Chain, Constant, External, Name, Node, Reference, walk
+from aira_chat.pricing.formula.values import (
+    BAD_VALUE,
+    RELATIONS,
+    Address,
+    Array,
+    Joined,
+    Range,
+    Scalar,
+    Value,
+    cases,
+    each,
+)
 
 _NESTING = 25  # a cell met deeper than this is worked out first, on its own, so that long chains need no deep stack
+_NOT_MODELLED = ("formula.unknown_function", "formula.arguments")
+_UNSETTLED = {"TODAY", "NOW", "RAND", "RANDBETWEEN", "RANDARRAY", "INDIRECT", "OFFSET", "WEBSERVICE"}
 
 
 @dataclass
@@ -26,6 +41,7 @@ class Notes:
     roundings: int = 0
     dead_tests: list[tuple[Address, Curve, Scalar]] = field(default_factory=list)  # the test, and its branch's value
     dead_rows: list[tuple[Address, Fraction]] = field(default_factory=list)  # lookup bounds that never match
+    saved: dict[Address, None] = field(default_factory=dict)  # cells taken at their saved result
 
 
 class _WorkOutFirst(Exception):
@@ -92,13 +108,40 @@ class Evaluator:
         self.at, self.reached, self.variables, self._intersecting = at, ONE, {}, False
         self._open.append(at)
         try:
-            self.values[at] = self._one_value(self.book.tree(formula, at))
+            self.values[at] = self._own_or_saved(self.book.tree(formula, at))
         except NoForm as error:
             raise Refusal(f"formula.{error.reason}", at) from None
         finally:
             self.at, self.reached, self.variables, self._intersecting = outer
         self._open.pop()
         return self.values[at]
+
+    def _own_or_saved(self, tree: Node) -> Scalar:
+        """A formula that is not modelled takes its saved result, provided that no usage can change it."""
+        at, depth = self.at, self._depth
+        try:
+            value = self._one_value(tree)
+            if type(value) is not Joined or value.number is not None or not self._is_settled(tree):
+                return value
+        except (Refusal, NoForm) as failure:
+            self._depth, self._intersecting, self.variables = depth, False, {}
+            is_own = isinstance(failure, NoForm) or (failure.cell == at and failure.key in _NOT_MODELLED)
+            if not (is_own and self._is_settled(tree)):
+                raise
+        self.notes.saved[at] = None
+        return self.book.stored(at)
+
+    def _is_settled(self, tree: Node) -> bool:
+        """Libraries that write formulas without calculating them save a zero, so that is not trusted."""
+        if self.book.cell(self.at).value in (None, ZERO, "") and self.book.cell(self.at).value is not False:
+            return False
+        for node in walk(tree):
+            if type(node) is External or (type(node) is Call and node.name in _UNSETTLED):
+                return False
+            read = self.array(self.evaluate(node)) if isinstance(node, Reference | Name) else ()
+            if any(varies(item) or type(item) is Joined for item in read):
+                return False
+        return True
 
     def _one_value(self, tree: Node) -> Scalar:
         value, element = self.read(self.evaluate(tree)), self.book.cell(self.at).element
@@ -120,7 +163,8 @@ class Evaluator:
             return self.book.range(node, self.at)
         self._depth += 1
         if type(node) is Chain:
-            value = self.evaluate(node.operands[0])
+            is_an_emptiness_test = node.operators[0] in RELATIONS and node.operands[1] == Constant(ZERO)
+            value = self.evaluate(as_a_test(node.operands[0]) if is_an_emptiness_test else node.operands[0])
             for operator, operand in zip(node.operators, node.operands[1:], strict=True):
                 value = self.call(operator, [value, self.evaluate(operand)])
         elif type(node) is Call:

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from aira_chat import limits
 from aira_chat.language.words import fold
-from aira_chat.pricing.formula.values import Array, Error, Scalar, number_of
+from aira_chat.pricing.formula.values import TRUTHS, Array, Error, Scalar, number_of
 from aira_chat.schemas.workbook import LAST_COLUMN, LAST_ROW, Area, column_number
 
 
@@ -65,7 +65,6 @@ Node = Constant | Reference | Name | External | Call | Chain
 
 NEGATE, PERCENT = "-", "%"  # called like functions
 _LEVELS = {"=": 1, "<>": 1, "<": 1, ">": 1, "<=": 1, ">=": 1, "&": 2, "+": 3, "-": 3, "*": 4, "/": 4, "^": 5}
-_TRUTHS = {"TRUE": True, "FALSE": False, "VERDADEIRO": True, "FALSO": False}
 _CELL = r"\$?[A-Za-z]{1,3}\$?[0-9]{1,7}"
 _TOKEN = r"""\s*+(?:
       (?P<text> "(?:[^"]|"")*+" )
@@ -229,7 +228,7 @@ def _simple(token: re.Match[str]) -> Node:
     if token["area"] and (area := _area(token["area"])):
         return Reference(sheet, area)
     name = token["name"] or token["area"]
-    return Constant(_TRUTHS[name.upper()]) if name.upper() in _TRUTHS else Name(sheet, name.removeprefix("_xlpm."))
+    return Constant(TRUTHS[name.upper()]) if name.upper() in TRUTHS else Name(sheet, name.removeprefix("_xlpm."))
 
 
 def _area(text: str) -> Area | None:

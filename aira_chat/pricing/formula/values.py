@@ -5,19 +5,25 @@ import operator
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date, datetime, time
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from aira_chat.language.words import fold
 from aira_chat.pricing.budget import spend
 from aira_chat.pricing.forms import algebra
 from aira_chat.pricing.forms.algebra import varies
 from aira_chat.pricing.forms.curves import Curve, is_linear
 from aira_chat.pricing.forms.terms import ONE, ZERO, NoForm, Term
 from aira_chat.schemas.fields import plain, to_decimal
-from aira_chat.schemas.workbook import Area
+from aira_chat.schemas.workbook import DAY_ZERO, Area
 
 Scalar = Any  # a Fraction, text, a truth value, None for a blank, an Error, a Joined, or a form of these
 Value = Any  # a Scalar, an Array or a Range
+
+TRUTHS = {"TRUE": True, "FALSE": False, "VERDADEIRO": True, "FALSO": False}
+_MONTH = r"(?:jan|fe[vb]|mar|a[bp]r|ma[iy]|ju[nl]|a[gu][og]|se[tp]|o[uc]t|nov|de[zc])[a-z]{0,6}"
+_NUMBER_LIKE = re.compile(rf"(?:[\d\s.,:/%()$€£+-]|r\$|(?<=\d)[et](?=[\d+-])|\bde\b|[ap]m\b|{_MONTH})++")
 
 
 class Address(NamedTuple):
@@ -80,6 +86,12 @@ class Joined:
 
     prefix: str
     number: Scalar
+
+
+def serial(day: date) -> Fraction:
+    """A date as the number of days that a spreadsheet holds."""
+    since = (day if isinstance(day, datetime) else datetime.combine(day, time())) - DAY_ZERO
+    return Fraction(round(since.total_seconds()), 86400)
 
 
 def number_of(digits: str | float) -> Scalar:
@@ -157,10 +169,22 @@ def number_in(text: str) -> Scalar:
         return BAD_VALUE
 
 
+def may_be_a_number(text: str) -> bool:
+    """Whether some spreadsheet, in some country, would take the text for a number, a date or a time."""
+    return bool(_NUMBER_LIKE.fullmatch(fold(text[:60]))) and any(map(str.isdigit, text))
+
+
 def _number(leaf: Scalar) -> Scalar:
     if leaf is None or type(leaf) is bool:
         return ONE if leaf else ZERO
-    return number_in(leaf) if isinstance(leaf, str) else leaf if isinstance(leaf, Error) else BAD_VALUE
+    if type(leaf) is Joined:
+        if leaf.prefix:
+            raise NoForm("made_text")
+        return leaf.number
+    number = number_in(leaf) if isinstance(leaf, str) else leaf if isinstance(leaf, Error) else BAD_VALUE
+    if isinstance(leaf, str) and type(number) is Error and may_be_a_number(leaf):
+        raise NoForm("text_number")
+    return number
 
 
 def to_number(value: Scalar) -> Scalar:
@@ -173,13 +197,19 @@ def to_text(value: Scalar) -> str:
     if isinstance(value, Fraction):
         return plain(to_decimal(value))
     if isinstance(value, Joined):
-        raise NoForm("curve")
+        raise NoForm("made_text")
     return "" if value is None else str(value).upper() if isinstance(value, bool) else str(value)
+
+
+def _truth_in(leaf: Scalar) -> Scalar:
+    if type(leaf) is Joined or (isinstance(leaf, str) and (leaf.upper() in TRUTHS or may_be_a_number(leaf))):
+        raise NoForm("text_number")
+    return BAD_VALUE if isinstance(leaf, str) else leaf
 
 
 def to_test(value: Scalar) -> Scalar:
     """One where the value counts as true, zero where it counts as false."""
-    number = to_number(each(value, lambda leaf: BAD_VALUE if isinstance(leaf, str) else leaf))
+    number = to_number(each(value, _truth_in))
     if not varies(number):
         return (ONE if number else ZERO) if type(number) is Fraction else number
     return algebra.add(algebra.positive(number), algebra.positive(algebra.scaled(number, -ONE)))
@@ -222,7 +252,9 @@ def _compared(relation: str, one: Scalar, other: Scalar) -> Scalar:
     if kind_of(one) != kind_of(other):
         return holds(kind_of(one), kind_of(other))
     if kind_of(one) == 2:
-        return holds(to_text(one).casefold(), to_text(other).casefold())
+        # Text that is made from a number is never empty, whatever else it is.
+        texts = [("0" if type(side) is Joined and "" in (one, other) else to_text(side)) for side in (one, other)]
+        return holds(*((fold(text), text.casefold()) for text in texts))
     if not (varies(one) or varies(other)):
         return holds(one, other)
     above = algebra.subtract(one, other)

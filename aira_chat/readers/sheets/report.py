@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
+from itertools import islice
 
 from aira_chat.messages import listed, money, say
 from aira_chat.pricing.compiler import CENT
-from aira_chat.pricing.findings import Inspector
+from aira_chat.pricing.findings import Inspector, describe
 from aira_chat.pricing.formula.book import Refusal
 from aira_chat.pricing.formula.evaluator import Evaluator
 from aira_chat.pricing.formula.values import Address, to_text
@@ -73,7 +75,24 @@ class Report:
             draft.questions.append(scale_question(finder.described(model.total), finder.cite(model.total)))
         if fees and not plain_fee and "setup" not in finder.hints:
             draft.questions.append(self._setup_question(*fees[0]))
+        draft.questions += islice(self._saved_totals(), "saved" not in finder.hints)
         return draft
+
+    def _saved_totals(self) -> Iterator[Question]:
+        """Either the workbook was not recalculated, or we calculate it wrongly. Libraries save a zero in every cell."""
+        was_calculated = any(cell.formula and cell.value for _, cell in self.book.cells())
+        calculator = Evaluator(self.book)
+        for at in [self.model.total, *self.model.copies[:_MOST_ROWS]] if was_calculated else ():
+            with suppress(Refusal):
+                saved, actual = self.book.stored(at), calculator.result(at)
+                both = [each for each in (saved, actual) if isinstance(each, Fraction)]
+                if saved is not None and both and (len(both) < 2 or abs(saved - actual) > CENT):
+                    shown = [self.inspector.money(each) if each in both else describe(each) for each in (saved, actual)]
+                    said = {"cell": self.finder.described(at), "saved": shown[0], "actual": shown[1]}
+                    options, evidence = [option(say("sheets.follow_formula"), "saved", "ignore")], self.finder.cite(at)
+                    yield Question.of(
+                        "sheets.saved_differs", path="hints.saved", options=options, evidence=evidence, **said
+                    )
 
     def _name(self, picked: list[Address]) -> tuple[str, Address] | None:
         for at in picked:

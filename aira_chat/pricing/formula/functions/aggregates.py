@@ -1,5 +1,6 @@
-"""Sums, extremes and counts over many values, with or without criteria."""
+"""Sums, extremes and counts over many values."""
 
+import re
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import partial, reduce
@@ -7,20 +8,18 @@ from itertools import pairwise
 
 from aira_chat.pricing.budget import spend
 from aira_chat.pricing.forms import algebra
-from aira_chat.pricing.forms.algebra import choose, in_pairs, larger, smaller, total, varies
+from aira_chat.pricing.forms.algebra import in_pairs, larger, smaller, total, varies
 from aira_chat.pricing.forms.curves import is_linear
 from aira_chat.pricing.forms.terms import ONE, ZERO
-from aira_chat.pricing.formula.book import Refusal
 from aira_chat.pricing.formula.functions.arithmetic import divided, times
 from aira_chat.pricing.formula.functions.lookups import matches
-from aira_chat.pricing.formula.functions.table import EVERY, FUNCTIONS, Context, function
+from aira_chat.pricing.formula.functions.table import EVERY, FUNCTIONS, Context, function, refusal
 from aira_chat.pricing.formula.values import (
     BAD_NUMBER,
     BAD_VALUE,
-    RELATIONS,
+    Address,
     Array,
     Error,
-    Joined,
     Range,
     Scalar,
     Value,
@@ -28,12 +27,11 @@ from aira_chat.pricing.formula.values import (
     each,
     fixed,
     is_number,
-    number_in,
     to_number,
-    to_text,
     together,
 )
 
+_SUBTOTAL = re.compile(r"\b(?:SUBTOTAL|AGGREGATE)\(", re.IGNORECASE)
 _BY_CODE = {1: "AVERAGE", 2: "COUNT", 3: "COUNTA", 4: "MAX", 5: "MIN", 6: "PRODUCT", 9: "SUM", 14: "LARGE", 15: "SMALL"}
 
 
@@ -58,7 +56,9 @@ def _sum(context: Context, *arguments: Value) -> Scalar:
 
 @function("PRODUCT MULT", whole=EVERY)
 def _product(context: Context, *arguments: Value) -> Scalar:
-    return reduce(partial(times, context), _numbers(context, arguments, ONE), ONE)
+    product = reduce(partial(times, context), _numbers(context, arguments, ONE), ONE)
+    count = context.call("COUNT", arguments)
+    return times(context, product, algebra.positive(count))  # the product of no numbers is zero
 
 
 @function("SUMPRODUCT SOMARPRODUTO", whole=EVERY)
@@ -73,6 +73,8 @@ def _sumproduct(context: Context, *arguments: Value) -> Scalar:
 @function("MMULT MATRIZ.MULT", whole=EVERY)
 def _mmult(context: Context, one: Value, other: Value) -> Value:
     rows, columns = context.array(one).rows, list(zip(*context.array(other).rows, strict=True))
+    if len(rows[0]) != len(columns[0]) or not all(is_number(item) for line in (*rows, *columns) for item in line):
+        return BAD_VALUE
     return Array([[_sumproduct(context, Array([row]), Array([column])) for column in columns] for row in rows])
 
 
@@ -126,6 +128,8 @@ def _ranked(names: str, direction: int) -> None:
     @function(names, whole=[0])
     def work(context: Context, source: Value, rank: Scalar) -> Scalar:
         def nth(k: Fraction) -> Scalar:
+            if k.denominator > 1:
+                raise refusal(context, names.split()[0])
             return _in_order(
                 context, [source], lambda xs: xs[::direction][int(k) - 1] if 1 <= k <= len(xs) else BAD_NUMBER
             )
@@ -137,14 +141,17 @@ _ranked("SMALL MENOR", 1)
 _ranked("LARGE MAIOR", -1)
 
 
-def _counter(names: str, counts: Callable[[Scalar], bool]) -> None:
+def _counter(names: str, counts: Callable[[Scalar], bool], typed: Callable[[Scalar], Scalar] = lambda x: x) -> None:
+    """`typed` turns a value that is given by itself, not in a range, into what is counted."""
+
     @function(names, whole=EVERY)
     def work(context: Context, *arguments: Value) -> Scalar:
-        items = (item for argument in arguments for item in context.array(argument))
+        given = (each if isinstance(each, Range | Array) else typed(each) for each in arguments)
+        items = (item for argument in given for item in context.array(argument))
         return total(cases(item, lambda value: Fraction(counts(value))) for item in items)
 
 
-_counter("COUNT CONT.NUM", is_number)
+_counter("COUNT CONT.NUM", is_number, typed=to_number)
 _counter("COUNTA CONT.VALORES", lambda value: value is not None)
 _counter("COUNTBLANK CONTAR.VAZIO", lambda value: value is None or value == "")
 
@@ -153,7 +160,7 @@ _counter("COUNTBLANK CONTAR.VAZIO", lambda value: value is None or value == "")
 def _frequency(context: Context, data: Value, bins: Value) -> Value:
     numbers, bounds = _numbers(context, [data]), _numbers(context, [context.array(bins)])
     if not all(isinstance(bound, Fraction) for bound in bounds) or bounds != sorted(bounds):
-        raise Refusal("formula.arguments", context.at, name="FREQUENCY")
+        raise refusal(context, "FREQUENCY")
     spend(len(numbers) * len(bounds))
     up_to = [ZERO, *(total(matches("<=", n, bound) for n in numbers) for bound in bounds), Fraction(len(numbers))]
     return Array([[algebra.subtract(more, fewer)] for fewer, more in pairwise(up_to)])
@@ -167,86 +174,52 @@ def _average(context: Context, *arguments: Value) -> Scalar:
 def _by_code(context: Context, code: Scalar, arguments: Sequence[Value]) -> Value:
     name = _BY_CODE.get(int(code) % 100) if isinstance(code, Fraction) else None
     if name is None or not FUNCTIONS[name].takes(len(arguments)):
-        raise Refusal("formula.arguments", context.at, name="SUBTOTAL/AGGREGATE")
+        raise refusal(context, "SUBTOTAL/AGGREGATE")
     return context.call(name, arguments)
+
+
+def _showing(context: Context, source: Value, *, skips_subtotals: bool, skips_hidden: bool | None) -> Value:
+    """`skips_hidden` is None for a sum that leaves out the rows that a filter hides, but not those hidden by hand."""
+    if not isinstance(source, Range):
+        return source
+    sheet = context.book.sheets[source.sheet]
+
+    def item(at: Address) -> Scalar:
+        if at.row in sheet.hidden_rows and (skips_hidden or (skips_hidden is None and sheet.filtered)):
+            if skips_hidden is None and not any(top < at.row <= bottom for top, _, bottom, _ in sheet.filtered):
+                raise refusal(context, "SUBTOTAL/AGGREGATE")
+            return None
+        is_a_subtotal = _SUBTOTAL.search(context.book.cell(at).formula or "")
+        return None if skips_subtotals and is_a_subtotal else context.cell(at)
+
+    return Array([[item(at) for at in row] for row in context.book.rows(source)])
 
 
 @function("SUBTOTAL", whole=EVERY[1:])
 def _subtotal(context: Context, code: Scalar, *arguments: Value) -> Value:
-    """Other subtotals in the range are left out."""
-
-    def own(cells: Range) -> Array:
-        rows = context.book.rows(cells)
-        return Array(
-            [
-                [None if "SUBTOTAL(" in (context.book.cell(at).formula or "") else context.cell(at) for at in row]
-                for row in rows
-            ]
-        )
-
+    if not isinstance(code, Fraction) or int(code) % 100 > 11 or code > 111:
+        raise refusal(context, "SUBTOTAL")
+    hidden = True if code > 100 else None
     return _by_code(
-        context, code, [own(argument) if isinstance(argument, Range) else argument for argument in arguments]
+        context, code, [_showing(context, each, skips_subtotals=True, skips_hidden=hidden) for each in arguments]
     )
 
 
 @function("AGGREGATE AGREGAR", whole=EVERY[2:])
-def _aggregate(context: Context, code: Scalar, options: Scalar, source: Value, *others: Value) -> Value:
-    if options in (2, 3, 6, 7):  # these skip errors
-        rows = context.array(source).rows
-        source = Array([[each(x, lambda leaf: None if isinstance(leaf, Error) else leaf) for x in row] for row in rows])
-    return _by_code(context, code, [source, *others])
+def _aggregate(context: Context, code: Scalar, options: Scalar, *arguments: Value) -> Value:
+    """The options are bits: 1 skips hidden rows, 2 skips errors, and 4 keeps other subtotals."""
+    if not isinstance(code, Fraction) or code > 19 or (options := to_number(options)) not in range(8):
+        raise refusal(context, "AGGREGATE")
+    bits, count = int(options), 1 if code >= 14 else len(arguments)
+    # Told to keep hidden rows, Excel keeps the filtered ones too, and LibreOffice does not.
+    sheets = [context.book.sheets[each.sheet] for each in arguments if isinstance(each, Range)]
+    if not bits & 1 and any(sheet.filtered and sheet.hidden_rows for sheet in sheets):
+        raise refusal(context, "AGGREGATE")
 
+    def kept(source: Value) -> Array:
+        rows = context.array(_showing(context, source, skips_subtotals=not bits & 4, skips_hidden=bool(bits & 1))).rows
+        return Array(
+            [[each(x, lambda leaf: None if bits & 2 and type(leaf) is Error else leaf) for x in row] for row in rows]
+        )
 
-def _meets(item: Scalar, criterion: Scalar) -> Scalar:
-    relation, key = "=", ZERO if criterion is None else criterion
-    if isinstance(criterion, str | Joined):
-        text = criterion.prefix if isinstance(criterion, Joined) else criterion
-        sign = next((sign for sign in RELATIONS if text.startswith(sign)), "")
-        relation, key = sign or "=", text.removeprefix(sign)
-        if isinstance(criterion, Joined):
-            key = to_text(criterion) if key else criterion.number
-        elif key.replace(".", "", 1).isdecimal():
-            key = Fraction(key[:30])
-        elif not isinstance(number_in(key), Error):
-            key = number_in(key)
-    if key == "":
-        return cases(item, lambda value: Fraction((value is None or value == "") == (relation == "=")))
-    return algebra.subtract(ONE, matches("=", item, key)) if relation == "<>" else matches(relation, item, key)
-
-
-def _selected(context: Context, source: Value, conditions: Sequence[Value]) -> Value:
-    """The items of `source` whose rows meet every criterion, and blanks in place of the others."""
-    if not conditions or len(conditions) % 2:
-        return BAD_VALUE
-    if isinstance(source, Range) and isinstance(conditions[0], Range):
-        source = source.part(0, 0, *conditions[0].shape)
-    items = list(context.array(source))
-    for cells, criterion in zip(conditions[::2], conditions[1::2], strict=True):
-        spend(len(items))
-        tests = [cases(criterion, partial(_meets, item)) for item in context.array(cells)]
-        items = [choose(test, lambda item=item: item, lambda: None) for test, item in zip(tests, items, strict=False)]  # type: ignore[misc]
-    return Array([items])
-
-
-def _conditional(name: str, single: str, several: str) -> None:
-    @function(several, whole=[0, *EVERY[1::2]])
-    def with_criteria(context: Context, source: Value, *conditions: Value) -> Value:
-        return context.call(name, [_selected(context, source, conditions)])
-
-    def with_criterion(context: Context, cells: Value, criterion: Scalar, source: Value = None) -> Value:
-        return with_criteria(context, cells if source is None else source, cells, criterion)
-
-    if single:
-        function(single, whole=[0, 2])(with_criterion)
-
-
-_conditional("SUM", "SUMIF SOMASE", "SUMIFS SOMASES")
-_conditional("AVERAGE", "AVERAGEIF MEDIASE", "AVERAGEIFS MEDIASES")
-_conditional("MAX", "", "MAXIFS MAXIMOSES")
-_conditional("MIN", "", "MINIFS MINIMOSES")
-
-
-@function("COUNTIFS CONT.SES COUNTIF CONT.SE", whole=EVERY[::2])
-def _count_ifs(context: Context, cells: Value, *conditions: Value) -> Scalar:
-    ones = Array([[ONE for _ in context.array(cells)]])
-    return _sum(context, _selected(context, ones, [cells, *conditions]))
+    return _by_code(context, code, [*map(kept, arguments[:count]), *arguments[count:]])

@@ -5,21 +5,22 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from aira_chat.pricing.forms import algebra
-from aira_chat.pricing.forms.algebra import add, ceiling, choose, floor, positive, scaled, subtract, varies
+from aira_chat.pricing.forms.algebra import add, ceiling, choose, floor, positive, scaled, subtract
 from aira_chat.pricing.forms.terms import ONE, ZERO, NoForm, Term
-from aira_chat.pricing.formula.functions.table import Context, function
+from aira_chat.pricing.formula.functions.table import Context, function, refusal
 from aira_chat.pricing.formula.syntax import NEGATE, PERCENT
 from aira_chat.pricing.formula.values import (
     BAD_NUMBER,
     DIVISION_BY_ZERO,
     RELATIONS,
+    Array,
     Scalar,
+    Value,
     bounded,
     compared,
     fixed,
     number_of,
     to_number,
-    to_text,
     to_truth,
 )
 
@@ -64,6 +65,8 @@ def _percent(_: Context, value: Scalar) -> Scalar:
 @function("POWER POTENCIA")
 def _power(_: Context, base: Scalar, exponent: Scalar) -> Scalar:
     def power(x: Fraction, y: Fraction) -> Scalar:
+        if not x and y <= 0:
+            return DIVISION_BY_ZERO if y else BAD_NUMBER
         exact = x and y.denominator == 1 and abs(y) <= 400
         return bounded(x ** int(y)) if exact else _real(math.pow, x, y)
 
@@ -163,9 +166,11 @@ _to_digits("TRUNC TRUNCAR", _TOWARD_ZERO)
 
 
 def _to_significance(names: str, rounding: Rounding, with_mode: Rounding) -> None:
-    @function(names)
-    def work(context: Context, value: Scalar, size: Scalar = ONE, mode: Scalar = ZERO) -> Scalar:
-        unit = ONE if size is None else _abs(context, size)
+    @function(names, whole=[1])  # so that a size left out can be told from a blank cell
+    def work(context: Context, value: Scalar, size: Value = ONE, mode: Scalar = ZERO) -> Scalar:
+        if isinstance(given := context.read(size), Array):
+            return context.spread([given], lambda each: work(context, value, to_number(each), mode))
+        unit = ONE if size is None else _abs(context, given)
         return fixed(
             [to_number(mode)], lambda away: _to_multiple(context, value, unit, with_mode if away else rounding)
         )
@@ -175,19 +180,24 @@ _to_significance("CEILING.MATH TETO.MAT CEILING.PRECISE TETO.PRECISO ISO.CEILING
 _to_significance("FLOOR.MATH ARREDMULTB.MAT FLOOR.PRECISE ARREDMULTB.PRECISO", floor, _TOWARD_ZERO)
 
 
-@function("CEILING TETO")
-def _ceiling(context: Context, value: Scalar, size: Scalar = ONE) -> Scalar:
-    return _to_multiple(context, value, size, ceiling)
+def _to_size(names: str, rounding: Rounding) -> None:
+    """Excel and LibreOffice disagree on a size below zero, and on FLOOR to a size of zero."""
+
+    @function(names)
+    def work(context: Context, value: Scalar, size: Scalar = ONE) -> Scalar:
+        def rounded(unit: Fraction) -> Scalar:
+            if unit < 0 or (not unit and rounding is floor):
+                raise refusal(context, names.split()[0])
+            result = _to_multiple(context, value, unit, rounding)
+            is_below = positive(scaled(to_number(value), -unit)) if rounding is _HALF_AWAY else ZERO
+            return choose(is_below, lambda: BAD_NUMBER, lambda: result)
+
+        return fixed([to_number(size)], rounded)
 
 
-@function("FLOOR ARREDMULTB")
-def _floor(context: Context, value: Scalar, size: Scalar = ONE) -> Scalar:
-    return _to_multiple(context, value, size, floor)
-
-
-@function("MROUND MARRED")
-def _mround(context: Context, value: Scalar, size: Scalar) -> Scalar:
-    return _to_multiple(context, value, size, _HALF_AWAY)
+_to_size("CEILING TETO", ceiling)
+_to_size("FLOOR ARREDMULTB", floor)
+_to_size("MROUND MARRED", _HALF_AWAY)
 
 
 @function("INT")
@@ -225,19 +235,14 @@ def _is_even(context: Context, value: Scalar) -> Scalar:
     return to_truth(subtract(ONE, to_number(_is_odd(context, value))))
 
 
-@function("DAYS DIAS")
-def _days(_: Context, end: Scalar, start: Scalar) -> Scalar:
-    return subtract(floor(to_number(end)), floor(to_number(start)))
+@function("PMT PGTO")
+def _instalment(
+    _: Context, rate: Scalar, count: Scalar, now: Scalar, end: Scalar = ZERO, early: Scalar = ZERO
+) -> Scalar:
+    def instalment(r: Fraction, n: Fraction, present: Fraction, future: Fraction, in_advance: Fraction) -> float:
+        if not r:
+            return float(-(present + future) / n)
+        growth = math.pow(1 + r, n)
+        return float(-(present * growth + future) * r / ((1 + r * bool(in_advance)) * (growth - 1)))
 
-
-@function("DATEDIF DATADIF")
-def _days_between(context: Context, start: Scalar, end: Scalar, unit: Scalar) -> Scalar:
-    if varies(unit) or to_text(unit).lower() != "d":  # months and years are of no fixed length
-        raise NoForm("pattern")
-    return _days(context, end, start)
-
-
-@function("TIME TEMPO")
-def _time(_: Context, hours: Scalar, minutes: Scalar, seconds: Scalar) -> Scalar:
-    parts = zip((hours, minutes, seconds), (24, 1440, 86400), strict=True)
-    return algebra.total(scaled(to_number(part), Fraction(1, a_day)) for part, a_day in parts)
+    return fixed([*map(to_number, (rate, count, now, end, early))], lambda *given: _real(instalment, *given))

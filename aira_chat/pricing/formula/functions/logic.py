@@ -8,7 +8,8 @@ from aira_chat.pricing.forms.algebra import choose, varies
 from aira_chat.pricing.forms.curves import Curve
 from aira_chat.pricing.forms.terms import ONE, ZERO
 from aira_chat.pricing.formula.functions.references import position_in
-from aira_chat.pricing.formula.functions.table import EVERY, Context, function
+from aira_chat.pricing.formula.functions.table import EVERY, Context, function, refusal
+from aira_chat.pricing.formula.functions.text import as_a_test
 from aira_chat.pricing.formula.syntax import Constant, Name, Node
 from aira_chat.pricing.formula.values import (
     BAD_VALUE,
@@ -66,7 +67,7 @@ def _is_switch(test: Scalar) -> bool:
 
 @function("IF SE", lazy=True)
 def _if(context: Context, condition: Node, yes: Node, no: Node = Constant(False)) -> Value:  # noqa: B008
-    return _branch(context, context.evaluate(condition), _later(context, yes), _later(context, no))
+    return _branch(context, context.evaluate(as_a_test(condition)), _later(context, yes), _later(context, no))
 
 
 def _first_true(context: Context, pairs: Sequence[Node], test: Callable[[Value], Value]) -> Value:
@@ -78,7 +79,9 @@ def _first_true(context: Context, pairs: Sequence[Node], test: Callable[[Value],
 
 @function("IFS SES", lazy=True)
 def _ifs(context: Context, *pairs: Node) -> Value:
-    return BAD_VALUE if len(pairs) % 2 else _first_true(context, pairs, lambda condition: condition)
+    if len(pairs) % 2:
+        raise refusal(context, "IFS")
+    return _first_true(context, pairs, lambda condition: condition)
 
 
 @function("SWITCH PARAMETRO", lazy=True)
@@ -117,7 +120,7 @@ _rescue("IFNA SENAODISP SE.NAO.DISP", lambda error: error == NOT_FOUND)
 @function("LET", lazy=True)
 def _let(context: Context, *parts: Node) -> Value:
     if len(parts) % 2 == 0 or not all(isinstance(name, Name) for name in parts[:-1:2]):
-        return BAD_VALUE
+        raise refusal(context, "LET")
     outer = context.variables
     for name, definition in zip(parts[:-1:2], parts[1::2], strict=True):
         context.variables = context.variables | {name.text.casefold(): context.evaluate(definition)}  # type: ignore[union-attr]
@@ -133,7 +136,10 @@ def _count_true(context: Context, arguments: Sequence[Value], *, opposite: bool 
         value = to_test(each(item, lambda leaf: opposite if kind_of(leaf) == 2 or leaf is None else leaf))
         return algebra.subtract(ONE, value) if opposite else value
 
-    return algebra.total(test(item) for argument in arguments for item in context.array(argument))
+    if any(kind_of(argument) == 2 for argument in arguments):
+        raise refusal(context, "AND/OR")
+    items = [item for argument in arguments for item in context.array(argument)]
+    return BAD_VALUE if all(kind_of(item) == 2 or item is None for item in items) else algebra.total(map(test, items))
 
 
 @function("AND E", whole=EVERY)

@@ -1,6 +1,5 @@
 """Finding a value in a table."""
 
-import fnmatch
 from collections.abc import Sequence
 from fractions import Fraction
 
@@ -10,9 +9,10 @@ from aira_chat.pricing.forms.algebra import branch, choose, in_pairs, varies
 from aira_chat.pricing.forms.curves import Curve
 from aira_chat.pricing.forms.terms import ONE, ZERO
 from aira_chat.pricing.formula.functions.references import grid_of, index
-from aira_chat.pricing.formula.functions.table import Context, function
+from aira_chat.pricing.formula.functions.table import Context, function, refusal
+from aira_chat.pricing.formula.functions.text import wildcards
 from aira_chat.pricing.formula.values import (
-    BAD_REFERENCE,
+    BAD_VALUE,
     NOT_FOUND,
     Error,
     Scalar,
@@ -27,18 +27,19 @@ from aira_chat.pricing.formula.values import (
     together,
 )
 
+LIKE = "like"
 Entries = Sequence[tuple[Fraction, Scalar]]  # each entry of a row or a column, after its position from 1
 
 
 def matches(relation: str, entry: Scalar, key: Scalar) -> Scalar:
-    """One where the entry is of the key's kind and so related to it. Text may hold the wildcards * and ?."""
+    """One where the entry is of the key's kind and so related to it. With the relation LIKE, text has wildcards."""
 
     def test(item: Scalar) -> Scalar:
         if kind_of(item) != kind_of(key):
             return ZERO
-        if relation == "=" and isinstance(key, str) and ("*" in key or "?" in key):
-            return Fraction(fnmatch.fnmatchcase(to_text(item).casefold(), key[:255].casefold().replace("[", "[[]")))
-        return to_number(compared(relation, item, key))
+        if relation == LIKE and isinstance(key, str) and not {"*", "?", "~"}.isdisjoint(key):
+            return Fraction(bool(wildcards(key).fullmatch(to_text(item))))
+        return to_number(compared(relation.replace(LIKE, "="), item, key))
 
     return cases(entry, test)
 
@@ -62,6 +63,8 @@ def _bisect(entries: Entries, relation: str, key: Scalar, best: Scalar = NOT_FOU
 
 def _position(context: Context, key: Scalar, line: Value, relation: str, order: int | None = None) -> Scalar:
     """With `order` (1, or -1 to search from the end), the line need not be sorted."""
+    if min(context.array(line).shape) > 1:
+        return NOT_FOUND
     entries = [(Fraction(at), entry) for at, entry in enumerate(context.array(line), 1) if entry is not None]
     entries = entries[:: order or 1]
 
@@ -78,9 +81,13 @@ def _position(context: Context, key: Scalar, line: Value, relation: str, order: 
     def search(sought: Scalar) -> Scalar:
         if isinstance(sought, Error):
             return sought
+        # Excel and LibreOffice differ on a wildcard in a sorted search, and on finding a blank.
+        is_a_pattern = isinstance(sought, str) and relation in ("<=", ">=") and not {"*", "?"}.isdisjoint(sought)
+        if is_a_pattern or (sought is None and (order or (relation == LIKE and ZERO in dict(entries).values()))):
+            raise refusal(context, "MATCH/LOOKUP")
         sought = ZERO if sought is None else algebra.as_curve(sought) if varies(sought) else sought
         items = [entry for _, entry in entries]
-        if relation == "=":
+        if relation in ("=", LIKE):
             spend(len(entries))
             return _first(entries, relation, sought)
         if order is None and any(map(varies, items)):
@@ -92,16 +99,18 @@ def _position(context: Context, key: Scalar, line: Value, relation: str, order: 
 
 @function("MATCH CORRESP", whole=[1], tables=[1])
 def _match(context: Context, key: Scalar, line: Value, kind: Scalar = ONE) -> Scalar:
-    return fixed([to_number(kind)], lambda k: _position(context, key, line, "<=" if k > 0 else ">=" if k < 0 else "="))
+    return fixed([to_number(kind)], lambda k: _position(context, key, line, "<=" if k > 0 else ">=" if k < 0 else LIKE))
 
 
 @function("XMATCH CORRESPX", whole=[1], tables=[1])
 def _xmatch(context: Context, key: Scalar, line: Value, mode: Scalar = ZERO, search: Scalar = ONE) -> Scalar:
     def position(near: Fraction, direction: Fraction) -> Scalar:
-        relation = "<=" if near == -1 else ">=" if near == 1 else "="
+        if near not in (-1, 0, 1, 2) or direction not in (-2, -1, 1, 2):
+            raise refusal(context, "XMATCH/XLOOKUP")
+        relation = ("=", ">=", LIKE, "<=")[int(near)]
         return _position(context, key, line, relation, -1 if direction == -1 else 1)
 
-    return fixed([to_number(mode), to_number(search)], position)
+    return fixed([to_number(mode), to_number(ONE if search is None else search)], position)
 
 
 @function("XLOOKUP PROCX", whole=[1, 2], tables=[1, 2])
@@ -126,8 +135,8 @@ def _lookup_in(names: str, *, across: bool) -> None:
     @function(names, whole=[1], tables=[1])
     def work(context: Context, key: Scalar, table: Value, which: Scalar, approximate: Scalar = True) -> Value:
         line = index(context, table, *((ONE, ZERO) if across else (ZERO, ONE)))
-        at = fixed([to_test(approximate)], lambda near: _position(context, key, line, "<=" if near else "="))
-        which = choose(to_number(compared("<", to_number(which), ONE)), lambda: BAD_REFERENCE, lambda: which)
+        at = fixed([to_test(approximate)], lambda near: _position(context, key, line, "<=" if near else LIKE))
+        which = choose(to_number(compared("<", to_number(which), ONE)), lambda: BAD_VALUE, lambda: which)
         return context.read(index(context, table, *((which, at) if across else (at, which))))
 
 

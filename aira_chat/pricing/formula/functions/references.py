@@ -7,7 +7,7 @@ from aira_chat.pricing.budget import spend
 from aira_chat.pricing.forms import algebra
 from aira_chat.pricing.forms.terms import ONE, ZERO
 from aira_chat.pricing.formula.book import Refusal
-from aira_chat.pricing.formula.functions.table import EVERY, Context, function
+from aira_chat.pricing.formula.functions.table import EVERY, Context, function, refusal
 from aira_chat.pricing.formula.syntax import Name, Reference
 from aira_chat.pricing.formula.values import (
     BAD_REFERENCE,
@@ -66,7 +66,7 @@ def _offset(
     context: Context, start: Value, down: Scalar, across: Scalar, height: Scalar = None, width: Scalar = None
 ) -> Value:
     if not isinstance(start, Range):
-        return BAD_VALUE
+        raise refusal(context, "OFFSET")
 
     def moved(*numbers: Fraction) -> Value:
         rows, columns, tall, wide = map(int, numbers)
@@ -75,7 +75,7 @@ def _offset(
         return found if 1 <= top <= bottom <= LAST_ROW and 1 <= left <= right <= LAST_COLUMN else BAD_REFERENCE
 
     size = [Fraction(own) if given is None else given for given, own in zip((height, width), start.shape, strict=True)]
-    return fixed([algebra.floor(to_number(number)) for number in (down, across, *size)], moved)
+    return fixed([context.call("TRUNC", [number]) for number in (down, across, *size)], moved)
 
 
 @function("INDIRECT INDIRETO")
@@ -84,8 +84,8 @@ def _indirect(context: Context, text: Scalar) -> Value:
 
     def table(name: Scalar) -> Value:
         tree = context.book.tree(to_text(name), context.at)
-        found = context.evaluate(tree) if isinstance(tree, Name | Reference) else BAD_REFERENCE
-        if isinstance(found, Range) and found.shape == (1, 1):
+        found = context.evaluate(tree) if isinstance(tree, Name | Reference) else None
+        if found is None or (isinstance(found, Range) and found.shape == (1, 1)):
             raise Refusal("formula.unknown_function", context.at, name="INDIRECT")
         return found
 
@@ -142,7 +142,8 @@ def transposed(context: Context, source: Value) -> Array:
 def _stacked(context: Context, first: Value, *others: Value) -> Value:
     rows = [row for source in (first, *others) for row in context.array(source).rows]
     spend(len(rows) * len(rows[0]))
-    return Array(rows) if len(set(map(len, rows))) == 1 else NOT_FOUND
+    width = max(map(len, rows))
+    return Array([[*row, *[NOT_FOUND] * (width - len(row))] for row in rows])
 
 
 @function("HSTACK EMPILHARH", whole=EVERY)
@@ -169,6 +170,8 @@ _cut("DROP DESCARTAR", lambda count: slice(count, None) if count >= 0 else slice
 def _filter(context: Context, source: Value, keep: Value, if_empty: Scalar = BAD_VALUE) -> Value:
     across = context.array(keep).shape[1] > 1
     lines = (transposed(context, source) if across else context.array(source)).rows
+    if len(lines) != len(list(context.array(keep))):
+        return BAD_VALUE
 
     def kept(*tests: Fraction) -> Value:
         spend(len(tests) // 4)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Container
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, TypeAlias, TypeVar
 
+from aira_chat.pricing.formula.book import Refusal
 from aira_chat.pricing.formula.values import Value
 
 if TYPE_CHECKING:
@@ -37,6 +38,11 @@ class Function:
 
 
 FUNCTIONS: dict[str, Function] = {}
+
+
+def refusal(context: Context, name: str) -> Refusal:
+    """For arguments that are not modelled, or on which spreadsheets disagree. An error value could be swallowed."""
+    return Refusal("formula.arguments", context.at, name=name)
 
 
 def function(
