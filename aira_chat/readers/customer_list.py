@@ -10,8 +10,8 @@ from pydantic import ValidationError
 
 from aira_chat.documents.document import Document, LazyPages, Page, Table
 from aira_chat.documents.formats.text import delimiter_of, split_rows
-from aira_chat.language.brazil import is_cnpj
-from aira_chat.language.tax_ids import CNPJ, CPF
+from aira_chat.language.brazil import is_cnpj, is_cpf
+from aira_chat.language.tax_ids import CNPJ
 from aira_chat.language.words import fold, words
 from aira_chat.messages import listed, number, say
 from aira_chat.progress import report
@@ -219,6 +219,8 @@ def _padded(written: str, digits: int) -> str:
     if not bare.isdecimal():
         return written
     padded = bare.zfill(digits)
+    if digits == 14 and len(bare) in (9, 10) and not is_cnpj(padded) and is_cpf(bare.zfill(11)):
+        return bare.zfill(11)
     plausible = len(bare) >= 7 if digits == 8 else len(bare) == 14 or (padded[8:10] == "00" and is_cnpj(padded))
     return padded if plausible else written
 
@@ -263,6 +265,4 @@ def _fault(field: str, value: Any) -> str:
         cause = cause_of(error)
     if _SCIENTIFIC.fullmatch(written):
         cause = say("parties.scientific")
-    elif field == "tax_id" and CPF.fullmatch(written):
-        cause = say("parties.is_a_cpf")
     return say("parties.bad_cell", field=field_label(field), value=written, cause=cause)

@@ -69,7 +69,7 @@ def test_every_sheet_is_read_and_number_cells_get_their_zeros_back():
     [
         ("0001-94", "0001-95", "os dígitos verificadores do CNPJ não conferem"),
         ("00.471.825/0001-94", "4,71825E+11", "notação científica"),
-        ("00.471.825/0001-94", "111.444.777-35", "parece um CPF"),
+        ("00.471.825/0001-94", "111.444.777-36", "os dígitos verificadores do CPF não conferem"),
         ("j@acougue.example", "não tem", "não é um endereço de e-mail"),
         ("1500", "#REF!", "falta número"),
         (";SP;", ";XX;", "não é um estado"),
@@ -114,3 +114,8 @@ def test_a_garbled_name_among_sound_ones_is_mended_or_pointed_out():
     mended, lost = read(CLEAN.replace("Visão", "VisÃ£o").replace("Açougue", "A\ufffdougue"))
     assert (mended.legal_name, mended.findings) == ("Ótica Visão Ltda", [])
     assert [finding.code for finding in lost.findings] == ["parties.garbled"]
+
+
+@pytest.mark.parametrize("written", ["012.345.678-90", "1234567890"])
+def test_a_person_is_a_customer_too(written):
+    assert read(CLEAN.replace("00.471.825/0001-94", written))[1].tax_id == "01234567890"
