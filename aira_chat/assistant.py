@@ -22,6 +22,7 @@ from aira_chat.drafting.items import Item
 from aira_chat.errors import AiraError, Unreadable
 from aira_chat.language.words import storable
 from aira_chat.messages import Language, say, speaking
+from aira_chat.operations.approvers import is_listed, may_approve, who_approves
 from aira_chat.operations.book import Book
 from aira_chat.operations.statements import customer_invoices
 from aira_chat.readers.intake.read import asking
@@ -32,9 +33,11 @@ from aira_chat.schemas.fields import Schema
 from aira_chat.schemas.proposal import FileRef, NotApplied, Outcome, Proposal
 from aira_chat.settings import Settings, load_settings
 from aira_chat.store.measures import measure, measuring
+from aira_chat.store.proposals import SavedProposal
 from aira_chat.supervisor.checkpoints import open_checkpointer
 from aira_chat.supervisor.graph import build_graph
 from aira_chat.supervisor.replies import not_applied_lines, proposal_text, reminder
+from aira_chat.supervisor.routing import tell_not_waiting
 from aira_chat.supervisor.short_answers import with_something_else
 from aira_chat.supervisor.state import Turn, config_of
 from aira_chat.supervisor.upgrade import open_conversation
@@ -43,6 +46,7 @@ from aira_chat.supervisor.work import Work
 Attachment = str | PathLike[str] | tuple[str, bytes]  # a path, or a name and its bytes
 
 _TITLE_CHARACTERS = 60
+_REASON_CHARACTERS = 2_000
 
 
 class Reply(Schema):
@@ -110,8 +114,27 @@ class Assistant:
         with progress.listening(on_progress):
             return self._turn(thread, actor, [], approve=storable(proposal))
 
-    def reject(self, thread: str, proposal: str, *, actor: str | None = None) -> Reply:
-        return self._turn(thread, actor, [], reject=storable(proposal))
+    def reject(self, thread: str, proposal: str, *, actor: str | None = None, reason: str = "") -> Reply:
+        """An approver's `reason` is told to the author."""
+        reason = storable(" ".join(reason.split())[:_REASON_CHARACTERS])
+        return self._turn(thread, actor, [], reject=storable(proposal), reason=reason)
+
+    def to_approve(self, *, actor: str | None = None) -> list[SavedProposal]:
+        """The proposals that wait for this person as their second approver, oldest first."""
+        actor, approvers = actor or local_actor(), self._settings.approvers
+        waiting = self._store.proposals.pending() if is_listed(actor, approvers) else []
+        here = (each for each in waiting if each.proposal.platform == self.context.platform.name)
+        return [each for each in here if may_approve(actor, each.proposal, approvers)]
+
+    def review(self, thread: str, proposal: str, *, actor: str | None = None) -> Reply:
+        """A proposal as its approver sees it, with nothing else of the conversation. Changes nothing."""
+        turn = Turn(thread=thread, actor=actor or local_actor(), proposed=True)
+        with speaking(self._settings.language):
+            self._admit(turn, storable(proposal))
+            work = self._as_saved(turn)
+            if work.conversation.proposal != proposal:
+                tell_not_waiting(work, storable(proposal))
+            return self._reply(work)
 
     def edit(
         self, thread: str, proposal: str, rows: Mapping[int, Mapping[str, JsonValue]], *, actor: str | None = None
@@ -149,7 +172,9 @@ class Assistant:
         """What the conversation waits for. Changes nothing."""
         actor = actor or local_actor()
         self._check_owner(thread, actor)
-        return self._reply(self._as_saved(Turn(thread=thread, actor=actor, proposed=True)))
+        work = self._as_saved(Turn(thread=thread, actor=actor, proposed=True))
+        work.turn.said += work.conversation.news
+        return self._reply(work)
 
     def download(self, file: FileRef) -> bytes:
         return self._store.files.get(file.id)
@@ -186,6 +211,15 @@ class Assistant:
         if (found := self._store.threads.get(thread)) and found.owner != actor:
             raise AiraError(say("chat.not_yours"))
 
+    def _admit(self, turn: Turn, proposal: str | None) -> None:
+        """An approver is let into another's conversation only for one of its proposals."""
+        thread = self._store.threads.get(turn.thread)
+        if thread and thread.owner != turn.actor:
+            saved = proposal and is_listed(turn.actor, self._settings.approvers) and self._store.proposals.get(proposal)
+            if not saved or saved.proposal.thread != thread.id:
+                raise AiraError(say("chat.not_yours"))
+            turn.owner = thread.owner
+
     def _turn(self, thread: str, actor: str | None, files: list[Attachment], **request: Any) -> Reply:
         turn = Turn(thread=storable(thread), actor=actor or local_actor(), **request)
         with speaking(turn.language or self._settings.language):
@@ -206,7 +240,8 @@ class Assistant:
         started, store = time.perf_counter(), self._store
         with store.lock(f"thread {turn.thread}"), store.model_replies.asked_by(turn.thread), measuring() as measures:
             if store.threads.open(turn.thread, turn.actor, title[:_TITLE_CHARACTERS]).owner != turn.actor:
-                raise AiraError(say("chat.not_yours"))
+                self._admit(turn, turn.approve or turn.reject or turn.editing)
+                asked["actor"] = turn.actor
             work = self._run(turn, list(zip(names, files, strict=True)))
             reply = self._reply(work)
             answered = reply.model_dump(mode="json", include={"reply", "notes", "question", "sources", "downloads"})
@@ -247,15 +282,18 @@ class Assistant:
 
     def _reply(self, work: Work) -> Reply:
         conversation, turn, proposal = work.conversation, work.turn, work.waiting()
-        asked = conversation.task.asked if conversation.task and not proposal else None
+        asked = conversation.task.asked if conversation.task and not (proposal or turn.owner) else None
         with speaking(conversation.language or self._settings.language):
             question = asked and with_something_else(asked)
             explained = [each for each in turn.not_applied if each.quote != turn.text.strip()]
             standing = [*not_applied_lines(explained), *([asking(question)] if question else [])]
+            approvers = self._settings.approvers
+            needs_another = proposal and approvers and not may_approve(turn.actor, proposal, approvers)
+            handover = who_approves(proposal, approvers) if proposal and needs_another else None
             if proposal and turn.proposed:
-                standing = [proposal_text(proposal), say("chat.confirm")]
+                standing = [proposal_text(proposal), handover or say("chat.confirm")]
             elif proposal and not conversation.unsettled and not turn.outcomes:
-                standing.append(reminder(proposal))
+                standing.append(handover or reminder(proposal))
         return Reply(
             reply="\n\n".join([*turn.said, *standing]),
             state="confirm" if proposal else "question" if question else "idle",

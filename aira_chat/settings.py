@@ -23,6 +23,7 @@ class Settings(BaseSettings):
     language: Language = "pt"
     own_cnpj: CommaSeparated = ()
     allowed_users: CommaSeparated = ()
+    approvers: CommaSeparated = ()
 
     platform: Literal["sandbox", "aira", "lago"] = "sandbox"
     platform_url: str | None = None
@@ -51,7 +52,7 @@ class Settings(BaseSettings):
         # Not `env_ignore_empty`: that would let `.env` show through an emptied variable.
         return {name: value for name, value in values.items() if value != ""}
 
-    @field_validator("own_cnpj", "allowed_users", mode="before")
+    @field_validator("own_cnpj", "allowed_users", "approvers", mode="before")
     @classmethod
     def _split(cls, value: object) -> object:
         return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value

@@ -136,6 +136,7 @@ class Writer:
             write=write.model_copy(update={"evidence": {}, "source_points": []}),  # Quotes go with their conversation.
             thread=proposal.thread,
             actor=actor,
+            author=", ".join(proposal.authors),
             files=[file for file in proposal.files if file.id in quoted] or proposal.files,
             detail=detail,
         )

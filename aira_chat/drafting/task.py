@@ -32,7 +32,8 @@ class Task(Schema):
     `asked` is the question that waits, about the item `asked_item`. A `refused` task waits for nothing, and is kept
     in case the next message mends it. `questions` counts those asked, and `corrected` holds the paths that the
     operator changed after they were read. `made` has the ids of each item's operations in the last proposal.
-    `reached` tells of writes that an approval made before the task was changed or dropped.
+    `reached` tells of writes that an approval made before the task was changed or dropped. `editors` are the
+    approvers who changed it.
     """
 
     items: Items = []
@@ -51,6 +52,7 @@ class Task(Schema):
     made: dict[str, list[str]] = {}
     was_sent: bool = False
     reached: list[str] = []
+    editors: list[str] = []
     last_id: int = 0
     last_row: int = -1
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from aira_chat.context import Context
+from aira_chat.operations.approvers import check_approver
 from aira_chat.schemas.proposal import Outcome, Proposal
 
 _LOCKS = 64  # customers share this many, so that a long list leaves no file for each row
@@ -12,6 +13,7 @@ _LOCKS = 64  # customers share this many, so that a long list leaves no file for
 
 def carry_out(proposal: Proposal, actor: str, context: Context) -> list[Outcome] | None:
     """None when the platform or a customer's history changed since the proposal, which must then be made again."""
+    check_approver(actor, proposal, context.settings.approvers)
     with _customers_locked(proposal, context):
         if proposal.platform != context.platform.name or _is_stale(proposal, context):
             return None

@@ -90,6 +90,7 @@ class Proposal(Schema):
     """`evidence` and `rows` are by an operation's id, and `names` by tax id. `offers` could follow this proposal.
 
     `steps` go into the customers' histories once it is written, and `seen` is how long each history was.
+    `authors` are the conversation's owner, and then each approver who edited it.
     """
 
     id: str
@@ -106,6 +107,7 @@ class Proposal(Schema):
     evidence: dict[str, dict[str, Evidence]] = {}
     rows: dict[str, int] = {}
     names: dict[str, str] = {}
+    authors: list[str] = []
     steps: list[Step] = Field([], exclude=True)
     seen: dict[str, int] = Field({}, exclude=True)
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 COLUMNS = (
     "when", "actor", "thread", "proposal", "platform", "action", "kind", "key", "record_id",
-    "files", "payload", "answer", "outcome", "detail",
+    "files", "payload", "answer", "outcome", "detail", "author",
 )  # fmt: skip
 _OUTCOMES = {"sending": "unknown", "lost": "failed"}
 
@@ -55,6 +55,7 @@ class Audit:
             return [
                 {name: row[name] or "" for name in COLUMNS}
                 | {"when": row["when"].isoformat(timespec="seconds")}
+                | {"author": row["author"] or row["actor"]}
                 | {"outcome": _OUTCOMES.get(row["outcome"], row["outcome"])}
                 for row in connection.execute(query).mappings()
             ]

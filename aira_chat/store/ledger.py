@@ -28,6 +28,7 @@ class Entry(Schema):
     write: Write
     thread: str
     actor: str
+    author: str = ""
     files: list[FileRef] = []
     state: State = "failed"
     record_id: str | None = None

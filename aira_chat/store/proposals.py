@@ -78,7 +78,7 @@ class Proposals:
     def _found(self, query: Executable, **values: str) -> list[SavedProposal]:
         with self._engine.connect() as connection:
             rows = connection.execute(query, values).all()
-        return [SavedProposal(_unpacked(body), *others) for body, *others in rows]
+        return [SavedProposal(_unpacked(body, owner), owner, *others) for body, owner, *others in rows]
 
 
 def _packed(proposal: Proposal) -> dict[str, Any]:
@@ -89,7 +89,7 @@ def _packed(proposal: Proposal) -> dict[str, Any]:
     return body
 
 
-def _unpacked(body: dict[str, Any]) -> Proposal:
+def _unpacked(body: dict[str, Any], owner: str) -> Proposal:
     writes = [Write.model_validate_json(write) for write in body["writes"]]
     steps = [Step.model_validate_json(step) for step in body.get("steps", [])]
-    return Proposal.model_validate(body | {"writes": writes, "steps": steps})
+    return Proposal.model_validate({"authors": [owner]} | body | {"writes": writes, "steps": steps})

@@ -156,6 +156,7 @@ audit = Table(
     Column("answer", Words, nullable=False),
     Column("outcome", Words, nullable=False),
     Column("detail", Words, nullable=False),
+    Column("author", Words),
     Index("audit_write", "proposal", "position"),
 )
 

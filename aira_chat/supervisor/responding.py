@@ -46,9 +46,12 @@ def respond(work: Work) -> None:
 
 
 def _is_taken_back(work: Work, obstacle: Obstacle | None) -> bool:
-    """A program's bad batch, or an edit that cannot be written, leaves the draft and its proposal as they were."""
+    """A program's bad batch, or an edit that cannot be written, leaves the draft and its proposal as they were.
+
+    So does an approver's edit that leads to a question, which an approver has no way to answer.
+    """
     turn = work.turn
-    if not obstacle or obstacle.closing:
+    if not obstacle or (obstacle.closing and not (turn.editing and turn.owner)):
         return False
     is_invalid = bool(obstacle.refusals) or isinstance(obstacle.problem, Invalid)
     if turn.operations is not None and is_invalid:
@@ -59,7 +62,7 @@ def _is_taken_back(work: Work, obstacle: Obstacle | None) -> bool:
         work.conversation.proposal
         and not work.is_new_task
         and not turn.approve
-        and (obstacle.refusals or (turn.editing and is_invalid))
+        and (obstacle.refusals or (turn.editing and (is_invalid or turn.owner)))
     ):
         turn.said.append("\n\n".join([*obstacle.reasons, say("chat.edit_undone")]))
     else:
@@ -97,7 +100,10 @@ def _propose(work: Work, task: Task, resolution: Resolution, changes: Changes) -
     changes.findings += [finding for file in task.files for finding in context.open_file(file).findings]
     proposal = proposal_of(changes, turn.thread, conversation.revision, task.files)
     proposal.left_out, proposal.not_applied = resolution.left_out, resolution.not_applied
-    context.store.proposals.save(proposal, turn.actor)
+    proposal.authors = [turn.owner or turn.actor, *task.editors]
+    context.store.proposals.save(proposal, proposal.authors[0])
+    if turn.editing:
+        work.tell_both("approvers.edited")
     task.asked, task.refused, task.made = None, False, resolution.made
     conversation.proposal, conversation.unsettled, turn.proposed, work.proposal = proposal.id, [], True, proposal
     if len(proposal.seen) == 1:

@@ -39,6 +39,8 @@ def language_of(conversation: Conversation, turn: Turn, default: Language) -> La
 def supervise(work: Work) -> Next:
     conversation, turn = work.conversation, work.turn
     conversation.turns += 1
+    if not turn.owner:
+        turn.said[:0], conversation.news = conversation.news, []
     asked = conversation.task.asked if conversation.task else None
     if turn.operations is not None:
         editing.take_operations(work)
@@ -69,17 +71,24 @@ def _decide(work: Work) -> Next:
     turn = work.turn
     named = turn.approve or turn.reject or turn.editing
     if not (named and named == work.conversation.proposal and work.conversation.task):
-        saved = work.context.store.proposals.get(named) if named else None
-        known = saved and saved.proposal.thread == turn.thread and saved.status != "pending"
-        work.tell(f"chat.already_{saved.status}" if saved and known else "chat.nothing_to_approve")
+        tell_not_waiting(work, named)
         return "respond"
     if turn.approve:
         return "write"
     if turn.reject:
+        work.tell_both("approvers.rejected_because" if turn.reason else "approvers.rejected", reason=turn.reason)
         discard(work)
         return "respond"
     editing.edit_rows(work)
+    if turn.owner and turn.actor not in work.task.editors:
+        work.task.editors.append(turn.actor)
     return "customer"
+
+
+def tell_not_waiting(work: Work, proposal: str | None) -> None:
+    saved = work.context.store.proposals.get(proposal) if proposal else None
+    known = saved and saved.proposal.thread == work.turn.thread and saved.status != "pending"
+    work.tell(f"chat.already_{saved.status}" if saved and known else "chat.nothing_to_approve")
 
 
 def _interpret(work: Work) -> Next:

@@ -17,7 +17,7 @@ class Conversation(Schema):
 
     `proposal` is the id of the one that waits, `unsettled` its writes that need the operator's word, and `approved`
     the last one written. `parked` are tasks that were set aside or discarded. `recent` and `recent_plan` are the
-    customer and the plan last spoken of.
+    customer and the plan last spoken of. `news` is what an approver did since the owner's last turn.
     """
 
     version: Literal[2] = 2
@@ -34,23 +34,27 @@ class Conversation(Schema):
     last_files: list[FileRef] = []
     unindexed: list[FileRef] = []
     questions: list[str] = []
+    news: list[str] = []
 
 
 class Turn(Schema):
     """One request, and what the graph has to say to it.
 
     `operations` come typed, and join the task in hand if `adding`. `rows` are edits to the proposal `editing`, and
-    `values` are for the item that the open question is about.
+    `values` are for the item that the open question is about. `owner` is set when the actor is an approver, in someone
+    else's conversation.
     """
 
     thread: str = "default"
     actor: str = "local"
+    owner: str | None = None
     text: str = ""
     files: list[FileRef] = []
     operations: list[Any] | None = None
     adding: bool = False
     approve: str | None = None
     reject: str | None = None
+    reason: str = ""
     editing: str | None = None
     rows: dict[int, dict[str, JsonValue]] = {}
     values: dict[str, JsonValue] | None = None

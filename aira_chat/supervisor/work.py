@@ -76,6 +76,16 @@ class Work:
     def tell(self, key: str, /, **values: object) -> None:
         self.turn.said.append(say(key, **values))
 
+    def tell_owner(self, sentence: str) -> None:
+        """In an approver's turn, it waits for the owner's next one."""
+        (self.conversation.news if self.turn.owner else self.turn.said).append(sentence)
+
+    def tell_both(self, key: str, /, **values: object) -> None:
+        """What an approver did, which the owner was not there to see."""
+        if self.turn.owner:
+            self.tell(key, actor=self.turn.actor, **values)
+            self.tell_owner(self.turn.said[-1])
+
     def offer_download(self, name: str, data: bytes) -> FileRef:
         self.turn.downloads.append(file := self.context.store.files.put(name, data, self.turn.thread))
         return file

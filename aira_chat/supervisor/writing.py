@@ -35,6 +35,7 @@ def write(work: Work) -> None:
         work.changed = True
         return None
     turn.outcomes = outcomes
+    work.tell_both("approvers.approved")
     return _report(work, proposal, outcomes)
 
 
@@ -48,9 +49,10 @@ def _settle(work: Work, proposal: Proposal) -> None:
 
 def _report(work: Work, proposal: Proposal, outcomes: list[Outcome]) -> None:
     conversation, task = work.conversation, work.task
-    work.turn.said += outcome_lines(proposal, outcomes)
+    work.turn.said += (lines := outcome_lines(proposal, outcomes))
     conversation.unsettled = [outcome.index for outcome in outcomes if outcome.outcome == "unknown" or outcome.manual]
     if sum(outcome.outcome == "written" for outcome in outcomes) < len(proposal.writes):
+        conversation.news += lines if work.turn.owner else []  # only the owner can say what became of a write
         return
     work.context.store.proposals.close(proposal.id, "approved")
     counts = {"records": len(proposal.writes), "questions": task.questions, "corrections": len(task.corrected)}
@@ -131,7 +133,7 @@ def discard(work: Work) -> None:
     if task.has_content:
         task.discarded = True
         conversation.parked = [*(each for each in conversation.parked if not each.discarded), task]
-        work.tell("chat.can_resume")
+        work.tell_owner(say("chat.can_resume"))
 
 
 def end_task(work: Work) -> None:
@@ -139,7 +141,8 @@ def end_task(work: Work) -> None:
     work.conversation.task = None
     waiting = next((each for each in work.conversation.parked if not each.discarded), None)
     if waiting and waiting is not work.displaced:
-        work.tell("chat.recall", what=listed(dict.fromkeys(title(item.op).lower() for item in waiting.items)))
+        what = listed(dict.fromkeys(title(item.op).lower() for item in waiting.items))
+        work.tell_owner(say("chat.recall", what=what))
 
 
 def park(work: Work, task: Task | None) -> None:

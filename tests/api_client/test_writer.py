@@ -137,6 +137,7 @@ def test_the_audit_trail_tells_who_what_and_from_where(sandbox):
         "answer": "",
         "outcome": "written",
         "detail": "",
+        "author": "ana@x.example",
     }
     sent = json.loads(line["payload"])[0]["body"]
     assert (sent["customerId"], sent["contract"]["planIds"]) == (customer_id, [plan_id])

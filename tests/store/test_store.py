@@ -86,6 +86,7 @@ def test_deleting_a_conversation_leaves_only_the_ledger_and_the_audit_trail(stor
 def test_a_conversation_has_one_pending_proposal_and_a_decision_stands(store):
     first, second, colleagues = proposal("t1", 1), proposal("t1", 2, plan(), contract()), proposal("t2", 1)
     for each, owner in ((first, "ana"), (second, "ana"), (second, "ana"), (colleagues, "bia")):
+        each.authors = [owner]
         store.proposals.save(each, owner)
 
     assert store.proposals.get(first.id).status == "superseded"

@@ -1,4 +1,4 @@
-"""Customers' histories, and the sandbox's deals, charges, credits and commitments."""
+"""Customers' histories, the audit trail's author, and the sandbox's deals, charges, credits and commitments."""
 
 from typing import Any
 
@@ -27,6 +27,7 @@ def upgrade() -> None:
         sa.Column("body", sa.JSON, nullable=False),
         sa.UniqueConstraint("tax_id", "key", name="sandbox_extra_once"),
     )
+    op.add_column("audit", sa.Column("author", sa.Text))
     op.add_column("sandbox_plans", sa.Column("based_on", sa.Text))
     op.create_index("ix_sandbox_plans_based_on", "sandbox_plans", ["based_on"])
     with op.batch_alter_table("sandbox_contracts") as contracts:
