@@ -18,10 +18,10 @@ from aira_chat.context import Context, local_actor
 from aira_chat.deals.invoices import Invoice
 from aira_chat.deals.report import DealReport
 from aira_chat.documents.open import open_document
-from aira_chat.drafting.items import Item
+from aira_chat.drafting.unfinished import Unfinished
 from aira_chat.errors import AiraError, Unreadable
 from aira_chat.language.words import storable
-from aira_chat.messages import Language, say, speaking
+from aira_chat.messages import Language, chosen_language, say, speaking
 from aira_chat.operations.approvers import is_listed, may_approve, who_approves
 from aira_chat.operations.book import Book
 from aira_chat.operations.statements import customer_invoices
@@ -142,11 +142,10 @@ class Assistant:
         """Sets values by a write's `row` and a path, as in `{0: {"customer.number": "250"}}`, for a new proposal."""
         return self._turn(thread, actor, [], editing=proposal, rows=rows)
 
-    def unfinished(self, thread: str, *, actor: str | None = None) -> Item | None:
-        """The staged operation that the open question is about."""
+    def unfinished(self, thread: str, *, actor: str | None = None) -> Unfinished | None:
+        """The staged operation that the open question, or a refusal, is about."""
         self._check_owner(thread, actor := actor or local_actor())
-        task = self._as_saved(Turn(thread=thread, actor=actor)).conversation.task
-        return task.item_asked_about if task else None
+        return Unfinished.of(self._as_saved(Turn(thread=thread, actor=actor)).conversation.task)
 
     def complete(self, thread: str, values: Mapping[str, JsonValue], *, actor: str | None = None) -> Reply:
         """Answers the open question with values for that operation, by its fields' names or a path under a part."""
@@ -222,6 +221,7 @@ class Assistant:
 
     def _turn(self, thread: str, actor: str | None, files: list[Attachment], **request: Any) -> Reply:
         turn = Turn(thread=storable(thread), actor=actor or local_actor(), **request)
+        turn.language = turn.language or chosen_language()
         with speaking(turn.language or self._settings.language):
             try:
                 return self._answer(turn, files)
@@ -236,7 +236,9 @@ class Assistant:
         title = " ".join((", ".join(names) or turn.text[:200] or say("chat.operations_title")).split())
         asked: dict[str, Any] = {"text": turn.text[: limits.MESSAGE_CHARACTERS], "files": names}
         asked |= turn.model_dump(include={"approve", "reject", "editing"})
-        asked |= {"operations": len(turn.operations or [turn.values])} if turn.operations or turn.values else {}
+        asked |= (
+            {"operations": len(turn.operations or [turn.values])} if turn.operations or turn.values is not None else {}
+        )
         started, store = time.perf_counter(), self._store
         with store.lock(f"thread {turn.thread}"), store.model_replies.asked_by(turn.thread), measuring() as measures:
             if store.threads.open(turn.thread, turn.actor, title[:_TITLE_CHARACTERS]).owner != turn.actor:
@@ -244,7 +246,7 @@ class Assistant:
                 asked["actor"] = turn.actor
             work = self._run(turn, list(zip(names, files, strict=True)))
             reply = self._reply(work)
-            answered = reply.model_dump(mode="json", include={"reply", "notes", "question", "sources", "downloads"})
+            answered = reply.model_dump(mode="json", exclude={"state", "platform", "proposal", "outcomes"})
             proposed = work.conversation.proposal if work.turn.proposed else None
             store.threads.append(turn.thread, {"asked": asked, "proposal": proposed, **answered})
             measure("turn", reply.state, time.perf_counter() - started, decided_by=work.turn.decided_by)

@@ -41,7 +41,7 @@ def operations_of(item: Item, row: list[Item], reviews: dict[str, Review], batch
         fields["from"] = _find_its_deal(fields, batch).start
     if issubclass(OPERATIONS[item.op], OnDeal) and "customer" not in item.fields:
         fields = _of_the_new_deal(item.row, batch) | fields
-    yield parse_operation(_with_length(fields))
+    yield parse_operation(with_length(fields))
     fields = _of_the_new_deal(item.row, batch) | fields
     plans = [other.plan for other in row if other.plan and (other is item or other.op == "create_plan")]
     if item.op in ("start_deal", "change_prices"):
@@ -83,7 +83,7 @@ def _terms(terms: ContractDraft) -> Json:
     return {name: value for name, value in stated.items() if value is not None}
 
 
-def _with_length(fields: Json) -> Json:
+def with_length(fields: Json) -> Json:
     """`months` says for how long, so that the end moves when the start is corrected."""
     if "months" not in fields:
         return fields

@@ -233,9 +233,10 @@ def _left_out(row: list[Item], obstacle: Obstacle) -> LeftOut:
     place = row[0].place or next((mark.place for mark in marks if mark), "")
     reason = " ".join(reason.partition("\n")[0] for reason in obstacle.reasons)
     plan_name = next((item.plan.name for item in row if item.plan), None)
+    line = next((mark.cell.capitalize() for mark in marks if mark and mark.cell and mark.page), None)
     return LeftOut(
         row=row[0].row,
-        name=customer_title(customer) or customer_of(row) or plan_name or say("chat.row", row=row[0].row + 1),
+        name=customer_title(customer) or customer_of(row) or plan_name or line or say("chat.row", row=row[0].row + 1),
         place=place,
         reason=reason.partition("): ")[2] or reason if place and reason.startswith(place) else reason,
         unticked=any(item.left_out for item in row),

@@ -19,6 +19,7 @@ Language = Literal["pt", "en"]
 CATALOGUE = Path(__file__).with_name("catalogue")
 _LOCALES = {"pt": "pt_BR", "en": "en_US"}
 _language: ContextVar[Language] = ContextVar("language", default="pt")
+_chosen: ContextVar[Language | None] = ContextVar("chosen_language", default=None)
 _names_months: ContextVar[bool] = ContextVar("names_months", default=False)
 
 
@@ -33,6 +34,21 @@ def speaking(chosen: Language) -> Iterator[None]:
         yield
     finally:
         _language.reset(token)
+
+
+def chosen_language() -> Language | None:
+    return _chosen.get()
+
+
+@contextmanager
+def choosing(chosen: Language) -> Iterator[None]:
+    """The operator's own choice, as on a page. It holds for every request made meanwhile, with or without words."""
+    token = _chosen.set(chosen)
+    try:
+        with speaking(chosen):
+            yield
+    finally:
+        _chosen.reset(token)
 
 
 @contextmanager

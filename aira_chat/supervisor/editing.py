@@ -9,6 +9,7 @@ from aira_chat.drafting.items import TERMS, Item
 from aira_chat.drafting.repricing import PRICED, base_plan, open_prices
 from aira_chat.drafting.resolving import typed_task
 from aira_chat.drafting.task import customer_of
+from aira_chat.drafting.unfinished import Unfinished
 from aira_chat.errors import AiraError, InvalidEdit
 from aira_chat.language.words import words
 from aira_chat.messages import number, say
@@ -45,10 +46,11 @@ def take_operations(work: Work) -> None:
 
 
 def complete(work: Work) -> None:
-    task = work.conversation.task
-    if not (task and task.asked and (item := task.item_asked_about)):
+    if not (unfinished := Unfinished.of(work.conversation.task)):
         raise AiraError(say("chat.nothing_in_hand"))
-    item.close(task.asked)
+    task, item = unfinished.task, unfinished.item
+    if task.asked:
+        item.close(task.asked)
     task.interview, work.changed = None, True
     for path, value in (work.turn.values or {}).items():
         has_a_head = path.partition(".")[0] in ("fields", "terms") or getattr(item, path.partition(".")[0], None)
