@@ -11,7 +11,9 @@ from aira_chat.ui.access import actor_or_sign_in
 from aira_chat.ui.backend import Backend
 from aira_chat.ui.browser import run_script
 from aira_chat.ui.chat import screen as chat
-from aira_chat.ui.screens import archive, dashboard, model, pending, records
+from aira_chat.ui.customer import screen as customer
+from aira_chat.ui.forms import screen as forms
+from aira_chat.ui.screens import archive, book, dashboard, model, pending, records
 from aira_chat.ui.text import tag
 from aira_chat.ui.visit import LANGUAGE, Visit, guarded
 
@@ -19,7 +21,10 @@ _HERE = Path(__file__).parent
 _SCRIPT = (_HERE / "page.js").read_text("utf-8")
 _SCREENS = {
     "chat": (chat.show_screen, ":material/add_comment:"),
+    "forms": (forms.show_screen, ":material/edit_note:"),
     "pending": (pending.show_screen, ":material/pending_actions:"),
+    "customer": (customer.show_screen, ":material/person:"),
+    "book": (book.show_screen, ":material/menu_book:"),
     "records": (records.show_screen, ":material/table_rows:"),
     "archive": (archive.show_screen, ":material/inventory_2:"),
     "dashboard": (dashboard.show_screen, ":material/monitoring:"),

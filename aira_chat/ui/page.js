@@ -10,7 +10,7 @@ window.aira ??= (() => {
   // Forms are plain boxes, so that they keep their values. Enter presses the button that is marked as theirs.
   addEventListener("keydown", ({ key, target }) => {
     if (key !== "Enter" || !target.matches("[data-testid=stTextInput] input")) return;
-    const form = target.closest("[class*=st-key-form-]");
+    const form = target.closest("[class*=st-key-editor-]");
     setTimeout(() => form?.querySelector("[class*=st-key-submit-] button")?.click(), 150);
   }, true);
 

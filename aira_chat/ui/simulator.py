@@ -17,7 +17,7 @@ from aira_chat.pricing.typical import typical_usages
 from aira_chat.schemas.drafts import SourcePoint
 from aira_chat.schemas.records import Plan
 from aira_chat.ui.curve import show_curve
-from aira_chat.ui.review.edits import amount
+from aira_chat.ui.forms.typed import amount
 from aira_chat.ui.text import capital, plain, show, show_table
 
 _CENT = Decimal("0.01")

@@ -5,6 +5,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 import pytest
+from aira_chat.ui.review.plan_form import tiers_typed
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -20,7 +21,6 @@ from aira_chat.ui.curve import quantities
 from aira_chat.ui.review.bulk import lines_of, row_edits
 from aira_chat.ui.review.edits import amount, contract_edits, customer_edits, customer_texts, plan_edits
 from aira_chat.ui.review.fields import plan_fields, quote_beside
-from aira_chat.ui.review.plan_form import tiers_typed
 from aira_chat.ui.source.markup import excerpt, page_text, sheet_grid
 
 PLAN = Plan(

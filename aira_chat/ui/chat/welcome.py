@@ -46,6 +46,7 @@ def _abilities(visit: Visit) -> None:
     with st.container(border=True, gap="xxsmall"):
         show(f"{say('ui.without_model')}\n{say('ui.with_model')}")
         with st.container(horizontal=True, gap="xsmall"):
+            visit.link("forms", label=say("ui.use_a_form"))
             visit.link("model", label=say("ui.model_title"))
 
 

@@ -1,21 +1,17 @@
 """From what was typed in a form to the edits that the assistant takes. Only what changed is sent."""
 
-import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from datetime import date, timedelta
-from decimal import Decimal
-from typing import Any
 
-from pydantic import JsonValue, ValidationError
+from pydantic import JsonValue
 
 from aira_chat.errors import InvalidEdit
-from aira_chat.language.amounts import parse_amount
 from aira_chat.language.brazil import format_cep, format_tax_id
-from aira_chat.messages import language, say
-from aira_chat.schemas.drafts import ContractDraft, CustomerDraft, PlanDraft, cause_of, field_label
+from aira_chat.messages import say
+from aira_chat.schemas.drafts import ContractDraft, CustomerDraft, PlanDraft, field_label
 from aira_chat.schemas.edits import Edit
 from aira_chat.schemas.records import Contract, Plan
+from aira_chat.ui.forms.typed import emails
 
 Edits = dict[str, JsonValue]
 RowEdits = dict[int, Edits]
@@ -24,20 +20,6 @@ CUSTOMER_FIELDS = (
     "legal_name", "trade_name", "tax_id", "emails", "street", "number", "complement", "neighborhood", "city", "state",
     "zip_code",
 )  # fmt: skip
-
-
-_JUST_A_NUMBER = re.compile(r"(?:[A-Z]{0,2}\$ ?)?[0-9][0-9.,]{0,40}(?P<percent> ?%)?")
-
-
-def amount(text: str, label: str, *, may_be_percent: bool = False) -> Decimal | None:
-    """In the page's language. "2,5%" is the price 0,025, and an empty box is None."""
-    if not text.strip():
-        return None
-    # The parser finds an amount among words, and would take the 12 of a mistyped "12x".
-    if (typed := _JUST_A_NUMBER.fullmatch(text.strip())) and (may_be_percent or not typed["percent"]):
-        with suppress(ValueError):
-            return parse_amount(text, language()) / (100 if typed["percent"] else 1)
-    raise InvalidEdit(say("ui.bad_amount", value=text, field=label))
 
 
 def customer_texts(customer: CustomerDraft) -> dict[str, str]:
@@ -52,7 +34,7 @@ def customer_texts(customer: CustomerDraft) -> dict[str, str]:
 def customer_edits(customer: CustomerDraft, typed: Mapping[str, str]) -> Edits:
     values: Edits = {name: text.strip() or None for name, text in typed.items()}
     if "emails" in typed:
-        values["emails"] = list(re.findall(r"[^\s,;]+", typed["emails"]))
+        values["emails"] = list(emails(typed["emails"]))
     edited = customer.edited(Edit(path=name, value=value) for name, value in values.items())
     if emptied := [name for name in edited.missing if name not in customer.missing]:
         raise InvalidEdit(say("ui.required", field=field_label(emptied[0])))
@@ -82,13 +64,8 @@ def contract_edits(contract: Contract, typed: Mapping[str, str | date | bool | N
     return {f"terms.{name}": value for name, value in after.model_dump(mode="json", include=changed).items()}
 
 
-def plan_edits(plan: Plan, typed: Mapping[str, Any], first_removed: int | None = None) -> Edits:
-    """`typed` is the whole plan as the form has it, and `first_removed` the index of the first charge taken out."""
-    try:
-        edited = Plan.model_validate(typed)
-    except ValidationError as error:
-        field = field_label(".".join(map(str, error.errors()[0]["loc"])))
-        raise InvalidEdit(say("ui.does_not_fit", cause=f"{field}: {cause_of(error)}".lstrip(": "))) from None
+def plan_edits(plan: Plan, edited: Plan, first_removed: int | None = None) -> Edits:
+    """`first_removed` is the index of the first charge taken out."""
     old, new = (PlanDraft.of(each).model_dump(mode="json") for each in (plan, edited))
     # Evidence is kept by position, so a charge that moves up is sent whole, or it would show the removed one's.
     before, after = old["charges"], new["charges"]

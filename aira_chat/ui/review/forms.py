@@ -1,73 +1,86 @@
-"""Editing a write in place."""
+"""Editing a write, or an operation, in place."""
 
 from collections.abc import Callable
 from datetime import date
+from functools import partial
 
-import streamlit as st
+from pydantic import JsonValue
 
 from aira_chat.errors import InvalidEdit
-from aira_chat.messages import language, say
-from aira_chat.schemas.drafts import CustomerDraft, field_label
+from aira_chat.messages import say
+from aira_chat.schemas.drafts import CustomerDraft, PlanDraft, field_label
+from aira_chat.schemas.operations import AnyOperation
 from aira_chat.schemas.proposal import Write
 from aira_chat.schemas.records import Contract, Customer, Extra, Plan
-from aira_chat.ui.review.edits import Edits, contract_edits, customer_edits, customer_texts, terms_of
-from aira_chat.ui.review.plan_form import plan_inputs
+from aira_chat.ui.forms.boxes import Boxes
+from aira_chat.ui.forms.choices import Choices
+from aira_chat.ui.forms.editor import editor, show_foot
+from aira_chat.ui.forms.operation import OperationForm
+from aira_chat.ui.forms.plan import plan_inputs
+from aira_chat.ui.review.edits import Edits, contract_edits, customer_edits, customer_texts, plan_edits, terms_of
 from aira_chat.ui.review.state import Review
-from aira_chat.ui.text import capital, show
-
-_CUSTOMER_LINES = (
-    {"legal_name": 3, "trade_name": 2},
-    {"tax_id": 2, "emails": 3},
-    {"street": 5, "number": 2, "complement": 3},
-    {"neighborhood": 4, "city": 4, "state": 2, "zip_code": 3},
-)
+from aira_chat.ui.text import capital
 
 
 def show_form(review: Review, write: Write) -> None:
-    record, key = write.after, review.key(f"form {review.editing} {language()}")
-    with st.form(key, border=False), st.container(gap="xsmall"):
+    record, boxes = write.after, Boxes(review.form_key)
+    assert not isinstance(record, Extra), "these are changed by their operation"
+    with editor("write"):
         if isinstance(record, Plan):
-            edits = plan_inputs(record, key)
+            edits = _plan_inputs(record, boxes)
         else:
-            assert not isinstance(record, Extra), "these are changed by their operation"
-            edits = _customer_inputs(record, key) if isinstance(record, Customer) else _contract_inputs(record, key)
-        foot = st.container(key="form-foot", gap="xsmall")
-        problem = foot.container()
-        with foot.container(horizontal=True, gap="xsmall"):
-            saved = st.form_submit_button(say("ui.save"), type="primary", disabled=review.conversation.busy)
-            st.form_submit_button(say("ui.cancel"), on_click=review.open_form, args=(None,))
-    if saved and write.row is not None:
-        try:
-            review.save({write.row: edits()})
-        except InvalidEdit as error:
-            with problem:
-                show(str(error), "note error")
+            edits = _customer_inputs(record, boxes) if isinstance(record, Customer) else _contract_inputs(record, boxes)
+        _show_foot(review, write.row or 0, boxes, edits)
 
 
-def _customer_inputs(customer: Customer, key: str) -> Callable[[], Edits]:
-    draft, typed = CustomerDraft.of(customer), {}
-    texts = customer_texts(draft)
-    for line in _CUSTOMER_LINES:
-        for name, column in zip(line, st.columns(list(line.values()), gap="xsmall"), strict=True):
-            typed[name] = column.text_input(capital(field_label(name)), texts[name], key=f"{key} {name}")
+def show_operation_form(review: Review, operation: AnyOperation) -> None:
+    proposal, given = review.proposal, operation.as_json()
+    before = proposal.operations[: proposal.operations.index(operation)]
+    form = OperationForm(operation.op, given, Choices(review.conversation.visit.book, before), Boxes(review.form_key))
+
+    def edits() -> Edits:
+        typed: dict[str, JsonValue] = form.operation().as_json()
+        names = [
+            name for name in {**given, **typed} if name not in ("id", "rates") and typed.get(name) != given.get(name)
+        ]
+        return {f"operations.{operation.id}.{name}": typed.get(name) for name in names}
+
+    with editor("operation"):
+        form.show()
+        _show_foot(review, proposal.rows.get(operation.id or "", 0), form.boxes, edits)
+
+
+def _show_foot(review: Review, row: int, boxes: Boxes, edits: Callable[[], Edits]) -> None:
+    def save() -> None:
+        if boxes.problems:
+            raise InvalidEdit(boxes.problems[0])
+        review.save({row: edits()})
+
+    show_foot(say("ui.save"), save, partial(review.open_form, None), review.conversation.busy)
+
+
+def _plan_inputs(plan: Plan, boxes: Boxes) -> Callable[[], Edits]:
+    typed = plan_inputs(PlanDraft.of(plan), boxes)
+    first_removed = next((index for index in range(len(plan.charges)) if index not in typed.kept), None)
+    return lambda: plan_edits(plan, typed.plan or plan, first_removed)
+
+
+def _customer_inputs(customer: Customer, boxes: Boxes) -> Callable[[], Edits]:
+    draft = CustomerDraft.of(customer)
+    with boxes.grid():
+        typed = {
+            name: boxes.text(name, capital(field_label(name)), text) for name, text in customer_texts(draft).items()
+        }
     return lambda: customer_edits(draft, typed)
 
 
-def _contract_inputs(contract: Contract, key: str) -> Callable[[], Edits]:
+def _contract_inputs(contract: Contract, boxes: Boxes) -> Callable[[], Edits]:
     terms = terms_of(contract)
     typed: dict[str, str | date | bool | None] = {}
-    *dates, renewal = st.columns(3, gap="xsmall", vertical_alignment="bottom")
-    for name, column in zip(("start_date", "end_date"), dates, strict=True):
-        # Given as state and not as a default, so that the box can be emptied.
-        st.session_state.setdefault(f"{key} {name}", getattr(terms, name))
-        order = "DD/MM/YYYY" if language() == "pt" else "YYYY-MM-DD"
-        typed[name] = column.date_input(
-            capital(field_label(name)), None, date.min, date.max, f"{key} {name}", format=order
-        )
-    typed["auto_renews"] = renewal.checkbox(capital(field_label("auto_renews")), terms.auto_renews, f"{key} renews")
-    for name, column in zip(("due_day", "due_days", "adjustment_index"), st.columns(3, gap="xsmall"), strict=True):
-        value = getattr(terms, name)
-        typed[name] = column.text_input(
-            capital(field_label(name)), "" if value is None else str(value), key=f"{key} {name}"
-        ).strip()
+    with boxes.grid():
+        for name in ("start_date", "end_date"):
+            typed[name] = boxes.day(name, capital(field_label(name)), getattr(terms, name))
+        typed["auto_renews"] = boxes.tick("renews", capital(field_label("auto_renews")), terms.auto_renews)
+        for name in ("due_day", "due_days", "adjustment_index"):
+            typed[name] = boxes.text(name, capital(field_label(name)), getattr(terms, name))
     return lambda: contract_edits(contract, typed)

@@ -11,7 +11,9 @@ from aira_chat.ui.browser import reveal
 from aira_chat.ui.chat.conversation import Conversation
 from aira_chat.ui.chat.transcript import NEWEST, show_downloads, show_transcript
 from aira_chat.ui.review.bulk import choose_row, is_bulk, show_rows
+from aira_chat.ui.review.effects import show_invoices, show_not_applied
 from aira_chat.ui.review.findings import show_findings
+from aira_chat.ui.review.operations import show_operations
 from aira_chat.ui.review.payloads import show_payloads
 from aira_chat.ui.review.state import Review
 from aira_chat.ui.review.writes import show_other_writes, show_write
@@ -19,7 +21,7 @@ from aira_chat.ui.source.viewer import show_sources
 from aira_chat.ui.text import show
 
 _PANE = 500  # pixels, until the style sheet fits the panes to the window
-_MOST_WRITES_SHOWN = 12
+_MOST_WRITES_SHOWN, _MOST_PHASES_SHOWN = 12, 2
 _TABLE_DELAY = 0.7  # seconds; the browser sends a table's changes a moment after they are made
 
 
@@ -30,18 +32,18 @@ def show_review(conversation: Conversation, proposal: Proposal, actions: DeltaGe
     # A pane for each proposal, so that a new one opens at its findings and not where the last was scrolled to.
     with left, st.container(key=f"proposal-{proposal.id}", height=_PANE, border=False, gap="small"):
         said = next((entry for entry in reversed(conversation.entries) if entry["proposal"] == proposal.id), None)
+        show_not_applied(review)
         for note in said["notes"] if said else []:
-            show(note, "note warning")
+            show(note, "note info")
+        show_invoices(proposal)
         show_findings(review)
         table_changed = bulk and show_rows(review)
         if said:
             show_downloads(conversation, said, "review download")
         row = choose_row(review) if bulk else None
+        show_operations(review, row, locked=table_changed)
         writes = {index: write for index, write in enumerate(proposal.writes) if not bulk or write.row == row}
-        for index, write in list(writes.items())[:_MOST_WRITES_SHOWN]:
-            show_write(review, index, write, locked=table_changed)
-        if len(writes) > _MOST_WRITES_SHOWN:
-            show_other_writes(list(writes.values())[_MOST_WRITES_SHOWN:])
+        _show_writes(review, writes, locked=table_changed)
     unsaved = table_changed or review.editing is not None
     if not conversation.busy:
         with actions:
@@ -49,6 +51,25 @@ def show_review(conversation: Conversation, proposal: Proposal, actions: DeltaGe
     with right:  # last, since a scanned page is slow to draw
         _side(review, list(writes.values())[:_MOST_WRITES_SHOWN])
     return unsaved
+
+
+def _show_writes(review: Review, writes: dict[int, Write], locked: bool) -> None:
+    """The plans and contracts that a deal of many phases comes to are folded away: the invoices tell it better."""
+    many_phases = sum(write.kind == "contract" for write in writes.values()) > _MOST_PHASES_SHOWN
+    folded = {index: write for index, write in writes.items() if many_phases and not write.editable}
+    _show_some(review, {index: write for index, write in writes.items() if index not in folded}, locked)
+    if folded:
+        label = say("ui.computed_writes", count=number(len(folded)))
+        with (expander := st.expander(label, key=review.key("folded"), on_change="rerun")):
+            if expander.open:
+                _show_some(review, folded, locked)
+
+
+def _show_some(review: Review, writes: dict[int, Write], locked: bool) -> None:
+    for index, write in list(writes.items())[:_MOST_WRITES_SHOWN]:
+        show_write(review, index, write, locked)
+    if len(writes) > _MOST_WRITES_SHOWN:
+        show_other_writes(list(writes.values())[_MOST_WRITES_SHOWN:])
 
 
 def _side(review: Review, writes: list[Write]) -> None:

@@ -45,12 +45,18 @@ class Review:
         st.session_state.pop(self.key("focus"), None)
 
     @property
-    def editing(self) -> int | None:
-        """The index of the write whose form is open."""
-        return cast("int | None", st.session_state.get(self.key("editing")))
+    def editing(self) -> int | str | None:
+        """The index of the write, or the id of the operation, whose form is open."""
+        return cast("int | str | None", st.session_state.get(self.key("editing")))
 
-    def open_form(self, index: int | None) -> None:
-        st.session_state[self.key("editing")] = index
+    @property
+    def form_key(self) -> str:
+        return self.key(f"form {st.session_state.get('forms opened')}")
+
+    def open_form(self, part: int | str | None) -> None:
+        """Each opening starts from the proposal's own values."""
+        st.session_state[self.key("editing")] = part
+        st.session_state["forms opened"] = st.session_state.get("forms opened", 0) + 1
 
     def save(self, rows: Mapping[int, Mapping[str, JsonValue]]) -> None:
         """A form stays open until a new proposal replaces this one, so a refused value can be mended."""

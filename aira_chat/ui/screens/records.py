@@ -93,6 +93,8 @@ def _record(visit: Visit, stored: Stored[Held]) -> None:
             show(remark, "note warning")
         if isinstance(record, Plan):
             show_simulator(record, stored.id)
+        elif record.tax_id:
+            visit.link("customer", {"id": record.tax_id}, label=say("ui.open_customer"))
     with right, st.container(gap="xsmall"):
         st.subheader(say("ui.audit"), anchor=False)
         kind = "plan" if isinstance(record, Plan) else "contract" if isinstance(record, Contract) else "customer"
