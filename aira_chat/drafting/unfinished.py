@@ -89,7 +89,7 @@ class Unfinished:
     def with_plan(self, plan: Plan, kept: Iterable[int]) -> dict[str, JsonValue]:
         """The values for `Assistant.complete`. The plan's first charges are the draft's with the `kept` indexes."""
         old, new = self.plan or PlanDraft(), PlanDraft.of(plan)
-        marks = {}
+        marks: dict[str, Evidence] = {}
         for name in _PLAIN_VALUES:
             is_same = (getattr(old, name) or None) == (getattr(new, name) or None)
             marks |= _moved(old.evidence, name, name) if is_same else {name: _TYPED}

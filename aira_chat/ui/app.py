@@ -9,11 +9,12 @@ from aira_chat.messages import Language, say
 from aira_chat.ui import sidebar
 from aira_chat.ui.access import actor_or_sign_in
 from aira_chat.ui.backend import Backend
+from aira_chat.ui.book import screen as book
 from aira_chat.ui.browser import run_script
 from aira_chat.ui.chat import screen as chat
 from aira_chat.ui.customer import screen as customer
 from aira_chat.ui.forms import screen as forms
-from aira_chat.ui.screens import archive, book, dashboard, model, pending, records
+from aira_chat.ui.screens import archive, dashboard, model, pending, records
 from aira_chat.ui.text import tag
 from aira_chat.ui.visit import LANGUAGE, Visit, guarded
 

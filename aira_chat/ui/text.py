@@ -10,6 +10,7 @@ import streamlit as st
 
 from aira_chat.messages import day
 
+PANE = 500  # pixels, until the style sheet fits the panes to the window
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Links, emoji, icons and arrows are found after escapes are undone. An invisible joiner breaks each of them up.
 _FOUND_LATER = re.compile(r":(?=\S)|@|www(?=\.)|-(?=[->])|<(?=[-=])|[>~](?==)", re.IGNORECASE)

@@ -3,21 +3,28 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from aira_chat.assistant import Reply
-from aira_chat.progress import Listener
 
 _MOST_AT_ONCE = 64
 
 
 @dataclass(frozen=True)
+class Heard:
+    """Both grow as a turn goes: the `steps` that are reported, and the pieces of the agent's own `text`."""
+
+    steps: list[str] = field(default_factory=list)
+    text: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
 class Running:
-    """`asked` has the shape that it will have in the transcript. `steps` grows as the turn goes."""
+    """`asked` has the shape that it will have in the transcript."""
 
     actor: str
     asked: dict[str, object]
-    steps: list[str]
+    heard: Heard
     reply: Future[Reply]
 
 
@@ -33,15 +40,15 @@ class Turns:
         thread: str,
         actor: str,
         asked: dict[str, object],
-        work: Callable[[Listener], Reply],
+        work: Callable[[Heard], Reply],
         still_wanted: Callable[[], bool],
     ) -> Running | None:
         """None when the conversation is busy or has moved on, as on the second click of a double click."""
         with self._lock:
             if (thread in self._running and not self._running[thread].reply.done()) or not still_wanted():
                 return None
-            steps: list[str] = []
-            turn = self._running[thread] = Running(actor, asked, steps, self._pool.submit(work, steps.append))
+            heard = Heard()
+            turn = self._running[thread] = Running(actor, asked, heard, self._pool.submit(work, heard))
         turn.reply.add_done_callback(lambda _: self._forget(thread, turn))
         return turn
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import httpx
 from playwright.sync_api import expect
 
-PATIENCE = 60  # seconds; only a failing test waits this long
+PATIENCE = 30  # seconds; only a failing test waits this long
 expect.set_options(timeout=PATIENCE * 1000)
 
 

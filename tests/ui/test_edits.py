@@ -5,7 +5,6 @@ from decimal import Decimal
 from fractions import Fraction
 
 import pytest
-from aira_chat.ui.review.plan_form import tiers_typed
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -18,8 +17,10 @@ from aira_chat.schemas.records import Charge, Contract, Plan, Tier
 from aira_chat.schemas.workbook import Cell, Sheet
 from aira_chat.ui.chat.welcome import SAMPLES
 from aira_chat.ui.curve import quantities
+from aira_chat.ui.forms.plan import tiers_typed
+from aira_chat.ui.forms.typed import amount
 from aira_chat.ui.review.bulk import lines_of, row_edits
-from aira_chat.ui.review.edits import amount, contract_edits, customer_edits, customer_texts, plan_edits
+from aira_chat.ui.review.edits import contract_edits, customer_edits, customer_texts, plan_edits
 from aira_chat.ui.review.fields import plan_fields, quote_beside
 from aira_chat.ui.source.markup import excerpt, page_text, sheet_grid
 
@@ -63,22 +64,19 @@ def test_a_slip_of_the_finger_is_refused(text):
 
 
 def test_only_what_changed_in_a_plan_is_sent():
-    typed = PLAN.model_dump()
+    typed = PLAN.model_copy(deep=True)
     assert plan_edits(PLAN, typed) == {}
-    typed["charges"][0]["tiers"][1]["unit_price"] = Decimal("27.5")
+    typed.charges[0].tiers[1].unit_price = Decimal("27.5")
     assert plan_edits(PLAN, typed) == {"plan.charges.0.tiers.1.unit_price": "27.5"}
-    typed["charges"][0]["tiers"][1]["up_to"] = 900
-    with pytest.raises(InvalidEdit, match="só a última fica sem limite"):
-        plan_edits(PLAN, typed)
 
 
 def test_a_charge_that_moves_up_is_sent_whole_and_those_before_it_not_at_all():
-    first, second, third = (Charge(metric=metric, tiers=[Tier(unit_price=1)]) for metric in "abc")
+    first, second, third, fourth = (Charge(metric=metric, tiers=[Tier(unit_price=1)]) for metric in "abcd")
     plan = Plan(name="Três", charges=[first, second, third])
-    edits = plan_edits(plan, {"name": "Três", "charges": [first, third]}, first_removed=1)
+    edits = plan_edits(plan, Plan(name="Três", charges=[first, third]), first_removed=1)
     assert list(edits) == ["plan.charges.1", "plan.charges.2"]
     assert (edits["plan.charges.1"]["metric"], edits["plan.charges.2"]) == ("c", None)
-    assert list(plan_edits(plan, {"name": "Três", "charges": [*plan.charges, first]})) == ["plan.charges.3"]
+    assert list(plan_edits(plan, Plan(name="Três", charges=[*plan.charges, fourth]))) == ["plan.charges.3"]
 
 
 def test_tiers_are_typed_in_total_usage_and_in_any_order():

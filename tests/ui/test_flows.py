@@ -71,6 +71,7 @@ def test_an_uploaded_contract_asks_survives_a_reload_and_ends_in_the_records(app
 
 def test_a_workbook_is_proved_until_a_tier_is_edited(app, context):
     app.click("Planilha de preços")
+    app.click("A última contagem do período")
     app.sees("Provado igual à fórmula")
     expect(app.page.locator(".aira-sheet mark code")).to_have_text("=B4+SUM(D7:D9)")
     app.fill("Simular", "51")
@@ -96,16 +97,20 @@ def test_a_workbook_is_proved_until_a_tier_is_edited(app, context):
 
 def test_charges_are_added_and_removed_in_the_form(app, context):
     def save_with(metric, price):
+        spare = app.page.locator("[class*=st-key-charge-]").last
         spare.get_by_label("Métrica").fill(metric)
         spare.get_by_label("Faixa 1: preço unitário").fill(price)
         app.click("Salvar")
 
-    spare = app.page.locator(".st-key-charge-new")
+    def add_charge(count):
+        app.click("Adicionar uma cobrança por uso")
+        expect(app.page.get_by_label("Métrica")).to_have_count(count)
+
     app.say("cria o plano Avisos: R$ 2,00 por carta")
     app.click("Editar plano")
     expect(app.button("Salvar")).to_be_in_viewport()
     app.fill("Mínimo sobre a fatura inteira", "300")
-    app.page.get_by_text("Adicionar uma cobrança por uso").click()
+    add_charge(2)
     save_with("telegramas", "")
     expect(app.page.get_by_text("Toda cobrança precisa de uma métrica")).to_be_in_viewport()
     save_with("telegramas", "9,50")
@@ -121,7 +126,7 @@ def test_charges_are_added_and_removed_in_the_form(app, context):
     app.click("Salvar")
     app.sees("o plano não cobraria nada")
     remove.nth(1).click()
-    app.page.get_by_text("Adicionar uma cobrança por uso").click()
+    add_charge(3)
     save_with("selos", "0,10")
     app.sees("Selos: R$ 0,10 cada")
     app.approve()

@@ -10,10 +10,10 @@ import streamlit as st
 from pydantic import JsonValue
 
 from aira_chat.assistant import Reply
-from aira_chat.messages import speaking
-from aira_chat.progress import Listener
+from aira_chat.drafting.unfinished import Unfinished
+from aira_chat.messages import choosing
 from aira_chat.supervisor.short_answers import is_plain_yes
-from aira_chat.ui.turns import Running
+from aira_chat.ui.turns import Heard, Running
 from aira_chat.ui.visit import THREAD, Visit
 
 Entry = dict[str, Any]  # one turn of the transcript
@@ -31,6 +31,7 @@ class Conversation:
     thread: str
     version: datetime | None
     current: Reply
+    unfinished: Unfinished | None
     entries: list[Entry]
     has_earlier: bool
     running: Running | None
@@ -43,14 +44,36 @@ class Conversation:
         version = _version(visit, thread)
         # Every click runs the page again, and a proposal of thousands of rows is slow to load.
         if state.get("loaded", [None])[0] != (thread, version):
-            state["loaded"] = (thread, version), visit.assistant.current(thread, actor=visit.actor)
+            current = visit.assistant.current(thread, actor=visit.actor)
+            unfinished = None if current.proposal else visit.assistant.unfinished(thread, actor=visit.actor)
+            state["loaded"] = (thread, version), current, unfinished
+        _, current, unfinished = state["loaded"]
         shown = state.get(f"shown {thread}", _TURNS_AT_A_TIME)
         entries = visit.context.store.threads.entries(thread, shown + 1) if version else []
-        return cls(visit, thread, version, state["loaded"][1], entries[-shown:], len(entries) > shown, running)
+        return cls(visit, thread, version, current, unfinished, entries[-shown:], len(entries) > shown, running)
 
     @property
     def busy(self) -> bool:
         return self.running is not None
+
+    @property
+    def started(self) -> Running | None:
+        """The turn that this tab began, even in this very run."""
+        return st.session_state.get(f"turn {self.thread}")
+
+    @property
+    def open_draft(self) -> Unfinished | None:
+        """The draft whose form is on screen: a price that could not be read, unless the operator chose otherwise."""
+        if not (draft := self.unfinished):
+            return None
+        return draft if st.session_state.get(self._form_key, draft.is_unread) else None
+
+    def set_form_open(self, is_open: bool) -> None:
+        st.session_state[self._form_key] = is_open
+
+    @property
+    def _form_key(self) -> str:
+        return f"form open {self.thread} {self.unfinished and self.unfinished.item.id}"
 
     def show_earlier(self) -> None:
         st.session_state[f"shown {self.thread}"] = len(self.entries) + 2 * _TURNS_AT_A_TIME
@@ -71,16 +94,30 @@ class Conversation:
         visit = self.visit
         return self._start(
             {"text": text, "files": [name for name, _ in files]},
-            lambda tell: visit.assistant.send(
-                self.thread, text, files, actor=visit.actor, language=visit.language, on_progress=tell
+            lambda heard: visit.assistant.send(
+                self.thread, text, files, actor=visit.actor, on_progress=heard.steps.append, on_text=heard.text.append
             ),
             whatever_changed,
         )
 
+    def propose(self, operations: Sequence[Mapping[str, Any]], add: bool = False) -> None:
+        assistant, actor = self.visit.assistant, self.visit.actor
+        self._start(
+            {"operations": len(operations)},
+            lambda heard: assistant.propose(
+                self.thread, operations, actor=actor, add=add, on_progress=heard.steps.append
+            ),
+        )
+
+    def complete(self, values: Mapping[str, JsonValue]) -> None:
+        assistant, actor = self.visit.assistant, self.visit.actor
+        self._start({"operations": 1}, lambda _: assistant.complete(self.thread, values, actor=actor))
+
     def approve(self, proposal: str) -> None:
         assistant, actor = self.visit.assistant, self.visit.actor
         self._start(
-            {"approve": proposal}, lambda tell: assistant.approve(self.thread, proposal, actor=actor, on_progress=tell)
+            {"approve": proposal},
+            lambda heard: assistant.approve(self.thread, proposal, actor=actor, on_progress=heard.steps.append),
         )
 
     def reject(self, proposal: str) -> None:
@@ -101,12 +138,12 @@ class Conversation:
         if st.session_state.get("answered") != (self.thread, self.version):
             st.session_state["not done"] = "ui.not_done"
 
-    def _start(self, asked: Entry, work: Callable[[Listener], Reply], whatever_changed: bool = False) -> bool:
+    def _start(self, asked: Entry, work: Callable[[Heard], Reply], whatever_changed: bool = False) -> bool:
         visit, state = self.visit, st.session_state
 
-        def in_language(tell: Listener) -> Reply:
-            with speaking(visit.language):
-                return work(tell)
+        def in_language(heard: Heard) -> Reply:
+            with choosing(visit.language):
+                return work(heard)
 
         def still_wanted() -> bool:
             return whatever_changed or _version(visit, self.thread) == self.version

@@ -1,4 +1,4 @@
-"""The chat screen: the examples, the conversation, or the review of the proposal that waits."""
+"""The chat screen: the examples, the conversation, an unfinished draft, or the review of the proposal that waits."""
 
 import streamlit as st
 
@@ -6,6 +6,7 @@ from aira_chat import limits
 from aira_chat.messages import say
 from aira_chat.ui.browser import reveal
 from aira_chat.ui.chat.conversation import Conversation
+from aira_chat.ui.chat.draft import show_draft
 from aira_chat.ui.chat.trace import follow_turn
 from aira_chat.ui.chat.transcript import ASSISTANT_ICON, NEWEST, show_asked, show_transcript
 from aira_chat.ui.chat.welcome import show_welcome
@@ -17,19 +18,23 @@ from aira_chat.ui.visit import Visit
 def show_screen(visit: Visit) -> None:
     conversation = Conversation.open(visit)
     proposal, running, unsaved = conversation.current.proposal, conversation.running, False
-    bar = st.bottom.container(key="bar" if proposal else "narrow-bar", gap="xsmall")
+    draft = conversation.open_draft
+    has_panes = bool(proposal or draft)
+    bar = st.bottom.container(key="bar" if has_panes else "narrow-bar", gap="xsmall")
     actions = bar.container()
-    with st.container(key="wide" if proposal else "narrow"):
+    with st.container(key="wide" if has_panes else "narrow"):
         if proposal:
             unsaved = show_review(conversation, proposal, actions)
+        elif draft:
+            show_draft(conversation, draft)
         elif conversation.entries or running:
             show_transcript(conversation)
         else:
             show_welcome(conversation)
-        if running and not proposal:
+        if running and not has_panes:
             show_asked(running.asked)
-        live = actions if proposal else st.chat_message("assistant", avatar=ASSISTANT_ICON) if running else None
-        if not proposal:
+        live = actions if has_panes else st.chat_message("assistant", avatar=ASSISTANT_ICON) if running else None
+        if not has_panes:
             reveal(NEWEST, (conversation.thread, conversation.version, conversation.busy))
     with bar:
         _message_box(conversation, unsaved)

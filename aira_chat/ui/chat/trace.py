@@ -1,7 +1,6 @@
-"""A turn as it runs: each step that the agents report, then the reply line by line."""
+"""A turn as it runs: each step that is reported, and the agent's words as they come."""
 
 import logging
-import time
 from concurrent.futures import wait
 
 import streamlit as st
@@ -13,38 +12,30 @@ from aira_chat.ui.text import plain, show
 from aira_chat.ui.turns import Running
 
 _POLL_SECONDS = 0.15
-_LINE_SECONDS = 0.03
-_LINES_STREAMED = 10
 
 
 def follow_turn(conversation: Conversation, running: Running) -> None:
     """Returns only by running the page again."""
-    with st.status(say("ui.working"), type="compact", expanded=not conversation.current.proposal) as status:
+    heard = running.heard
+    with st.status(say("ui.working"), type="compact", expanded=False) as status:
         steps = st.empty()
+    text = st.empty()
     while not running.reply.done():
         # Each update also lets Streamlit stop this script for a click elsewhere.
-        status.update(label=plain(running.steps[-1]) if running.steps else say("ui.working"))
+        status.update(label=plain(heard.steps[-1]) if heard.steps else say("ui.working"))
         with steps:
-            show("\n".join(running.steps[-8:-1]), "muted")
+            show("\n".join(heard.steps[-8:-1]), "muted")
+        with text:
+            show("".join(heard.text).strip(), "long streamed")
         wait([running.reply], _POLL_SECONDS)
     try:
-        reply = running.reply.result()
+        running.reply.result()
     except AiraError as error:
         st.session_state["turn failed"] = str(error)
     except Exception as error:
         logging.getLogger(__name__).exception("a turn failed")
         st.session_state["turn failed"] = say("ui.fault", cause=type(error).__name__)
     else:
-        st.session_state["trace"] = conversation.thread, running.steps
-        if not (reply.proposal or conversation.current.proposal):
-            _stream(reply.reply)
+        st.session_state["trace"] = conversation.thread, heard.steps
     conversation.finish_turn()
     st.rerun()
-
-
-def _stream(text: str) -> None:
-    lines, place = text.split("\n"), st.empty()
-    for count in range(1, min(len(lines), _LINES_STREAMED) + 1):
-        with place:
-            show("\n".join(lines[:count]))
-        time.sleep(_LINE_SECONDS)

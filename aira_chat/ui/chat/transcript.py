@@ -1,21 +1,29 @@
 """What was said, turn by turn."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import streamlit as st
 
 from aira_chat.messages import say
-from aira_chat.schemas.edits import Question
+from aira_chat.operations.sentences import title
+from aira_chat.schemas.edits import Option, Question
 from aira_chat.schemas.evidence import Evidence
-from aira_chat.schemas.proposal import FileRef
+from aira_chat.schemas.proposal import FileRef, Proposal
 from aira_chat.ui.chat.conversation import Conversation, Entry
 from aira_chat.ui.source.viewer import show_source_dialog
-from aira_chat.ui.text import plain, shortened, show, tag
+from aira_chat.ui.text import capital, plain, shortened, show, tag
+from aira_chat.ui.visit import THREAD
 
 ASSISTANT_ICON = ":material/chat_bubble:"
 NEWEST = "[data-testid=stChatMessage]"
-_LONGEST_SHOWN = 3_000
-_DECISIONS = {"approve": "ui.you_approved", "reject": "ui.you_rejected", "editing": "ui.you_edited"}
+_LONGEST_SHOWN, _MOST_CUSTOMERS = 3_000, 3
+_DECISIONS = {
+    "approve": "ui.you_approved",
+    "reject": "ui.you_rejected",
+    "editing": "ui.you_edited",
+    "operations": "ui.you_filled",
+}
 
 
 def show_transcript(conversation: Conversation) -> None:
@@ -57,13 +65,43 @@ def _answer(conversation: Conversation, entry: Entry, age: int) -> None:
     for index, source in enumerate(entry["sources"]):
         _source_button(conversation, Evidence.model_validate(source), f"source {age} {index}")
     show_downloads(conversation, entry, f"download {age}")
+    for left in entry.get("not_applied", []):
+        if left["quote"] != entry["asked"].get("text", "").strip():
+            show(
+                f"{say('ui.not_applied')}: “{shortened(left['quote'], 400)}”\n{capital(left['reason'])}", "note warning"
+            )
     if entry["proposal"]:
         with st.expander(say("ui.proposal_made"), type="compact"):
             show(entry["reply"].removeprefix("\n\n".join(entry["notes"])).strip())
     if entry["question"]:
         _question(conversation, Question.model_validate(entry["question"]), age, is_last)
-    if is_last and entry["asked"].get("approve") and conversation.current.state == "idle":
-        conversation.visit.link("records", label=say("ui.see_records"))
+    if is_last and not conversation.current.proposal:
+        with st.container(horizontal=True, gap="xsmall", vertical_alignment="center", key="next-steps"):
+            _next_steps(conversation, entry)
+
+
+def _next_steps(conversation: Conversation, entry: Entry) -> None:
+    visit = conversation.visit
+    if conversation.unfinished:
+        st.button(
+            say("ui.answer_by_form"), on_click=conversation.set_form_open, args=(True,), icon=":material/edit_note:"
+        )
+    elif op := entry.get("form"):
+        visit.link("forms", {THREAD: conversation.thread, "op": op}, label=say("ui.form_of", title=title(op)))
+    elif entry.get("not_applied"):
+        visit.link("forms", {THREAD: conversation.thread}, label=say("ui.use_a_form"))
+    elif written := _just_written(conversation):
+        for tax_id, name in list(written.names.items())[:_MOST_CUSTOMERS]:
+            visit.link("customer", {"id": tax_id}, label=plain(name))
+        visit.link("records", label=say("ui.see_records"))
+
+
+def _just_written(conversation: Conversation) -> Proposal | None:
+    """The last proposal, if the last turn approved it, by its button or by a yes."""
+    made = [entry["proposal"] for entry in conversation.entries[-2:] if entry["proposal"]]
+    id = conversation.entries[-1]["asked"].get("approve") or next(iter(made), None)
+    saved = id and conversation.visit.context.store.proposals.get(id)
+    return saved.proposal if saved and saved.status == "approved" else None
 
 
 def _question(conversation: Conversation, question: Question, age: int, is_open: bool) -> None:
@@ -74,8 +112,12 @@ def _question(conversation: Conversation, question: Question, age: int, is_open:
     if not is_open:
         show(" · ".join(option.label for option in question.options), "muted")
         return
+    show_options(conversation, question.options)
+
+
+def show_options(conversation: Conversation, options: Sequence[Option]) -> None:
     with st.container(key="options", gap="xsmall"):
-        for index, option in enumerate(question.options):
+        for index, option in enumerate(options):
             label = f"**{plain(option.label)}**" + (f"  \n{plain(option.detail)}" if option.detail else "")
             key = f"option {conversation.version} {index}"
             st.button(label, key, on_click=conversation.press, args=(option.label,), width="stretch", wrap=True)

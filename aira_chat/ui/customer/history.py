@@ -11,6 +11,7 @@ from aira_chat.operations.sentences import summary
 from aira_chat.schemas.operations import RegisterCustomer, Undo
 from aira_chat.store.history import SavedStep
 from aira_chat.ui.chat.conversation import Conversation
+from aira_chat.ui.screens.listing import paged
 from aira_chat.ui.text import moment, show
 from aira_chat.ui.visit import THREAD, Visit
 
@@ -24,9 +25,8 @@ def show_history(visit: Visit, account: Account) -> None:
     approvals = [list(own) for _, own in groupby(steps, lambda each: each.step.proposal)][::-1]
     standing = {step.proposal for step in not_undone([each.step for each in steps if each.finished])}
     when = {own[0].step.proposal: moment(own[0].at) for own in approvals}
-    pages = [approvals[start : start + _PER_PAGE] for start in range(0, len(approvals), _PER_PAGE)] or [[]]
     with st.container(gap="xsmall", key="history"):
-        for own in pages[st.pagination(len(pages)) - 1 if len(pages) > 1 else 0]:
+        for own in paged(approvals, _PER_PAGE, "history"):
             _show_approval(visit, own, own[0].step.proposal in standing, when)
     if not approvals or any(step.starting_point for step in account.steps):
         show(say("ui.older_history"), "muted")

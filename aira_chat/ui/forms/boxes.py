@@ -40,6 +40,10 @@ class Boxes:
         except InvalidEdit as error:
             self.problems.append(str(error))
 
+    def check(self) -> None:
+        if self.problems:
+            raise InvalidEdit(self.problems[0])
+
     def text(self, name: str, label: str, initial: object = "", hint: str = "") -> str:
         shown = "" if initial is None else str(initial)
         key = self._key(name)

@@ -17,14 +17,16 @@ def editor(key: str) -> Iterator[None]:
         yield
 
 
-def show_foot(label: str, save: Callable[[], object], cancel: Callable[[], object] | None, busy: bool = False) -> None:
+def show_foot(
+    label: str, save: Callable[[], object], cancel: Callable[[], None] | None, busy: bool = False, way_out: str = ""
+) -> None:
     """`save` raises `InvalidEdit` for what does not fit."""
     with st.container(key="form-foot", gap="xsmall"):
         problem = st.container()
         with st.container(horizontal=True, gap="xsmall"):
             saved = st.button(label, "submit-form", type="primary", disabled=busy)
             if cancel:
-                st.button(say("ui.cancel"), "cancel form", on_click=cancel)
+                st.button(way_out or say("ui.cancel"), "cancel form", on_click=cancel)
     if saved:
         try:
             save()

@@ -1,7 +1,7 @@
-"""An operation's form, made from its schema. A field's input follows from its type, or from its name where it offers a choice."""
+"""An operation's form, made from its schema. A field's input follows from its type, or its name if it is a choice."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
@@ -36,12 +36,13 @@ _RAW_NAME = re.compile(r"\b(?:percent|amount|index|due_days?)\b")
 
 @dataclass
 class OperationForm:
-    """`given` are the fields that it opens with, as JSON, and `values` those that it has now."""
+    """`given` are the fields that it opens with, as JSON, and `values` those it has now. `supplied` are not asked."""
 
     op: str
     given: Json
     choices: Choices
     boxes: Boxes
+    supplied: Collection[str] = ()
     values: Json = field(default_factory=dict)
 
     def show(self) -> None:
@@ -54,12 +55,15 @@ class OperationForm:
         for name in parts:
             self.values[name] = self._part(name, _bare(fields[name].annotation))
 
+    def typed(self) -> Json:
+        """What the boxes hold, as JSON, with null for an empty one. Raises `InvalidEdit` for one not understood."""
+        self.boxes.check()
+        return {name: _as_json(value) for name, value in self.values.items()}
+
     def operation(self) -> AnyOperation:
         """Checked against the platform. Raises `InvalidEdit`; a doubt is left for the conversation to ask."""
-        if self.boxes.problems:
-            raise InvalidEdit(self.boxes.problems[0])
         try:
-            operation = parse_operation({"op": self.op} | _filled(self.values))
+            operation = parse_operation({"op": self.op} | _filled(self.typed()))
             with suppress(Unclear):
                 self.choices.batch.add(operation)
         except Invalid as problem:
@@ -74,7 +78,7 @@ class OperationForm:
         has_customer = issubclass(model, OnCustomer) or "proposal" in model.model_fields
         names = sorted(model.model_fields, key=lambda name: name not in ("customer", "deal", "plan", "operation"))
         for name in names:
-            if name not in _NOT_ASKED and (name != "customer" or has_customer):
+            if name not in (*_NOT_ASKED, *self.supplied) and (name != "customer" or has_customer):
                 yield model.model_fields[name].alias or name, model.model_fields[name]
 
     def _label(self, path: str) -> str:
@@ -126,7 +130,7 @@ class OperationForm:
         if kind is Plan:
             return plan_inputs(_valid(PlanDraft, _as_draft(given)) or PlanDraft(), self.boxes.inner(name)).plan
         if kind is Customer:
-            return _filled(self._customer(self.boxes.inner(name), given | given.get("address", {})))
+            return self._customer(self.boxes.inner(name), given | given.get("address", {}))
         if not (customer := self.values.get("customer")) and kind is not Prices:
             return None
         if kind is Prices:
@@ -159,7 +163,7 @@ class OperationForm:
             return None
         timeline, boxes = self.choices.timelines(customer)[str(deal)], self.boxes.inner(deal)
         old = stretch.terms | {"start_date": timeline.start, "end_date": timeline.end, "renews_on": timeline.renews_on}
-        boxes = boxes.inner(_digest(repr(old)))
+        boxes = boxes.inner(digest(repr(old)))
         with boxes.grid():
             new = {
                 name: self._input(boxes, name, info, (old | given)[name]) for name, info in Terms.model_fields.items()
@@ -177,7 +181,7 @@ class OperationForm:
         else:
             return None
         show(say("ui.prices_how", plan=base.catalogue_name), "muted")
-        boxes = self.boxes.inner(_digest(base.model_dump_json()))
+        boxes = self.boxes.inner(digest(base.model_dump_json()))
         typed = plan_inputs(PlanDraft.of(priced(base, given)), boxes, only_prices=True).plan
         return difference(base, typed) if typed else None
 
@@ -205,7 +209,7 @@ def _as_draft(plan: Json) -> Json:
 def _filled(values: Json) -> Json:
     """Without the empty boxes. Inside `set` an empty box is a value."""
     return {
-        name: _filled(value) if name == "address" else _as_json(value)
+        name: _filled(value) if name in ("record", "address") else value
         for name, value in values.items()
         if value is not None
     }
@@ -223,5 +227,5 @@ def _hint(name: str) -> str:
     return sentences(f"ui.hint_{name}").get(language(), "")
 
 
-def _digest(text: str) -> str:
+def digest(text: str) -> str:
     return sha256(text.encode()).hexdigest()[:8]

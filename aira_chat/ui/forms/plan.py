@@ -28,10 +28,10 @@ _TIER_FIELDS = ("up_to", "unit_price", "flat_fee", "package_size")
 
 @dataclass(frozen=True)
 class TypedPlan:
-    """`plan` is None while the boxes have problems. `kept` has the draft's charges that stay: their metrics by index."""
+    """`plan` is None while the boxes have problems. `kept` are the indexes of the draft's charges that stay."""
 
     plan: Plan | None
-    kept: dict[int, str]
+    kept: list[int]
 
 
 def plan_inputs(draft: PlanDraft, boxes: Boxes, *, only_prices: bool = False) -> TypedPlan:
@@ -65,7 +65,7 @@ def plan_inputs(draft: PlanDraft, boxes: Boxes, *, only_prices: bool = False) ->
         if not (charges or values["fixed_fee"] or values["setup_fee"] or (only_prices and not draft.charges)):
             raise InvalidEdit(say("ui.bills_nothing"))
         plan = None if boxes.problems else _plan({"name": "-"} | values)
-    return TypedPlan(plan, {index: metric for index, metric in metrics.items() if index < len(draft.charges)})
+    return TypedPlan(plan, [index for index in metrics if index < len(draft.charges)])
 
 
 def _plan(values: Json) -> Plan:
@@ -174,7 +174,8 @@ def _amounts(texts: dict[str, str]) -> Json:
 
 def _limit_inputs(draft: PlanDraft, metrics: dict[int, str], boxes: Boxes) -> list[Json]:
     """Each limit, and the whole invoice's where there is none. A limit goes with the last thing that it covers."""
-    opened = Plan.model_construct(charges=draft.charges, fixed_fee=draft.fixed_fee)
+    charges = [Charge.model_construct(metric=charge.metric, tiers=[]) for charge in draft.charges]
+    opened = Plan.model_construct(name="", charges=charges, fixed_fee=draft.fixed_fee or Decimal(0))
     renamed = {charge.metric: metrics[index] for index, charge in enumerate(draft.charges) if index in metrics}
     whole = Limit.model_construct(covers=opened.metrics, with_fixed_fee=True)
     has_whole = any(is_on_whole_invoice(limit, opened) for limit in draft.limits)

@@ -18,7 +18,7 @@ from aira_chat.ui.forms.operation import OperationForm
 from aira_chat.ui.text import show
 from aira_chat.ui.visit import THREAD, Visit
 
-_GIVEN = ("customer", "deal", "operation", "proposal")  # the fields that a link may fill in
+_GIVEN = ("customer", "deal", "operation", "proposal", "from", "index")  # the fields that a link may fill in
 
 
 def show_screen(visit: Visit) -> None:
@@ -46,12 +46,8 @@ def _show_form(conversation: Conversation, op: str, params: dict[str, str]) -> N
     visit, waiting = conversation.visit, conversation.current.proposal
     st.title(title(op), anchor=False)
     show(say(f"ui.about_{op}"), "muted")
-    item = conversation.unfinished if conversation.unfinished and conversation.unfinished.op == op else None
     given: dict[str, Any] = {name: params[name] for name in _GIVEN if name in params}
-    if item and conversation.current.question:
-        show(conversation.current.question.text, "note info")
-        given |= conversation.fields_so_far
-    elif waiting:
+    if waiting:
         show(say("ui.joins_proposal", count=number(len(waiting.operations))), "note info")
     # What was typed is kept until it has become a proposal.
     key = f"{op} {given} {conversation.version and conversation.thread}"
@@ -59,10 +55,9 @@ def _show_form(conversation: Conversation, op: str, params: dict[str, str]) -> N
     form = OperationForm(op, given, Choices(visit.book, waiting.operations if waiting else []), boxes)
 
     def send() -> None:
-        operation = form.operation().as_json()
-        if not (conversation.complete_with(operation) if item else conversation.propose([operation], bool(waiting))):
-            raise InvalidEdit(say("ui.not_done"))
-        turn = st.session_state[f"turn {conversation.thread}"]
+        conversation.propose([form.operation().as_json()], add=bool(waiting))
+        if not (turn := conversation.started):
+            raise InvalidEdit(say(st.session_state.pop("not done", "ui.not_done")))
         with st.spinner(say("ui.working")):
             wait([turn.reply])
         if not turn.reply.exception() and turn.reply.result().proposal not in (None, waiting):

@@ -6,7 +6,6 @@ from functools import partial
 
 from pydantic import JsonValue
 
-from aira_chat.errors import InvalidEdit
 from aira_chat.messages import say
 from aira_chat.schemas.drafts import CustomerDraft, PlanDraft, field_label
 from aira_chat.schemas.operations import AnyOperation
@@ -52,8 +51,7 @@ def show_operation_form(review: Review, operation: AnyOperation) -> None:
 
 def _show_foot(review: Review, row: int, boxes: Boxes, edits: Callable[[], Edits]) -> None:
     def save() -> None:
-        if boxes.problems:
-            raise InvalidEdit(boxes.problems[0])
+        boxes.check()
         review.save({row: edits()})
 
     show_foot(say("ui.save"), save, partial(review.open_form, None), review.conversation.busy)

@@ -18,9 +18,8 @@ from aira_chat.ui.review.payloads import show_payloads
 from aira_chat.ui.review.state import Review
 from aira_chat.ui.review.writes import show_other_writes, show_write
 from aira_chat.ui.source.viewer import show_sources
-from aira_chat.ui.text import show
+from aira_chat.ui.text import PANE, show
 
-_PANE = 500  # pixels, until the style sheet fits the panes to the window
 _MOST_WRITES_SHOWN, _MOST_PHASES_SHOWN = 12, 2
 _TABLE_DELAY = 0.7  # seconds; the browser sends a table's changes a moment after they are made
 
@@ -30,7 +29,7 @@ def show_review(conversation: Conversation, proposal: Proposal, actions: DeltaGe
     review, bulk = Review(conversation, proposal), is_bulk(proposal)
     left, right = st.columns([5, 3] if bulk else [11, 10], gap="medium")
     # A pane for each proposal, so that a new one opens at its findings and not where the last was scrolled to.
-    with left, st.container(key=f"proposal-{proposal.id}", height=_PANE, border=False, gap="small"):
+    with left, st.container(key=f"proposal-{proposal.id}", height=PANE, border=False, gap="small"):
         said = next((entry for entry in reversed(conversation.entries) if entry["proposal"] == proposal.id), None)
         show_not_applied(review)
         for note in said["notes"] if said else []:
@@ -87,7 +86,7 @@ def _side(review: Review, writes: list[Write]) -> None:
         key=review.side_key,
         label_visibility="collapsed",
     )
-    with st.container(key=f"side-{side}", height=_PANE, border=False, gap="xsmall"):
+    with st.container(key=f"side-{side}", height=PANE, border=False, gap="xsmall"):
         if side == "source":
             if review.focus:
                 st.button(

@@ -6,8 +6,9 @@ from decimal import Decimal
 from typing import Any
 
 from aira_chat.api_client.platform import Held, Stored
+from aira_chat.deals.report import DealReport
 from aira_chat.language.brazil import format_tax_id
-from aira_chat.messages import language, say
+from aira_chat.messages import language, say, sentences
 from aira_chat.schemas.drafts import CustomerDraft, field_label
 from aira_chat.schemas.fields import plain
 from aira_chat.schemas.records import Contract, Plan
@@ -19,13 +20,24 @@ Row = dict[str, Any]
 
 def record_rows(records: Sequence[Stored[Held]], names: Mapping[str | None, str | None]) -> list[list[str]]:
     """A plan takes a row for each tier and for each limit. `names` are the customers', by tax id."""
-    rows = [{"id": stored.id} | row for stored in records for row in _rows(stored.record, names)]
+    return _table([{"id": stored.id} | row for stored in records for row in _rows(stored.record, names)])
+
+
+def deal_rows(deals: Sequence[DealReport]) -> list[list[str]]:
+    def row(deal: DealReport) -> Row:
+        shown = {"tax_id": format_tax_id(deal.tax_id), "billed_to": format_tax_id(deal.billed_to or "")}
+        return deal.model_dump(exclude={"operations"}) | shown | {"status": say(f"invoices.{deal.status}")}
+
+    return _table([row(deal) for deal in deals])
+
+
+def _table(rows: list[Row]) -> list[list[str]]:
     columns = list(dict.fromkeys(name for row in rows for name in row))
     return [[_title(name) for name in columns], *([_cell(row.get(name)) for name in columns] for row in rows)]
 
 
 def _title(name: str) -> str:
-    return say(f"ui.column_{name}") if name in ("id", "covers", "with_fixed_fee") else capital(field_label(name))
+    return sentences(f"ui.column_{name}").get(language()) or capital(field_label(name))
 
 
 def _rows(record: Held, names: Mapping[str | None, str | None]) -> Iterator[Row]:

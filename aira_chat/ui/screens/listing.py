@@ -1,6 +1,8 @@
 """A table that can be searched, downloaded and opened row by row."""
 
-from collections.abc import Callable, Iterable, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
 
 import streamlit as st
 
@@ -10,6 +12,7 @@ from aira_chat.messages import number, say
 from aira_chat.ui.browser import save_file
 from aira_chat.ui.text import show
 
+Item = TypeVar("Item")
 Export = Callable[[list[int]], Iterable[Sequence[str]]]  # the rows of a CSV, from the indexes of those found
 
 _ROW_PIXELS, _ROWS_IN_VIEW = 30, 9
@@ -32,6 +35,15 @@ def search_box(key: str, width: int | None = None) -> str:
         live=True,
         width=width or "stretch",
     )
+
+
+def paged(items: Sequence[Item], size: int, key: str) -> Iterator[Item]:
+    """Those of the open page. The way to the other pages is drawn after them."""
+    count, key = math.ceil(len(items) / size), f"page {key} {len(items)}"
+    start = (st.session_state.get(key, 1) - 1) * size
+    yield from items[start : start + size]
+    if count > 1:
+        st.pagination(count, key=key)
 
 
 def show_listing(

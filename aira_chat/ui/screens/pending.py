@@ -5,6 +5,7 @@ import streamlit as st
 from aira_chat.messages import number, say
 from aira_chat.store.proposals import SavedProposal
 from aira_chat.supervisor.replies import title_of
+from aira_chat.ui.screens.listing import paged
 from aira_chat.ui.text import moment, show
 from aira_chat.ui.visit import THREAD, Visit
 
@@ -17,8 +18,7 @@ def show_screen(visit: Visit) -> None:
     waiting = visit.context.store.proposals.pending(visit.actor)[::-1]
     if not waiting:
         show(say("ui.pending_none"), "muted")
-    pages = [waiting[start : start + _PER_PAGE] for start in range(0, len(waiting), _PER_PAGE)] or [[]]
-    for saved in pages[st.pagination(len(pages)) - 1 if len(pages) > 1 else 0]:
+    for saved in paged(waiting, _PER_PAGE, "pending"):
         _card(visit, saved)
 
 
