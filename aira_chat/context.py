@@ -7,6 +7,7 @@ from typing import Self
 
 from aira_chat.api_client.connect import connect
 from aira_chat.api_client.platform import Platform
+from aira_chat.api_client.schedule import Schedule
 from aira_chat.api_client.writer import Writer
 from aira_chat.documents.document import Document
 from aira_chat.documents.open import open_document
@@ -42,11 +43,15 @@ class Context:
 
     @cached_property
     def platform(self) -> Platform:
-        return connect(self.settings, self.store)
+        return connect(self.settings, self.store, lambda: self.today())
 
     @cached_property
     def writer(self) -> Writer:
         return Writer(self.platform, self.store)
+
+    @cached_property
+    def schedule(self) -> Schedule:
+        return Schedule(self.platform, self.store)
 
     @cached_property
     def archive(self) -> Archive:

@@ -65,6 +65,7 @@ def test_the_commands_and_their_flags():
         "export": "file workbook --plan",
         "list": "records --json",
         "audit": "--json",
+        "send-due": "--list --withdraw --json",
         "purge": "--older-than",
         "doctor": "",
         "sandbox": "--port",

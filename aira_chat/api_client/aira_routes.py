@@ -97,7 +97,7 @@ class AiraRoutes(Client):
         return [_contract_payload(write, terms, customer["id"], account["id"])]
 
     @understood()
-    def send(self, requests: list[Payload], answers: list[Any]) -> str:
+    def send(self, write: Write, requests: list[Payload], answers: list[Any]) -> str:
         answers.append(answer := self._api.send(requests[0]))
         id: str = answer.get("contract", answer)["id"]
         return id

@@ -2,40 +2,50 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from datetime import date
 from typing import Any, ClassVar
 
 from pydantic import ValidationError
 
-from aira_chat.api_client.abilities import check_write
+from aira_chat.api_client.abilities import check_plan
 from aira_chat.api_client.http import LOOPBACK, Api, NotFound
-from aira_chat.api_client.platform import Json, Listing, Stored
+from aira_chat.api_client.matching import natural_key
+from aira_chat.api_client.platform import Held, Json, Listing, Stored
+from aira_chat.deals.rules import Rules
+from aira_chat.describe import describe
 from aira_chat.errors import PlatformError
 from aira_chat.language.brazil import bare_cnpj, is_cnpj
-from aira_chat.messages import listed
+from aira_chat.messages import day, listed, say
 from aira_chat.schemas.drafts import CustomerDraft, field_label
 from aira_chat.schemas.evidence import Evidence, Finding
-from aira_chat.schemas.proposal import Write
-from aira_chat.schemas.records import Contract, Extra, Meter, Plan
+from aira_chat.schemas.proposal import Payload, Write
+from aira_chat.schemas.records import Contract, Customer, Extra, Meter, Plan
+from aira_chat.store.ledger import Entry
 from aira_chat.store.store import Store
 
 # What the hosted platforms have no place for, and that changes no invoice.
-OUR_OWN_TERMS = ("renews_on", "adjustment_index", "replaces", "deal", "paused", "purchase_order", "lock_in_until")
+OUR_OWN_TERMS = ("renews_on", "adjustment_index", "replaces", "deal", "paused", "lock_in_until")
 _LINEAGE = ("replaces", "deal", "paused")
 
 
 class Client(ABC):
     name: ClassVar[str]
     unkept: ClassVar[tuple[str, ...]] = ()  # A contract's fields that only our ledger remembers.
+    held_apart: ClassVar[tuple[str, ...]] = ()  # Those of them that reach the platform by a request of their own.
 
-    def __init__(self, api: Api, store: Store) -> None:
+    def __init__(self, api: Api, store: Store, today: Callable[[], date]) -> None:
         self._api = api
         self._store = store
+        self._today = today
 
     @property
     def address(self) -> str:
         return f"{self.name} {self._api.url}"
+
+    def today(self) -> date:
+        return self._today()
 
     @abstractmethod
     def meters(self) -> list[Meter]: ...
@@ -53,14 +63,37 @@ class Client(ABC):
     def billed_to(self, tax_id: str) -> list[str]:
         return []
 
+    def rules(
+        self, customer: Stored[CustomerDraft] | None, contracts: list[Stored[Contract]], extras: list[Stored[Extra]]
+    ) -> Rules:
+        return Rules()
+
     def check(self, write: Write) -> list[Finding]:
-        findings = check_write(self.name, write)
-        terms = [name for name in self.unkept if name not in _LINEAGE]
+        if refusal := _never_allowed(write):
+            return [Finding.of("error", refusal)]
+        findings = check_plan(self.name, write.after) if isinstance(write.after, Plan) else []
+        findings += self._limits(write)
+        terms = [name for name in self.unkept if name not in (*_LINEAGE, *self.held_apart) and write.action != "void"]
         if dropped := [field_label(name) for name in terms if getattr(write.after, name, None) is not None]:
             findings.append(
                 Finding.of("warning", "platform.unkept", platform=self.name.title(), fields=listed(dropped))
             )
         return findings
+
+    def _limits(self, write: Write) -> list[Finding]:
+        """What this platform cannot do, or does badly, beyond its limits on prices."""
+        return []
+
+    def _not_held(self, write: Write) -> list[Finding]:
+        record = write.after
+        lacking = {
+            f"a_{write.kind}": isinstance(record, Extra),
+            "no_cnpj": isinstance(record, Customer) and not (is_cnpj(record.tax_id) and record.address.country == "BR"),
+            "a_void": write.action == "void",
+            **{name: getattr(record, name, None) for name in ("billed_to", "in_advance")},
+        }
+        named = [say(f"abilities.{what}") for what, holds in lacking.items() if holds]
+        return [Finding.of("error", "abilities.not_held", platform=self.name.title(), what=what) for what in named[:1]]
 
     def kept(self, fields: Json) -> Json:
         return {name: value for name, value in fields.items() if name not in self.unkept}
@@ -70,6 +103,9 @@ class Client(ABC):
 
     def form(self, write: Write) -> str | None:
         return None
+
+    def follow_up(self, write: Write, found: Stored[Held]) -> list[Payload]:
+        return []
 
     def diagnose(self) -> list[Finding]:
         url = self._api.url
@@ -86,9 +122,42 @@ class Client(ABC):
 
     def _remembering(self, contracts: Iterable[Stored[Contract]], tax_id: str | None) -> list[Stored[Contract]]:
         """Adds what we wrote and the platform had no place for, such as the renewal date."""
-        entries = self._store.ledger.written(self.address, "contract", tax_id)
-        ours = {id: entry.write.after.model_dump(include=set(self.unkept)) for id, entry in entries.items()}
-        return [replace(each, record=each.record.model_copy(update=ours.get(each.id))) for each in contracts]
+        written = self._store.ledger.written(self.address, "contract", tax_id)
+        sent = [*written.values(), *self._store.ledger.unconfirmed(self.address, "contract", tax_id)]
+        by_key = {entry.key: entry for entry in sent if entry.write.action == "create"}
+
+        def with_ours(stored: Stored[Contract]) -> Stored[Contract]:
+            entry = written.get(stored.id) or by_key.get(natural_key(stored.record))
+            ours = entry.write.after.model_dump(include=set(self.unkept)) if entry else {}
+            return replace(stored, record=stored.record.model_copy(update=ours))
+
+        return [with_ours(each) for each in contracts]
+
+    def _scheduled(self, tax_id: str | None, held: Iterable[Stored[Held]]) -> list[Stored[Any]]:
+        """The records that wait for their day, less any that arrived with no answer and are among those `held`."""
+        arrived = {natural_key(each.record) for each in held}
+        return [
+            Stored(entry.record_id or "", entry.write.after, due=entry.due, remark=self._lateness(entry))
+            for entry in self._store.ledger.waiting(self.address, tax_id)
+            if entry.state == "scheduled" or entry.key not in arrived
+        ]
+
+    def _lateness(self, entry: Entry) -> str | None:
+        if not entry.due or entry.due >= self.today():
+            return None
+        return say("schedule.late", what=describe(entry.write.after), due=day(entry.due))
+
+
+def _never_allowed(write: Write) -> str | None:
+    """The key of the reason why no platform takes this write."""
+    before, after = write.before, write.after
+    if isinstance(after, Plan):
+        return None if write.action == "create" else "abilities.plan_fixed"
+    if write.action != "create" and not write.record_id:
+        return "abilities.no_record"
+    if write.action == "end" and not (isinstance(after, Contract) and after.end_date):
+        return "abilities.no_end"
+    return "abilities.tax_id_fixed" if before and getattr(before, "tax_id", None) != after.tax_id else None
 
 
 def placeholder(what: str) -> str:

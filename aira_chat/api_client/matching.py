@@ -1,5 +1,7 @@
 """Which platform record a write is about, and how the two differ."""
 
+from collections.abc import Sequence
+
 from aira_chat.api_client.platform import Held, Json, Platform, Stored
 from aira_chat.messages import say
 from aira_chat.pricing.compare import compare
@@ -20,18 +22,20 @@ def natural_key(record: Record | Held) -> str:
     return record.tax_id or ""
 
 
-def twin(platform: Platform, record: Record) -> Stored[Held] | None:
+def twin(platform: Platform, record: Record, *, or_scheduled: bool = False) -> Stored[Held] | None:
     """The platform's record with the same natural key."""
     if isinstance(record, Customer):
         return platform.find_customer(record.tax_id, record.legal_name)
     if isinstance(record, Plan):
         return platform.find_plan(record.name)
+    held: Sequence[Stored[Held]]
     if isinstance(record, Extra):
-        return next((each for each in platform.extras(record.tax_id).items if each.record.key == record.key), None)
-    # Two deals of one customer may each have a phase on the same plan from the same day.
-    deals = (None, record.deal) if record.deal else None
-    contracts = [each for each in platform.contracts(record.tax_id).items if not deals or each.record.deal in deals]
-    return next((each for each in contracts if natural_key(each.record) == natural_key(record)), None)
+        held = platform.extras(record.tax_id).items
+    else:  # Two deals of one customer may each have a phase on the same plan from the same day.
+        deals = (None, record.deal) if record.deal else None
+        held = [each for each in platform.contracts(record.tax_id).items if not deals or each.record.deal in deals]
+    same = (each for each in held if natural_key(each.record) == natural_key(record))
+    return next((each for each in same if or_scheduled or not each.due), None)
 
 
 def target(platform: Platform, write: Write) -> Stored[Held] | None:

@@ -1,8 +1,10 @@
 """What the rest of the product may ask of a billing platform. Reads raise `PlatformError`."""
 
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Any, Generic, Protocol, TypeVar
 
+from aira_chat.deals.rules import Rules
 from aira_chat.schemas.drafts import CustomerDraft
 from aira_chat.schemas.evidence import Finding
 from aira_chat.schemas.fields import Kind
@@ -18,13 +20,17 @@ Held = CustomerDraft | Plan | Contract | Extra
 class Stored(Generic[R]):
     """`from_ledger` marks a record that the platform cannot show, known only from what we wrote.
 
-    `remark` tells of something amiss that the record's own fields cannot show.
+    `remark` tells of something amiss that the record's own fields cannot show. An `inactive` contract, such as a
+    draft, bills nothing. A record with a `due` day waits in our ledger to be sent then. `facts` are the client's own.
     """
 
     id: str
     record: R
     from_ledger: bool = False
     remark: str | None = None
+    inactive: bool = False
+    due: date | None = None
+    facts: Any = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -68,6 +74,13 @@ class Platform(Protocol):
     def unkept(self) -> tuple[str, ...]:
         """A contract's fields that the platform has no place for, and that only our ledger remembers."""
 
+    def today(self) -> date: ...
+
+    def rules(
+        self, customer: Stored[CustomerDraft] | None, contracts: list[Stored[Contract]], extras: list[Stored[Extra]]
+    ) -> Rules:
+        """How the platform bills these records of one customer, and how they can be changed. Makes no request."""
+
     def meters(self) -> list[Meter]: ...
 
     def check(self, write: Write) -> list[Finding]:
@@ -97,7 +110,10 @@ class Platform(Protocol):
         """The values to type, when the platform takes this write only through its own form."""
 
     def requests(self, write: Write) -> list[Payload]:
-        """The payloads, with the ids that the platform holds now. Only reads."""
+        """The payloads, with the ids that the platform holds now. Only reads. Empty when nothing there changes."""
 
-    def send(self, requests: list[Payload], answers: list[Any]) -> str:
+    def follow_up(self, write: Write, found: Stored[Held]) -> list[Payload]:
+        """What a written record still needs, such as being activated. Sending one twice does no harm."""
+
+    def send(self, write: Write, requests: list[Payload], answers: list[Any]) -> str:
         """Gives the record's id, and adds each answer to `answers`. Only `NotApplied` means that nothing changed."""

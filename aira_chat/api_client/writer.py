@@ -1,11 +1,10 @@
 """Carries out an approved proposal: each write in order, and each exactly once."""
 
 import re
-import zlib
 from collections import defaultdict
 from contextlib import AbstractContextManager
 
-from aira_chat.api_client.delivery import Delivery
+from aira_chat.api_client.delivery import Delivery, write_lock
 from aira_chat.api_client.http import Refused
 from aira_chat.api_client.matching import natural_key, twin
 from aira_chat.api_client.platform import Platform
@@ -14,11 +13,10 @@ from aira_chat.messages import number, say
 from aira_chat.progress import report
 from aira_chat.sandbox.wire import plan_key
 from aira_chat.schemas.proposal import Outcome, Proposal, Write
-from aira_chat.schemas.records import Contract, Extra, Plan
+from aira_chat.schemas.records import Contract, Extra
 from aira_chat.store.ledger import Entry
 from aira_chat.store.store import Store
 
-LOCKS = 64  # Customers share this many locks, so that a long list leaves no file for each row.
 PATIENCE = 3  # Writes in a row that may find the platform in trouble before the rest are left for later.
 PROGRESS_EVERY = 25
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
@@ -63,7 +61,7 @@ class Writer:
                 entry = self._ledger.get(self._platform.address, proposal.id, index)
                 if entry and entry.state == "lost":
                     entry = self._delivery.resolve(entry)
-                if entry and entry.state == "written":
+                if entry and (entry.state == "written" or entry.due):
                     continue
                 if not (entry and entry.in_doubt) and self._delivery.conflict(write, changing):
                     return True
@@ -107,9 +105,15 @@ class Writer:
         """The entry, and the cause when the platform itself is in trouble."""
         entry = self._entry(proposal, index, actor)
         write = entry.write
+        if entry.due:  # Once scheduled, it is the schedule's to send.
+            return entry, None
         if entry.unsent:
             if unmet := [each for each in needs.values() if not _can_build_on(each)]:
-                key = "writer.needs_plan" if unmet[0].state == "written" else "writer.needs"
+                key = (
+                    "writer.needs_plan"
+                    if unmet[0].state == "written" and unmet[0].write.kind == "plan"
+                    else "writer.needs"
+                )
                 return self._delivery.fail(entry, say(key, position=unmet[0].position + 1)), None
             if write.follows is not None:
                 after = write.after.model_copy(update={"replaces": needs[write.follows].record_id})
@@ -144,6 +148,10 @@ class Writer:
     def _outcome(self, entry: Entry) -> Outcome:
         write = entry.write
         outcome = Outcome(index=entry.position, kind=write.kind, outcome="failed", detail=entry.detail)
+        if entry.waiting:
+            return outcome.model_copy(update={"outcome": "scheduled", "id": entry.record_id})
+        if entry.read_back == "inactive":
+            return outcome.model_copy(update={"id": entry.record_id})
         if entry.state == "written":
             return outcome.model_copy(update={"outcome": "written", "id": entry.record_id})
         if entry.in_doubt or self._ledger.claim_on(entry.platform, write.kind, entry.key):
@@ -151,15 +159,14 @@ class Writer:
         return outcome.model_copy(update={"manual": entry.state == "manual"})
 
     def _lock(self, write: Write) -> AbstractContextManager[None]:
-        """All plans share one lock, since they share meters."""
-        record = write.after
-        which = "plans" if isinstance(record, Plan) else zlib.crc32(record.tax_id.encode()) % LOCKS
-        return self._store.lock(f"write {which}")
+        return write_lock(self._store, write)
 
 
 def _can_build_on(entry: Entry) -> bool:
     """No contract goes on a plan that may bill something other than what was approved."""
-    return entry.state == "written" and (entry.write.kind != "plan" or entry.read_back in ("same", "impossible"))
+    if entry.write.kind == "plan":
+        return entry.state == "written" and entry.read_back in ("same", "impossible")
+    return entry.waiting or (entry.state == "written" and entry.read_back != "inactive")
 
 
 def _dependencies(writes: list[Write]) -> list[list[int]]:

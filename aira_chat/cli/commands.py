@@ -154,6 +154,21 @@ def audit(context: typer.Context, json: Json = False) -> None:
     export_audit(_settings(context), json)
 
 
+@app.command("send-due")
+def send_due(
+    context: typer.Context,
+    only_list: Annotated[bool, typer.Option("--list", help="Show all that is scheduled, and send nothing.")] = False,
+    withdraw: Annotated[str | None, typer.Option(metavar="ID", help="Give up on one, and send nothing.")] = None,
+    json: Json = False,
+) -> None:
+    """Send the approved writes whose day has come, each once. For cron. Exits with 1 when one was not sent."""
+    from aira_chat.cli.schedule import send_due
+
+    if only_list and withdraw is not None:
+        raise typer.BadParameter("give --list or --withdraw, not both")
+    raise typer.Exit(0 if send_due(_settings(context), only_list, withdraw, json) else 1)
+
+
 @app.command()
 def purge(
     context: typer.Context,

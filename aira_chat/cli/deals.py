@@ -20,8 +20,12 @@ def invoices(
     if len(usage) < len(pairs):
         raise typer.BadParameter(say("cli.metric_twice"))
     with Context(settings) as context:
-        for invoice in customer_invoices(Book(context), customer, first, last, usage):
+        book = Book(context)
+        for invoice in customer_invoices(book, customer, first, last, usage):
             show(invoice.model_dump_json(ensure_ascii=True) if as_json else invoice_text(invoice))
+        for remarks in book.remarks.values():
+            for remark in remarks:
+                tell(remark)
 
 
 def report(settings: Settings, on: date | None, as_json: bool) -> None:

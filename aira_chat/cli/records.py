@@ -12,7 +12,7 @@ from aira_chat.describe import describe
 from aira_chat.documents.csv_export import to_csv
 from aira_chat.errors import AiraError
 from aira_chat.language.brazil import labelled_tax_id
-from aira_chat.messages import say
+from aira_chat.messages import day, say
 from aira_chat.sandbox.server import SandboxServer
 from aira_chat.schemas.drafts import CustomerDraft
 from aira_chat.schemas.evidence import Finding
@@ -36,11 +36,12 @@ def list_records(settings: Settings, records: str, as_json: bool) -> None:
         record = stored.record
         if as_json:
             fields = record.as_json() if isinstance(record, CustomerDraft) else record.model_dump(mode="json")
-            marks = {"from_ledger": stored.from_ledger, "remark": stored.remark}
+            marks = {"from_ledger": stored.from_ledger, "remark": stored.remark, "due": stored.due}
             show_json({"id": stored.id, **fields, **{name: mark for name, mark in marks.items() if mark}})
         else:
             whose = [labelled_tax_id(record.tax_id)] if isinstance(record, Contract) else []
-            lines = [*whose, *map(str.strip, describe(record).splitlines()), *filter(None, [stored.remark])]
+            notes = [stored.remark or (say("schedule.waits", due=day(stored.due)) if stored.due else None)]
+            lines = [*whose, *map(str.strip, describe(record).splitlines()), *filter(None, notes)]
             show(f"{stored.id}  {'; '.join(lines)}")
     if listing.caveat:
         tell(listing.caveat)
@@ -67,6 +68,7 @@ def doctor(settings: Settings) -> bool:
                 Finding.of("info", "cli.store_ok", place="PostgreSQL" if settings.database_url else settings.home)
             )
             findings += context.platform.diagnose()
+            findings += filter(None, [context.schedule.overdue()])
             if faults := context.archive.check():
                 findings.append(Finding.of("warning", "cli.index_faults", count=len(faults)))
     except AiraError as error:

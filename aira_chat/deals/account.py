@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import Self
 
-from aira_chat.deals.lowering import lower
+from aira_chat.deals.rules import Rules
 from aira_chat.deals.timeline import Timeline, fold
 from aira_chat.pricing.compare import compare
 from aira_chat.schemas.history import Phase, StartingPoint, Step
@@ -21,9 +21,10 @@ class Holdings:
     tax_id: str
     deals: dict[str, dict[str, Phase]] = field(default_factory=dict)
     extras: dict[str, Extra] = field(default_factory=dict)
+    rules: Rules = field(default_factory=Rules)
 
     @classmethod
-    def of(cls, tax_id: str, phases: dict[str, Phase], extras: dict[str, Extra]) -> Self:
+    def of(cls, tax_id: str, phases: dict[str, Phase], extras: dict[str, Extra], rules: Rules) -> Self:
         deals: dict[str, dict[str, Phase]] = {}
         contracts = {id: phase.contract for id, phase in phases.items()}
         for id in sorted(phases, key=lambda id: contracts[id].start_date):
@@ -31,10 +32,13 @@ class Holdings:
             if any(other.contract.in_force(contracts[id].start_date) for other in deals.get(deal, {}).values()):
                 deal = deal_id(id)  # the platform bills both, which one deal's phases never do
             deals.setdefault(deal, {})[id] = phases[id]
-        return cls(tax_id, deals, extras)
+        return cls(tax_id, deals, extras, rules)
 
     def phases(self, deal: str) -> list[Phase]:
         return list(self.deals.get(deal, {}).values())
+
+    def wanted(self, timeline: Timeline) -> list[Phase]:
+        return self.rules.phases(timeline, self.deals.get(timeline.deal, {}))
 
 
 def deal_id(seed: str) -> str:
@@ -65,10 +69,10 @@ class Account:
         steps = approved + [step for step in unfinished if step.starting_point]
         known, halfway = fold(steps), [fold(each) for each in _attempts(approved, unfinished)]
         for deal in dict.fromkeys([*known, *held.deals]):
-            found, ours = held.phases(deal), lower(known[deal]) if deal in known else []
+            found, ours = held.phases(deal), held.wanted(known[deal]) if deal in known else []
             if len(found) == len(ours) and all(map(same_phase, found, ours)):
                 continue
-            either = ours + [phase for each in halfway if deal in each for phase in lower(each[deal])]
+            either = ours + [phase for each in halfway if deal in each for phase in held.wanted(each[deal])]
             if unfinished and all(any(same_phase(phase, other) for other in either) for phase in found):
                 continue
             point = StartingPoint(phases=found, anniversary=known[deal].anniversary if deal in known else None)
@@ -91,6 +95,11 @@ class Account:
     @cached_property
     def timelines(self) -> dict[str, Timeline]:
         return fold(self.steps)
+
+    @property
+    def extras(self) -> dict[str, Extra]:
+        """The charges, credits and commitments that the steps ask for, by key."""
+        return self.held.rules.extras(self.steps, self.timelines)
 
     def then(self, step: Step) -> Self:
         return replace(self, steps=[*self.steps, step])

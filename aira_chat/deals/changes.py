@@ -12,7 +12,6 @@ from aira_chat.pricing.typical import typical_usages
 from aira_chat.schemas.proposal import InvoiceChange, Write
 from aira_chat.schemas.records import OneOffCharge
 
-_MONTHS_PAST_THE_LAST_DATE = 12
 _MOST_MONTHS = 120
 
 
@@ -22,7 +21,7 @@ def invoice_changes(before: Holdings, after: Holdings, writes: list[Write]) -> l
     if not dates:
         return []
     first = min(dates).replace(day=1)
-    last = min(months_after(max(dates), _MONTHS_PAST_THE_LAST_DATE - 1), months_after(first, _MOST_MONTHS))
+    last = min(months_after(max(dates), after.rules.months_shown - 1), months_after(first, _MOST_MONTHS))
     plans = [phase.plan for held in (after, before) for deal in held.deals for phase in held.phases(deal)]
     usages = typical_usages(*plans)
     usage = usages[len(usages) // 2]

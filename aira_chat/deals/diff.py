@@ -3,17 +3,18 @@
 from collections.abc import Collection, Iterable
 from datetime import date
 
+from aira_chat.deals.rules import Rules
 from aira_chat.schemas.history import Phase
 from aira_chat.schemas.proposal import Write
 from aira_chat.schemas.records import Contract, Extra
 
 
-def diff_deal(held: dict[str, Phase], wanted: list[Phase], unkept: Collection[str] = ()) -> list[Write]:
+def diff_deal(held: dict[str, Phase], wanted: list[Phase], rules: Rules, unkept: Collection[str] = ()) -> list[Write]:
     """Voids come first and the rest by date, so that no day is billed twice, wherever the writes stop.
 
     A write's `follows` counts within this list. `unkept` are the fields that the platform has no place for.
     """
-    ids = _matched(held, wanted)
+    ids = _matched(held, wanted, rules)
     writes = [
         Write(action="void", kind="contract", before=old.contract, after=old.contract, record_id=id, plans=[old.plan])
         for id, old in reversed(held.items())
@@ -34,16 +35,21 @@ def diff_deal(held: dict[str, Phase], wanted: list[Phase], unkept: Collection[st
             write.action = "end" if _only_ends(held[id].contract, after) else "update"
             write.plans += [held[id].plan] if held[id].plan.name != phase.plan.name else []
             writes.append(write)
+    rules.arrange(writes, held, wanted)
     return writes
 
 
-def _matched(held: dict[str, Phase], wanted: list[Phase]) -> list[str | None]:
+def _matched(held: dict[str, Phase], wanted: list[Phase], rules: Rules) -> list[str | None]:
     """For each wanted phase, the contract that starts on its day. The first may also have had its start moved."""
     by_start = {phase.contract.start_date: id for id, phase in held.items()}
     ids = [by_start.get(phase.contract.start_date) for phase in wanted]
-    if ids and held and not ids[0] and (first := next(iter(held))) not in ids:
+    first = next(iter(held), None)
+    if ids and not ids[0] and first not in ids:
         ids[0] = first
-    return ids
+    return [
+        id if id and rules.keeps(id, held[id].contract, phase.contract, (id == first) != (phase is wanted[0])) else None
+        for id, phase in zip(ids, wanted, strict=True)
+    ]
 
 
 def _differs(before: Contract, write: Write, unkept: Collection[str]) -> bool:
@@ -58,16 +64,21 @@ def _only_ends(before: Contract, after: Contract) -> bool:
     return is_sooner and before.model_dump(exclude=ending) == after.model_dump(exclude=ending)
 
 
-def diff_extras(held: dict[str, Extra], wanted: dict[str, Extra], keys: Iterable[str]) -> list[Write]:
+def diff_extras(held: dict[str, Extra], wanted: dict[str, Extra], keys: Iterable[str], rules: Rules) -> list[Write]:
     """Only for the given `keys`: what someone else put on the platform is left alone."""
     ids = {extra.key: id for id, extra in held.items()}
     writes = []
     for key in keys:
         id, after = ids.get(key), wanted.get(key)
         before = held[id] if id else None
-        if after and after != before:
-            action = "update" if before else "create"
-            writes.append(Write(action=action, kind=after.kind, before=before, after=after, record_id=id))
-        elif before and not after:
+        if after == before:
+            continue
+        if id and before and after and rules.keeps(id, before, after):
+            writes.append(Write(action="update", kind=after.kind, before=before, after=after, record_id=id))
+            continue
+        if before:
             writes.append(Write(action="void", kind=before.kind, before=before, after=before, record_id=id))
+        if after:
+            writes.append(Write(action="create", kind=after.kind, after=after))
+    rules.arrange(writes, {}, [])
     return writes

@@ -7,7 +7,8 @@ from datetime import date
 from decimal import Decimal
 
 from aira_chat.deals.account import Holdings
-from aira_chat.deals.recurring import Billed, Usage, months_between, recurring
+from aira_chat.deals.recurring import Billed, Usage, months_between
+from aira_chat.deals.rules import Rules
 from aira_chat.messages import day, money, say
 from aira_chat.pricing.rating import to_cents
 from aira_chat.schemas.fields import Schema
@@ -60,9 +61,9 @@ def billed(held: Holdings, first: date, last: date, usage: Usage) -> list[Billed
     commitments = [each for each in extras if isinstance(each, Commitment)]
     # What is left of a credit, or of a commitment, depends on the months before the first asked about.
     since = min([first, *(each.start_date for each in extras if not isinstance(each, OneOffCharge))]).replace(day=1)
-    by_deal = {deal: recurring(held.phases(deal), since, last, usage) for deal in held.deals}
+    by_deal = {deal: held.rules.recurring(held.phases(deal), since, last, usage) for deal in held.deals}
     lines = [line for own in by_deal.values() for line in own]
-    lines += [*_paid_by_credit(credits, lines), *_one_offs(held)]
+    lines += [*_paid_by_credit(credits, lines, held.rules), *_one_offs(held)]
     lines += [line for each in commitments for line in _shortfall(each, by_deal.get(each.deal, []), held)]
     return [line for line in lines if first <= line.month <= last and line.amount]
 
@@ -76,7 +77,7 @@ def _line(held: Holdings, on: date, currency: str, description: str, amount: Dec
 
 
 def _one_offs(held: Holdings) -> Iterator[Billed]:
-    for deal in held.deals:
+    for deal in held.deals if held.rules.bills_setup_fee else ():
         contract, plan = held.phases(deal)[0].contract, held.phases(deal)[0].plan
         setup = _line(held, contract.start_date, plan.currency, say("invoices.setup_fee"), plan.setup_fee)
         yield replace(setup, payer=contract.billed_to or held.tax_id)
@@ -88,17 +89,16 @@ def _one_offs(held: Holdings) -> Iterator[Billed]:
             yield _line(held, extra.start_date, extra.currency, bought, extra.price)
 
 
-def _paid_by_credit(credits: list[Credit], lines: list[Billed]) -> Iterator[Billed]:
-    """The soonest to expire is spent first."""
-    owed: dict[tuple[date, str, str], Decimal] = defaultdict(Decimal)
-    for line in sorted(lines, key=lambda line: line.month):
-        owed[line.month, line.currency, line.payer] += line.amount
-    for credit in sorted(credits, key=lambda credit: credit.expires or date.max):
+def _paid_by_credit(credits: list[Credit], lines: list[Billed], rules: Rules) -> Iterator[Billed]:
+    owed: dict[tuple[date, date | None, str, str], Decimal] = defaultdict(Decimal)
+    for line in sorted(lines, key=lambda line: (line.issued or line.month, line.month)):
+        owed[line.month, line.issued, line.currency, line.payer] += line.amount
+    for credit in rules.spending_order(credits):
         left = to_cents(credit.amount)
-        for (month, currency, payer), due in owed.items():
-            usable = credit.start_date.replace(day=1) <= month <= (credit.expires or date.max)
+        for (month, issued, currency, payer), due in owed.items():
+            usable = rules.pays(credit, month, issued)
             if usable and currency == credit.currency and (used := min(left, due)) > 0:
-                left, owed[month, currency, payer] = left - used, due - used
+                left, owed[month, issued, currency, payer] = left - used, due - used
                 yield Billed(month, currency, payer, say("invoices.credit_used", left=money(left, currency)), -used)
 
 

@@ -23,13 +23,17 @@ Usage = Mapping[str, Decimal]
 
 @dataclass(frozen=True)
 class Billed:
-    """One line of the invoice that `payer` gets. `month` is the first day of the month of service."""
+    """One line of the invoice that `payer` gets. `month` is the first day of the month of service.
+
+    `issued` is the invoice's own day, where a platform's rules turn on it.
+    """
 
     month: date
     currency: str
     payer: str
     description: str
     amount: Decimal
+    issued: date | None = None
 
 
 def months_between(first: date, last: date) -> Iterator[date]:

@@ -49,7 +49,7 @@ def _is_stale(proposal: Proposal, context: Context) -> bool:
 
 def _finish(proposal: Proposal, outcomes: list[Outcome], context: Context) -> None:
     """A customer's steps count once all that customer's writes are made. Those of new plans, once all are."""
-    written = {outcome.index for outcome in outcomes if outcome.outcome == "written"}
+    written = {outcome.index for outcome in outcomes if outcome.done}
     unwritten = [write for index, write in enumerate(proposal.writes) if index not in written]
     waiting = {getattr(write.after, "tax_id", "") for write in unwritten}
     finished = {step.tax_id for step in proposal.steps} - waiting

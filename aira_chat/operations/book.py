@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import date
 from functools import cached_property
 
-from aira_chat.api_client.platform import Stored
+from aira_chat.api_client.platform import Listing, Stored
 from aira_chat.context import Context
 from aira_chat.deals.account import Account, Holdings
 from aira_chat.deals.invoices import Invoice, invoices
@@ -22,11 +22,15 @@ from aira_chat.store.history import SavedStep
 
 
 class Book:
-    """`caveats` say why a listing may not be everything that the platform holds."""
+    """`caveats` say why a listing may not be everything that the platform holds.
+
+    `remarks` are, by tax id, what the platform holds for a customer that their account does not show.
+    """
 
     def __init__(self, context: Context) -> None:
         self.context, self.platform = context, context.platform
         self.caveats: list[str] = []
+        self.remarks: dict[str, list[str]] = defaultdict(list)
         self._customers: dict[str, Stored[CustomerDraft] | None] = {}
         self._plans: dict[str, Plan | None] = {}
         self._accounts: dict[str, Account] = {}
@@ -66,12 +70,12 @@ class Book:
     def account(self, tax_id: str) -> Account:
         """Raises `PlatformError` when the platform does not show the prices of one of the customer's contracts."""
         if tax_id not in self._accounts:
-            if self.customer(tax_id):
-                contracts, extras = self.platform.contracts(tax_id).items, self.platform.extras(tax_id).items
-            else:
-                contracts, extras = [], []
+            known = self.customer(tax_id)
+            contracts = self.platform.contracts(tax_id).items if known else []
+            extras = self.platform.extras(tax_id) if known else Listing()
+            self.remarks[tax_id] += filter(None, [extras.caveat])
             saved = self.context.store.history.of_customer(self.platform.address, tax_id)
-            self._accounts[tax_id] = self._account(tax_id, contracts, extras, saved)
+            self._accounts[tax_id] = self._account(tax_id, contracts, extras.items, saved)
         return self._accounts[tax_id]
 
     @cached_property
@@ -83,7 +87,8 @@ class Book:
         self._note(listing.caveat)
         for contract in listing.items:
             contracts[contract.record.tax_id].append(contract)
-        for extra in self.platform.extras().items:
+        self._note((beside := self.platform.extras()).caveat)
+        for extra in beside.items:
             extras[extra.record.tax_id].append(extra)
         self._plans |= {plan_key(stored.record.name): stored.record for stored in self.platform.plans().items}
         saved = self.context.store.history.by_customer(self.platform.address)
@@ -93,6 +98,8 @@ class Book:
                 found[tax_id] = self._account(tax_id, contracts[tax_id], extras[tax_id], saved.get(tax_id, []))
             except PlatformError as error:
                 self._note(f"{self.name_of(tax_id)}: {error}")
+        for tax_id, remarks in self.remarks.items():
+            self.caveats += [f"{self.name_of(tax_id)}: {remark}" for remark in remarks]
         self._accounts |= found
         return list(found.values())
 
@@ -109,11 +116,13 @@ class Book:
         self, tax_id: str, contracts: list[Stored[Contract]], extras: list[Stored[Extra]], saved: list[SavedStep]
     ) -> Account:
         phases = {}
-        for stored in contracts:
+        self.remarks[tax_id] += [stored.remark for stored in contracts if stored.remark]
+        for stored in (each for each in contracts if not each.inactive):
             if not (plan := self.plan(stored.record.plan)):
                 raise PlatformError(say("operations.prices_unknown", name=stored.record.plan))
             phases[stored.id] = Phase(contract=stored.record, plan=plan)
-        held = Holdings.of(tax_id, phases, {stored.id: stored.record for stored in extras})
+        rules = self.platform.rules(self.customer(tax_id), contracts, extras)
+        held = Holdings.of(tax_id, phases, {stored.id: stored.record for stored in extras}, rules)
         approved, unfinished = ([each.step for each in saved if each.finished is state] for state in (True, False))
         return Account.of(held, approved, unfinished)
 

@@ -7,7 +7,7 @@ from decimal import Decimal
 from aira_chat.deals.account import Account, Holdings
 from aira_chat.deals.changes import invoice_changes
 from aira_chat.deals.diff import diff_deal, diff_extras
-from aira_chat.deals.lowering import lower, lower_extras
+from aira_chat.deals.rules import Review
 from aira_chat.deals.timeline import fold
 from aira_chat.messages import day, money, number, say
 from aira_chat.operations import customers, extras, plans, prices, reversals, risks, terms
@@ -27,11 +27,15 @@ _MOST_CUSTOMERS_COMPARED = 200  # past this, a search of the platform for each n
 
 @dataclass
 class Changes:
-    """What a batch comes to. `refusals` are the platform's, by the row that asked for the write."""
+    """What a batch comes to. `refusals` are the platform's, by the row that asked for the write.
+
+    `leading` findings are shown before all others, whatever they cost.
+    """
 
     batch: Batch
     writes: list[Write] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    leading: list[Finding] = field(default_factory=list)
     refusals: dict[int, list[str]] = field(default_factory=lambda: defaultdict(list))
     invoices: list[InvoiceChange] = field(default_factory=list)
     offers: list[AnyOperation] = field(default_factory=list)
@@ -39,12 +43,15 @@ class Changes:
 
     def add(self, write: Write, origin: Origin) -> None:
         write.row = origin.row
-        for finding in self.batch.book.platform.check(write):
+        self.note(self.batch.book.platform.check(write), origin)
+        self.writes.append(write)
+
+    def note(self, findings: list[Finding], origin: Origin) -> None:
+        for finding in findings:
             if finding.severity == "error":
                 self.refusals[origin.row].append(finding.message)
             else:
                 self.findings.append(finding)
-        self.writes.append(write)
 
 
 def changes_of(batch: Batch) -> Changes:
@@ -75,8 +82,8 @@ def proposal_of(changes: Changes, thread: str, revision: int, files: list[FileRe
         findings.append(Finding.of("info", "operations.no_invoice_changes"))
     for write in changes.writes:
         write.payloads = context.platform.payloads(write)
-    platform = context.platform.name
-    proposal = Proposal.of(thread, revision, platform, changes.writes, risks.by_cost(findings), files, batch.operations)
+    platform, findings = context.platform.name, changes.leading + risks.by_cost(findings)
+    proposal = Proposal.of(thread, revision, platform, changes.writes, findings, files, batch.operations)
     proposal.invoices, proposal.offers = changes.invoices, changes.offers
     proposal.evidence = {id: origin.evidence for id, origin in batch.origins.items() if id and origin.evidence}
     proposal.rows = {id: origin.row for id, origin in batch.origins.items() if id}
@@ -124,26 +131,28 @@ def _add_account(changes: Changes, account: Account, *, with_invoices: bool) -> 
     batch, held = changes.batch, account.held
     steps = [step for step in account.new_steps if step.operation]
     origins, before = _origins(batch, steps), batch.book.account(account.tax_id)
-    wanted = {deal: lower(timeline) for deal, timeline in account.timelines.items()}
+    wanted = {deal: held.wanted(timeline) for deal, timeline in account.timelines.items()}
     first_write = len(changes.writes)
     for deal in dict.fromkeys([*held.deals, *wanted]):
-        writes = diff_deal(held.deals.get(deal, {}), wanted.get(deal, []), batch.book.platform.unkept)
+        writes = diff_deal(held.deals.get(deal, {}), wanted.get(deal, []), held.rules, batch.book.platform.unkept)
         own = [step for step in steps if step.deal == deal]
         _add_deal(changes, writes, own, _origins(batch, own) or origins)
         if writes and any(step.starting_point and step.deal == deal for step in account.new_steps):
             changes.findings.append(Finding.of("info", "operations.starting_point", name=batch.name_of(held.tax_id)))
     if account.unfinished:
         changes.findings.append(Finding.of("warning", "operations.unfinished", name=batch.name_of(held.tax_id)))
-    old, new = lower_extras(before.steps, before.timelines), lower_extras(account.steps, account.timelines)
-    others = [new, *(lower_extras(steps, fold(steps)) for steps in account.attempts)]
+    old, new = before.extras, account.extras
+    others = [new, *(held.rules.extras(steps, fold(steps)) for steps in account.attempts)]
     keys = list(dict.fromkeys(key for other in others for key in {**old, **other} if old.get(key) != other.get(key)))
-    for write in diff_extras(held.extras, new, keys):
+    for write in diff_extras(held.extras, new, keys, held.rules):
         write.editable = False
         changes.add(write, batch.origins.get(getattr(write.after, "key", "").partition("/")[0], origins[-1]))
+    if writes := changes.writes[first_write:]:
+        _add_review(changes, held.tax_id, held.rules.review(writes, wanted), origins[-1])
     if with_invoices:
         kept = {extra.key: extra for extra in held.extras.values() if extra.key not in keys}
         deals = {deal: {str(index): each for index, each in enumerate(own)} for deal, own in wanted.items() if own}
-        after = Holdings(held.tax_id, deals, kept | {key: new[key] for key in keys if key in new})
+        after = Holdings(held.tax_id, deals, kept | {key: new[key] for key in keys if key in new}, held.rules)
         changes.invoices += (months := invoice_changes(held, after, changes.writes[first_write:]))
         if held.deals and any(step.deal in held.deals and not step.currency for step in steps or account.new_steps):
             _offer_to_settle(changes, months)
@@ -170,6 +179,19 @@ def _add_deal(changes: Changes, writes: list[Write], steps: list[Step], origins:
         if write.action == "create" and not any(isinstance(step.operation, StartDeal) for step in steps):
             changes.findings += risks.mid_period(write.plans[-1], write.after.start_date)
         changes.add(write, origin)
+
+
+def _add_review(changes: Changes, tax_id: str, review: Review, origin: Origin) -> None:
+    """Service that the platform will not invoice is offered as a charge."""
+    book = changes.batch.book
+    changes.leading += review.leading
+    changes.note(review.findings, origin)
+    changes.findings += [Finding.of("warning", "platform.trouble", cause=remark) for remark in book.remarks[tax_id]]
+    for currency in sorted({line.currency for line in review.unbilled}):
+        if (total := sum(line.amount for line in review.unbilled if line.currency == currency)) > 0:
+            charge = {"op": "add_charge", "customer": tax_id, "amount": total, "currency": currency}
+            charge |= {"description": say("invoices.unbilled"), "month": f"{book.context.today():%Y-%m}"}
+            changes.offers.append(AddCharge.model_validate(charge))
 
 
 def _offer_to_settle(changes: Changes, months: list[InvoiceChange]) -> None:

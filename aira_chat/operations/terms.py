@@ -3,7 +3,7 @@
 from datetime import date
 
 from aira_chat.deals.account import Account, deal_id
-from aira_chat.deals.lowering import lower, lower_extras
+from aira_chat.deals.lowering import lower
 from aira_chat.deals.prices import priced
 from aira_chat.deals.timeline import Timeline
 from aira_chat.describe import contract_terms, describe
@@ -31,7 +31,10 @@ def _start(operation: StartDeal, batch: Batch) -> None:
             terms = contract_terms(lower(other)[0].contract.model_copy(update={"end_date": other.end}))
             other_plan = other.nearest(operation.start_date).listed.catalogue_name
             batch.note("warning", "risks.overlap", cost=cost, plan=other_plan, terms=terms)
-    batch.findings += risks.starts_in_the_past(operation.start_date, priced(plan, prices), batch.book.context.today())
+    if account.held.rules.bills_closed_periods:
+        batch.findings += risks.starts_in_the_past(
+            operation.start_date, priced(plan, prices), batch.book.context.today()
+        )
     started = sum(isinstance(step.operation, StartDeal) for step in account.steps)
     batch.accept(operation, _free_id(account, started), plan=plan)
 
@@ -89,11 +92,13 @@ def _end(operation: EndDeal, batch: Batch) -> None:
         batch.note("warning", "operations.voids", name=name, start=day(timeline.start))
     elif (locked := timeline.nearest(last).terms["lock_in_until"]) and last < locked:
         batch.note("warning", "operations.locked_in", name=name, until=day(locked))
+    ours = batch.account(timeline.tax_id).extras
     batch.accept(operation, timeline.deal)
     account = batch.account(timeline.tax_id)
-    planned = lower_extras(account.steps, account.timelines)
-    theirs = [extra for extra in account.held.extras.values() if not isinstance(extra, Commitment)]
-    for extra in ({each.key: each for each in theirs} | planned).values():
+    theirs = [
+        extra for extra in account.held.extras.values() if not isinstance(extra, Commitment) and extra.key not in ours
+    ]
+    for extra in ({each.key: each for each in theirs} | account.extras).values():
         if _outlives(extra, timeline.deal, last):
             batch.note("warning", "operations.outlives", cost=extra.amount, name=name, what=describe(extra))
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from datetime import date
 from decimal import Decimal
 from typing import Literal, Self
 
@@ -37,6 +38,8 @@ class Write(Schema):
     write in the proposal, whose id becomes this contract's `replaces`. `row` is the draft that it came from.
     `plans` are, for a contract, its plan and then the one that it had before, so that both can be shown.
     A write that is computed from others, such as a discounted phase, is not `editable` field by field.
+    `reference` is the id that a new record is to have, where the platform lets us choose. A new record with a `due`
+    day is sent on that day, and a void with one withdraws such a record before it is sent.
     """
 
     action: Literal["create", "update", "end", "void"]
@@ -45,6 +48,8 @@ class Write(Schema):
     after: Record
     record_id: str | None = None
     follows: int | None = None
+    reference: str | None = None
+    due: date | None = None
     row: int | None = None
     editable: bool = True
     plans: list[Plan] = []
@@ -144,12 +149,18 @@ class Outcome(Schema):
     """What became of the write at `index`.
 
     `detail` says why it failed, or how it differed when read back. `manual` marks a write that the platform
-    takes only through its own form: `detail` then holds the values to type.
+    takes only through its own form: `detail` then holds the values to type. A `scheduled` one waits in the
+    ledger for its day, which `detail` gives.
     """
 
     index: int
     kind: Kind
     id: str | None = None
-    outcome: Literal["written", "failed", "unknown"]
+    outcome: Literal["written", "scheduled", "failed", "unknown"]
     detail: str = ""
     manual: bool = False
+
+    @property
+    def done(self) -> bool:
+        """Nothing more is asked of the person who approved it."""
+        return self.outcome in ("written", "scheduled")

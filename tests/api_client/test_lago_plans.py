@@ -8,7 +8,7 @@ from fractions import Fraction
 import pytest
 
 from aira_chat.api_client.abilities import check_plan
-from aira_chat.api_client.lago_plans import from_lago, to_lago
+from aira_chat.api_client.lago.plans import from_lago, to_lago
 from aira_chat.errors import Unsupported
 from aira_chat.pricing.compare import compare
 from aira_chat.pricing.rating import rate

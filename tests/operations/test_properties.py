@@ -61,7 +61,7 @@ def test_phases_stay_consecutive_and_an_undo_restores_every_invoice(signed, seed
         account = Book(signed.context).account(CEDRO)
         assert account.new_steps == []
         for deal, timeline in account.timelines.items():
-            assert diff_deal(account.held.deals.get(deal, {}), lower(timeline)) == []
+            assert diff_deal(account.held.deals.get(deal, {}), lower(timeline), account.held.rules) == []
         for one, other in pairwise(signed.contracts()):
             assert one.end_date + timedelta(days=1) == other.start_date
         if dice.random() < 0.4 and proposal.operations:

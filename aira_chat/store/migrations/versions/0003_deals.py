@@ -1,4 +1,4 @@
-"""Customers' histories, the audit trail's author, and the sandbox's deals, charges, credits and commitments."""
+"""Histories, scheduled writes, the audit trail's author, and what the sandbox holds of deals."""
 
 from typing import Any
 
@@ -19,6 +19,8 @@ def upgrade() -> None:
     )
     op.create_index("history_customer", "history", ["platform", "tax_id"])
     op.create_index("ix_history_proposal", "history", ["proposal"])
+    op.add_column("ledger", sa.Column("due", sa.Date))
+    op.create_index("ix_ledger_due", "ledger", ["due"])
     op.create_table(
         "sandbox_extras",
         sa.Column("number", sa.Integer, primary_key=True),

@@ -9,6 +9,7 @@ from aira_chat.api_client.plan_shapes import absolute_tiers, is_volume, minimums
 from aira_chat.api_client.platform import Json
 from aira_chat.errors import Unsupported
 from aira_chat.messages import money, say
+from aira_chat.pricing.falls import falling_totals
 from aira_chat.schemas.evidence import Finding
 from aira_chat.schemas.fields import Aggregation, Interval, plain
 from aira_chat.schemas.records import Charge, Limit, Meter, Plan, Tier
@@ -52,7 +53,14 @@ def check_for_lago(plan: Plan) -> list[Finding]:
         findings.append(Finding.of("error", "abilities.lago_one_count"))
     if len(plan.charges) > 1:
         findings.append(Finding.of("info", "abilities.lago_rounding"))
-    return findings
+    return findings + [_billed_by_lago(fall, plan) for fall in falling_totals(plan)]
+
+
+def _billed_by_lago(fall: Finding, plan: Plan) -> Finding:
+    """Lago bills any fall, so there it is only worth a look."""
+    if fall.severity != "error":
+        return fall
+    return Finding.of("warning", "abilities.lago_falls", cost=fall.cost, drop=money(fall.cost or 0, plan.currency))
 
 
 def _check_charge(charge: Charge) -> list[Finding]:

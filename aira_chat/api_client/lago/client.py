@@ -2,14 +2,15 @@
 
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from datetime import date
 from itertools import count
 from typing import Any
 
-from aira_chat.api_client import lago_records as records
 from aira_chat.api_client.common import OUR_OWN_TERMS, Client, first_cnpj, placeholder, search_term
 from aira_chat.api_client.http import Api, Refused, segment, understood
-from aira_chat.api_client.lago_plans import AGGREGATIONS, OUR_AGGREGATIONS, from_lago, to_lago
+from aira_chat.api_client.lago import customers as records
+from aira_chat.api_client.lago.plans import AGGREGATIONS, OUR_AGGREGATIONS, from_lago, to_lago
 from aira_chat.api_client.platform import Held, Json, Listing, Stored
 from aira_chat.errors import PlatformError, Unsupported
 from aira_chat.language.brazil import format_cnpj
@@ -34,8 +35,8 @@ class LagoPlatform(Client):
     name = "lago"
     unkept = ("due_day", "due_days", *OUR_OWN_TERMS)
 
-    def __init__(self, api: Api, store: Store) -> None:
-        super().__init__(api, store)
+    def __init__(self, api: Api, store: Store, today: Callable[[], date]) -> None:
+        super().__init__(api, store, today)
         self._directory = _Directory(api)
         self._metrics: dict[str, Json] = {}  # As last seen, for `check` and `payloads`, which make no request.
 
@@ -104,8 +105,23 @@ class LagoPlatform(Client):
             if each["aggregation_type"] in OUR_AGGREGATIONS
         ]
 
-    def check(self, write: Write) -> list[Finding]:
-        return [*super().check(write), *(self._meter_clashes(write.after) if isinstance(write.after, Plan) else [])]
+    def _limits(self, write: Write) -> list[Finding]:
+        before, after = write.before, write.after
+        if refusals := self._not_held(write):
+            return refusals
+        if isinstance(after, Plan):
+            return self._meter_clashes(after)
+        if isinstance(after, Customer) and len(after.emails) > 1:
+            return [Finding.of("warning", "abilities.lago_one_email", email=after.emails[0])]
+        if not isinstance(after, Contract):
+            return []
+        old, today = before if isinstance(before, Contract) else after, self.today()
+        errors = {
+            "abilities.lago_end_date": after.end_date and after.end_date <= max(today, after.start_date),
+            "abilities.lago_plan_fixed": plan_key(old.plan) != plan_key(after.plan),
+            "abilities.lago_started": old.start_date != after.start_date and old.start_date <= today,
+        }
+        return [Finding.of("error", key) for key, holds in errors.items() if holds]
 
     def kept(self, fields: Json) -> Json:
         return super().kept(fields) | ({"emails": fields["emails"][:1]} if "emails" in fields else {})
@@ -157,7 +173,7 @@ class LagoPlatform(Client):
         return [_new_subscription(record, customer.id, plan["code"])]
 
     @understood()
-    def send(self, requests: list[Payload], answers: list[Any]) -> str:
+    def send(self, write: Write, requests: list[Payload], answers: list[Any]) -> str:
         """All but the last make a plan's new meters, whose ids then go into its charges."""
         *new_meters, last = requests
         body: Any = last.body

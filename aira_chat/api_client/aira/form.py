@@ -4,13 +4,14 @@ from decimal import Decimal
 
 from aira_chat.api_client.plan_shapes import absolute_tiers, is_volume, minimums_of, without_a_field
 from aira_chat.messages import money, number, say
+from aira_chat.pricing.falls import falling_totals
 from aira_chat.schemas.evidence import Finding
 from aira_chat.schemas.records import Charge, Plan, Tier
 
 
 def check_for_aira(plan: Plan) -> list[Finding]:
     """An error where the documented form has no such field, and a warning where the documentation does not say."""
-    findings = without_a_field(plan, "Aira")
+    findings = [*falling_totals(plan), *without_a_field(plan, "Aira")]
     for charge in plan.charges:
         if charge.aggregation == "max":
             findings.append(Finding.of("error", "abilities.aira_peak", metric=charge.metric))

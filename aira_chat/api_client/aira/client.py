@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import islice
 
-from aira_chat.api_client.aira_form import plan_form
+from aira_chat.api_client.aira.form import plan_form
 from aira_chat.api_client.aira_routes import AiraRoutes, body_of, terms_of
 from aira_chat.api_client.common import OUR_OWN_TERMS, first_cnpj
 from aira_chat.api_client.http import segment, understood
@@ -12,6 +12,7 @@ from aira_chat.errors import PlatformError
 from aira_chat.messages import say
 from aira_chat.sandbox.wire import plan_key
 from aira_chat.schemas.drafts import CustomerDraft
+from aira_chat.schemas.evidence import Finding
 from aira_chat.schemas.proposal import Payload, Write
 from aira_chat.schemas.records import Contract, Plan
 
@@ -44,6 +45,11 @@ class AiraPlatform(AiraRoutes):
             elif isinstance(ours, Contract) and not (tax_id and entry.read_back == "same"):
                 contracts.append(Stored(id, ours, from_ledger=True))
         return Listing(self._remembering(contracts, tax_id), say("platform.aira_contracts"))
+
+    def _limits(self, write: Write) -> list[Finding]:
+        if (write.kind, write.action) == ("customer", "update"):
+            return [Finding.of("error", "abilities.aira_customer_fixed")]
+        return self._not_held(write)
 
     def payloads(self, write: Write) -> list[Payload]:
         return [] if write.kind == "plan" else super().payloads(write)

@@ -1,0 +1,1 @@
+"""Hosted Aira, by its public documentation."""

@@ -1,0 +1,1 @@
+"""Lago, through version 1 of its API."""
