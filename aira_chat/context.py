@@ -59,7 +59,9 @@ class Context:
 
     @cached_property
     def models(self) -> Models | None:
-        return ChatModels(self.settings, self.store.model_replies, _count_tokens) if self.settings.model else None
+        if not self.settings.model:
+            return None
+        return ChatModels(self.settings, self.store.model_replies, _count_tokens, _count_failure)
 
     @cached_property
     def reader(self) -> Reader:
@@ -96,3 +98,7 @@ class Context:
 
 def _count_tokens(role: Role, model: str, input_tokens: int, output_tokens: int) -> None:
     measure("model", role=role, model=model, input_tokens=input_tokens, output_tokens=output_tokens)
+
+
+def _count_failure(role: Role, model: str, _cause: str) -> None:
+    measure("model", "error", role=role, model=model)

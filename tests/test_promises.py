@@ -25,12 +25,17 @@ def arguments(function):
     )
 
 
+def only_grew(before, now):
+    """The released arguments stand first and unchanged, and any new one is optional."""
+    return now.startswith(before) and all(each.endswith("=") for each in now.removeprefix(before).split())
+
+
 def test_the_python_names_and_their_arguments():
     assert aira_chat.__all__ == ["AiraError", "Assistant", "Reading", "Reply", "Settings", "read_customer", "read_plan"]
     assert issubclass(aira_chat.AiraError, Exception)
     assert arguments(aira_chat.read_customer) == arguments(aira_chat.read_plan) == "file= *text= *settings="
     assert arguments(Assistant) == "settings="
-    assert {name: arguments(method) for name, method in vars(Assistant).items() if not name.startswith("_")} == {
+    released = {
         "send": "thread text= files= *actor= *language= *on_progress=",
         "approve": "thread proposal *actor= *on_progress=",
         "reject": "thread proposal *actor=",
@@ -40,12 +45,18 @@ def test_the_python_names_and_their_arguments():
         "delete": "thread *actor=",
         "purge": "before",
         "close": "",
+        "propose": "thread operations *actor=",
+        "invoices": "customer",
+        "report": "on=",
     }
+    for name, before in released.items():
+        assert only_grew(before, arguments(getattr(Assistant, name))), name
 
 
 def test_the_fields_of_readings_and_replies():
     assert " ".join(Reading.model_fields) == "source status message customers plans findings checks"
-    assert " ".join(Reply.model_fields) == "reply state platform proposal question outcomes sources downloads notes"
+    released = "reply state platform proposal question outcomes sources downloads notes not_applied form"
+    assert set(released.split()) <= set(Reply.model_fields)
 
 
 def commands(command, name):

@@ -199,7 +199,8 @@ class Grounds:
             places = -min(int(_decimal(written).as_tuple().exponent), -2)
             agrees = abs(result - Fraction(_decimal(written))) <= Fraction(1, 2 * 10**places)
         if not agrees:
-            raise Ungrounded(f"calc gives {result if isinstance(result, date) else float(result)}, not {written}")
+            shown = result if isinstance(result, date) else round(Decimal(result.numerator) / result.denominator, 6)
+            raise Ungrounded(f"calc gives {shown}, not {written}")
 
     def _is_given(self, value: Value) -> bool:
         if isinstance(value, date):

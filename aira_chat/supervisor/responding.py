@@ -36,7 +36,10 @@ def respond(work: Work) -> None:
     if obstacle.questions and not obstacle.refusals:
         _tell_what_explains(work, task)
         work.turn.form = obstacle.item.op if obstacle.item.op in OPERATIONS else None
-        return _ask(task, _one_message(obstacle.questions), obstacle.item.id)
+        question = _one_message(obstacle.questions)
+        if question == task.asked and work.turn.decided_by == "commands" and not work.turn.said:
+            work.tell("chat.still_open")
+        return _ask(task, question, obstacle.item.id)
     work.turn.said[len(work.turn.said) - bool(resolution.left_out) : 0] = obstacle.reasons
     if obstacle.refusals and task.of_kind("create_plan"):
         work.tell("chat.next_step")

@@ -39,7 +39,7 @@ def test_only_the_customer_after_all(chat):
 
 
 def test_the_same_contract_twice_changes_nothing(signed):
-    assert signed.say("cadastra esse contrato", contract(PRICES)).reply.startswith("Esse contrato já está cadastrado.")
+    assert signed.say("cadastra esse contrato", contract(PRICES)).reply.startswith("Já está assim; nada muda.")
 
 
 def test_an_equal_plan_is_reused(signed):
@@ -61,8 +61,8 @@ def test_by_chat_alone(chat):
 def test_an_unknown_customer_or_plan_is_a_question(chat):
     chat.register(CEDRO_TEXT)
     chat.register(BASIC_TEXT)
-    assert "Não encontrei esse cliente" in chat.say(f"coloca a Pinhal no plano Diamante a partir de 01/03/{YEAR}").reply
-    assert "Qual é o plano?" in chat.say("é a Cedro Alto").reply
+    assert "Não encontrei o cliente “Pinhal”" in chat.say(f"coloca a Pinhal no plano Diamante a partir de 01/03/{YEAR}").reply
+    assert "“Diamante”" in chat.say("é a Cedro Alto").reply
     chat.register("Básico")
     assert [(c.tax_id, c.plan) for c in chat.contracts] == [(CEDRO, "Básico")]
 
@@ -91,13 +91,13 @@ def test_phases_become_consecutive_contracts(chat, clause, opening):
 def test_an_amendment_changes_only_what_it_says(signed):
     reply = signed.say("chegou esse aditivo", amendment(RAISE))
     assert signed.writes == [("create", "plan"), ("end", "contract"), ("create", "contract")]
-    assert "1.000 entregas: R$ 1.225,00 → R$ 1.525,00" in reply.reply
+    assert f"ago/{YEAR} – jan/{YEAR + 2}: R$ 1.000,00 → R$ 1.300,00" in reply.reply
     signed.approve()
     old, new = signed.contracts
     assert spans(signed) == [(f"{YEAR}-02-01", f"{YEAR}-07-31"), (f"{YEAR}-08-01", f"{YEAR + 2}-01-31")]
     assert (signed.bills(old.plan, 600), signed.bills(new.plan, 600)) == ("1045.00", "1345.00")
     assert (new.due_day, new.adjustment_index, signed.plans[new.plan].setup_fee) == (10, "IPCA", 0)
-    assert signed.say("", amendment(RAISE)).reply.startswith("O contrato já está assim; nada muda.")
+    assert signed.say("", amendment(RAISE)).reply.startswith("Já está assim; nada muda.")
 
 
 def test_an_amendment_in_mid_period_warns(signed):
@@ -127,7 +127,7 @@ def test_moving_to_another_plan(signed):
 def test_an_adjustment_scales_prices_and_not_quantities_and_only_once(signed):
     request = f"reajusta o contrato da Cedro Alto em 4,5% a partir de 01/02/{YEAR + 1}"
     signed.say(request)
-    assert "arredondados ao centavo" in signed.finding("contract.rounding").message
+    assert "arredondados ao centavo" in signed.finding("operations.rounding").message
     signed.approve()
     plan = signed.plans[signed.contracts[1].plan]
     charge = plan.charges[0]
@@ -209,7 +209,7 @@ def test_the_source_is_searchable_by_all_only_once_approved(chat):
 
 def test_an_extension_by_months_is_confirmed_as_a_date(signed):
     question = signed.say("", amendment("A vigência fica prorrogada por mais 12 (doze) meses.")).question
-    assert [option.label for option in question.options] == [f"31/01/{YEAR + 3}"]
+    assert [option.label for option in question.options] == [f"31/01/{YEAR + 3}", "Outra coisa"]
     signed.register("1")
     assert spans(signed) == [(f"{YEAR}-02-01", f"{YEAR + 3}-01-31")]
 

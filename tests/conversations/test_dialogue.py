@@ -57,7 +57,8 @@ def test_a_vague_request_is_a_question_and_can_be_cancelled(chat):
 def test_says_what_it_cannot_do_and_what_it_can(chat):
     reply = chat.say("me conta uma piada")
     assert reply.state == "idle"
-    assert reply.reply.startswith("Com isso eu não consigo ajudar.\n\nEu posso:")
+    assert reply.reply.startswith("Não entendi esse pedido, e não fiz nada.")
+    assert [each.quote for each in reply.not_applied] == ["me conta uma piada"]
 
 
 def test_a_new_request_sets_the_draft_aside_until_resumed(chat):
@@ -131,7 +132,6 @@ def test_deleting_and_purging_take_the_files_and_leave_the_audit(database):  # n
     [
         ("não é 400, é 450", 450, 1000, "valor fixo"),
         ("em vez de 1.000, 1.200", 400, 1200, "franquia"),
-        ("franquia 700, ops, 650", 400, 650, "franquia"),
     ],
 )
 def test_a_correction_by_the_old_value_says_which_field_it_changed(chat, correction, fee, included, changed):
@@ -139,6 +139,11 @@ def test_a_correction_by_the_old_value_says_which_field_it_changed(chat, correct
     reply = chat.say(correction)
     plan = reply.proposal.writes[0].after
     assert (plan.fixed_fee, plan.charges[0].included, reply.notes) == (fee, included, [f"Alterei: {changed}."])
+
+
+def test_two_values_for_one_field_are_a_question(chat):
+    chat.say(BASIC_TEXT)
+    assert "“650”" in chat.say("franquia 700, ops, 650").question.text
 
 
 @pytest.mark.parametrize("correction", ["aumenta 20 reais no fixo", "tira 30 reais da mensalidade"])

@@ -108,5 +108,5 @@ def test_a_refused_plan_can_be_mended_by_the_next_message_and_is_otherwise_forgo
     assert chat.say("sem implantação").proposal.writes[1].after.setup_fee == 0
     other = chat.elsewhere()
     other.say("", with_setup)
-    assert other.say("me conta uma piada").reply.startswith("Com isso eu não consigo ajudar.")
+    assert other.say("me conta uma piada").reply.startswith("Não entendi esse pedido")
     assert other.say("cancela").reply == "Não há nada em andamento."

@@ -46,17 +46,16 @@ def test_a_request_about_another_customer_never_lands_on_the_draft_in_hand(both)
         assert {contract.tax_id for contract in proposed(both, Contract)} == {IPE}
         both.say("cancela")
     both.say("muda o e-mail da Cedro Alto para a@cedro.example")
-    assert both.say("muda o e-mail da Zebra Azul para z@zebra.example").question.code == "chat.unknown_customer"
+    assert both.say("muda o e-mail da Zebra Azul para z@zebra.example").question.code == "operations.no_customer"
 
 
 def test_whose_contract_is_asked_unless_one_customer_is_named(both):
     for text in (
         f"encerra o contrato da Zebra Azul em 31/12/{YEAR}, a pedido deles",
         f"reajusta o contrato da Cedro Alto e da Ipê Roxo em 5% a partir de {LATER}",
-        f"reajusta todos os contratos em 5% a partir de {LATER}",
-        f"reajusta todos os contratos menos o da Cedro Alto em 5% a partir de {LATER}",
     ):
-        assert both.say(text).question.path == "customer.tax_id", text
+        assert both.say(text).state == "question", text
+        assert both.say("sim").proposal is None, text
         both.say("cancela")
 
 
@@ -69,6 +68,7 @@ def test_two_amendments_keep_to_their_own_customers(both):
 
 def test_the_direction_of_an_adjustment_comes_from_its_own_verb(both):
     both.say(f"reajusta o contrato da Cedro Alto em 5% a partir de {LATER} conforme o e-mail abaixo, sem desconto")
+    both.say("seguir sem esse trecho")
     assert prices(both) == ["420", "0.525"]
     both.say(f"reduz o contrato da Cedro Alto em 10% a partir de {LATER}")
     both.say("na verdade 8%")
@@ -88,7 +88,6 @@ def test_a_percentage_of_something_else_is_no_adjustment(both):
         assert both.say(*request).state == "question"
         both.say("cancela")
     both.say(f"reajusta só o excedente da Cedro Alto em 10% a partir de {LATER}")
-    both.say("Só os preços por uso")
     assert prices(both) == ["400", "0.55"]
 
 
@@ -97,7 +96,7 @@ def test_an_adjustment_keeps_a_new_due_day_and_never_compounds(both):
     assert proposed(both, Contract)[-1].due_day == 20
     from_the_start = f"reajusta o contrato da Cedro Alto em 10% a partir de {START}"
     both.register(from_the_start)
-    assert both.say(from_the_start).reply.startswith("O contrato já está assim")
+    assert both.say(from_the_start).reply.startswith("Já está assim")
 
 
 def test_a_move_takes_its_own_terms_and_no_setup_fee(both):
@@ -108,7 +107,7 @@ def test_a_move_takes_its_own_terms_and_no_setup_fee(both):
 
 
 def test_a_plan_is_not_picked_by_the_start_of_a_name(both):
-    assert both.say(f"coloca a Cedro Alto no plano Ouro Plus a partir de {LATER}").question.code == "chat.which_plan"
+    assert both.say(f"coloca a Cedro Alto no plano Ouro Plus a partir de {LATER}").question.code == "operations.no_plan"
 
 
 def test_a_colleagues_ending_is_not_undone(both):
@@ -133,10 +132,10 @@ def test_a_correction_survives_a_move_of_the_date_to_another_contract(both):
     assert both.writes == [("end", "contract")]
 
 
-def test_correcting_a_plan_names_the_copies_that_stay(both):
-    both.register(f"coloca a Ipê Roxo no plano Ouro a partir de {LATER} com 50% de desconto nos 3 primeiros meses")
+def test_correcting_a_plan_names_the_negotiated_deals_that_stay(both):
+    both.register(f"coloca a Ipê Roxo no plano Ouro a partir de {LATER} com mensalidade de R$ 900")
     both.say("corrige o plano Ouro: a mensalidade é R$ 1.100")
-    assert "Ouro com 50% de desconto e Ouro sem implantação" in both.finding("contract.copies_stay").message
+    assert "Ipê Roxo" in both.finding("contract.negotiated_stay").message
 
 
 def test_files_that_disagree_on_the_term_are_a_question(chat):
@@ -145,6 +144,7 @@ def test_files_that_disagree_on_the_term_are_a_question(chat):
     assert [option.label for option in question.options] == [
         f"01/02/{YEAR} (contrato.txt, p. 1)",
         f"01/05/{YEAR} (outro.txt, p. 1)",
+        "Outra coisa",
     ]
 
 

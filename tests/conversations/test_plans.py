@@ -26,7 +26,7 @@ def test_simulates_and_corrects_before_approval(chat):
 
 def test_asks_graduated_or_volume_with_both_totals(chat):
     question = chat.say("plano Degraus: até 100 laudos R$ 10 cada, acima de 100 R$ 8 cada").question
-    assert [option.detail for option in question.options] == ["150 laudos = R$ 1.400,00", "150 laudos = R$ 1.200,00"]
+    assert [option.detail for option in question.options[:2]] == ["150 laudos = R$ 1.400,00", "150 laudos = R$ 1.200,00"]
     assert chat.say("não é progressivo").question == question
     chat.register("por volume")
     assert chat.bills("Degraus", 101) == "808.00"
@@ -132,9 +132,10 @@ def test_the_mode_may_be_described_and_a_usage_asked_in_any_words(chat):
     assert "Total: R$ 500,00" in chat.say("e num mês de 500 laudos, como fica?").reply
 
 
-def test_an_answer_on_the_mode_may_repeat_a_price(chat):
-    chat.say("plano Neve: até 2000 alertas R$ 0,30 cada, mais de 2000 R$ 0,22 cada")
-    assert chat.say("só o que passar de 2000 sai a 0,22").proposal.writes[0].after.charges[0].mode == "graduated"
+def test_words_that_pick_no_option_are_told_so(chat):
+    asked = chat.say("plano Neve: até 2000 alertas R$ 0,30 cada, mais de 2000 R$ 0,22 cada").question
+    reply = chat.say("só o que passar de 2000 sai a 0,22")
+    assert (reply.question, reply.notes) == (asked, ["Ainda preciso desta resposta."])
 
 
 @pytest.mark.parametrize(

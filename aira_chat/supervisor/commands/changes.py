@@ -67,7 +67,7 @@ COMMANDS = (
     Command(CORRECT_PLAN, (f"{_CORRECT} (?:o plano|the plan) <name:plan>(?=:|$)",), read=True),
     Command(
         "update_customer",
-        (f"{_RECORD} {_OF}{_BECOMES}", f"(?:{_CHANGE}|{_CORRECT}) (?:[ao] )?{_RECORD} {_OF}{END_OF_NAME}"),
+        (f"{_RECORD} {_OF}(?!,){_BECOMES}", f"(?:{_CHANGE}|{_CORRECT}) (?:[ao] )?{_RECORD} {_OF}{END_OF_NAME}"),
         read=True,
     ),
     Command(

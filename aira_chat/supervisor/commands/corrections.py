@@ -74,6 +74,9 @@ def _swapped_number(work: Work, row: list[Item], words: Words) -> list[str]:
     """ "Não é 260, é 620" changes the one number of the draft that is 260."""
     for spans in swaps_in(words.text):
         sides = [Words(words.text[slice(*span)], work.context.today()) for span in spans]
+        if _swapped_index(work, row, *(side.text.upper() for side in sides)):
+            words.consume(0, len(words.text))
+            return ["terms.adjustment_index"]
         found = [side.take("(?:dia )?(?:<amount:value>|<percent:share>)") for side in sides]
         if not (found[0] and found[1]) or any(side.left() for side in sides):
             continue
@@ -85,6 +88,14 @@ def _swapped_number(work: Work, row: list[Item], words: Words) -> list[str]:
             words.consume(0, max(end for _, end in spans))
             return [path]
     return []
+
+
+def _swapped_index(work: Work, row: list[Item], old: str, new: str) -> bool:
+    deal = next((item for item in row if item.terms and item.terms.adjustment_index == old), None)
+    if deal and new in ("IPCA", "IGP-M", "INPC"):
+        apply_edits(work, deal, [Edit(path="terms.adjustment_index", value=new)])
+        return True
+    return False
 
 
 def _numbers(item: Item) -> dict[str, Decimal]:

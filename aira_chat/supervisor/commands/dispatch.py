@@ -6,6 +6,7 @@ from aira_chat.knowledge.lexicon import topics, topics_of
 from aira_chat.language.words import words as words_of
 from aira_chat.messages import say
 from aira_chat.operations.names import customers_called
+from aira_chat.readers.swaps import swaps_in
 from aira_chat.schemas.edits import Option, Question
 from aira_chat.schemas.operations import OPERATIONS
 from aira_chat.schemas.proposal import NotApplied
@@ -200,7 +201,7 @@ def _not_understood(work: Work, words: Words) -> None:
     is_idle_talk = (
         not words.left()
         or turn.text.isdigit()
-        or (len(said) <= 5 and said & _ON_APPROVING and not words.find(r"[\x01-\x03]"))
+        or (len(said) <= 5 and said & _ON_APPROVING and not words.find(r"[\x01-\x03]") and not any(swaps_in(turn.text)))
     )
     if task and work.conversation.proposal and not is_idle_talk:
         keep = [Option(label=say("chat.keep_the_proposal"))]

@@ -181,9 +181,8 @@ def _typed_subject(work: Work, request: Request, text: str, is_bare: bool) -> Su
     has_a_party, subject = bool(_TAX_ID.search(text)), request.subject
     if FORMULA.search(text):
         return "plan"
-    if is_bare or (
-        subject == "plan" and (request.has_verb or (request.pasted and len(request.words.text.split()) <= 5))
-    ):
+    is_a_heading = request.pasted and len(request.words.rest().split()) <= 5  # "Plano Ouro:", before its prices
+    if is_bare or (subject == "plan" and (request.has_verb or is_a_heading)):
         return subject if subject == "plan" or request.has_verb or len(text.split()) <= 4 else None
     if not has_a_party:
         return "customer" if subject == "customer" and request.has_verb else None
