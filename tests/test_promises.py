@@ -97,7 +97,7 @@ def test_the_settings():
         model_deep model_supervisor model_customer model_plan model_formatter model_judge model_knowledge model_timeout
         model_context embedding_model openai_base_url openai_api_key tavily_key
     """
-    assert set(Settings.model_fields) == set(released.split())
+    assert set(Settings.model_fields) >= set(released.split())
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)

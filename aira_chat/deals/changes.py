@@ -23,11 +23,12 @@ def invoice_changes(before: Holdings, after: Holdings, writes: list[Write]) -> l
     first = min(dates).replace(day=1)
     last = min(months_after(max(dates), after.rules.months_shown - 1), months_after(first, _MOST_MONTHS))
     plans = [phase.plan for held in (after, before) for deal in held.deals for phase in held.phases(deal)]
-    usages = typical_usages(*plans)
-    usage = usages[len(usages) // 2]
-    old, new, old_used, new_used = (
-        _totals(held, first, last, each) for each in ({}, usage) for held in (before, after)
-    )
+    old, new = (_totals(held, first, last, {}) for held in (before, after))
+    # A heavy usage reaches every tier. A lighter one shows what a cap or a volume price would hide.
+    for usage in reversed(typical_usages(*plans)):
+        old_used, new_used = (_totals(held, first, last, usage) for held in (before, after))
+        if old_used != new_used:
+            break
     return [
         InvoiceChange(
             month=f"{key[0]:%Y-%m}",

@@ -22,6 +22,7 @@ from aira_chat.operations.names import every_word
 from aira_chat.progress import report
 from aira_chat.readers.model.source import Source
 from aira_chat.readers.prices import unheld_clauses
+from aira_chat.schemas.drafts import CustomerDraft
 from aira_chat.schemas.evidence import Finding
 from aira_chat.subgraphs import deal_reading
 from aira_chat.subgraphs.deal_terms import add_amendment, add_contract
@@ -103,13 +104,20 @@ def read_terms(state: DealState) -> DealState:
 
 
 def stage(state: DealState) -> DealState:
-    """An operation about the document's own customer goes in that customer's row. Any other gets a row by name."""
+    """An operation about the document's own customer goes in that customer's row. Any other gets a row by name.
+
+    A contract binds its own party alone, so what it says of another customer is listed and not applied.
+    """
     task, reading, checked = state["task"], state["reading"], state["checked"]
     rows: dict[str | None, int | None] = {None: reading.rows[0]}
+    party = next((each.customer for each in task.items if each.row == reading.rows[0] and each.customer), None)
+    is_a_contract = party and party.tax_id and reading.file and reading.document.format != "email"
     for item in checked.items:
-        if _is_the_party(item, task, reading.rows[0]):
+        if _is_the_party(item, party):
             del item.fields["customer"]
-        whose = item.text("customer")
+        if (whose := item.text("customer")) and is_a_contract:
+            task.leave(item.evidence["words"].quote, say("chat.about_another_customer"), item.evidence["words"])
+            continue
         rows[whose] = task.add(
             item.op, rows.get(whose), **{name: value for name, value in item if name not in ("id", "row", "op")}
         ).row
@@ -126,12 +134,8 @@ def stage(state: DealState) -> DealState:
     return {"task": task}
 
 
-def _is_the_party(item: Item, task: Task, row: int) -> bool:
-    party, named = (
-        next((each.customer for each in task.items if each.row == row and each.customer), None),
-        item.text("customer"),
-    )
-    if not (party and party.tax_id and named):
+def _is_the_party(item: Item, party: CustomerDraft | None) -> bool:
+    if not (party and party.tax_id and (named := item.text("customer"))):
         return False
     return bare_cnpj(named) == party.tax_id or set() < set(name_words(named)) <= every_word(party)
 

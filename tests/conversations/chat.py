@@ -63,6 +63,16 @@ class Chat:
         self.last = self.assistant.send(self.thread, text, files, actor=self.actor)
         return self.last
 
+    def propose(self, *operations):
+        self.last = self.assistant.propose(self.thread, operations, actor=self.actor)
+        return self.last
+
+    def do(self, *operations):
+        """Sets a test up by operations, so that it does not also test the commands."""
+        self.propose(*operations)
+        assert self.approve().state == "idle", self.last.reply
+        return self
+
     def approve(self, proposal=None):
         assert proposal or self.last.proposal, self.last.reply
         self.last = self.assistant.approve(self.thread, (proposal or self.last.proposal).id, actor=self.actor)
@@ -86,6 +96,24 @@ class Chat:
     def writes(self):
         assert self.last.proposal, self.last.reply
         return [(write.action, write.kind) for write in self.last.proposal.writes]
+
+    @property
+    def operations(self):
+        """The proposal's, without their ids."""
+        assert self.last.proposal, self.last.reply
+        return [
+            {name: value for name, value in each.as_json().items() if name not in ("id", "deal")}
+            for each in self.last.proposal.operations
+        ]
+
+    @property
+    def not_applied(self):
+        return [each.quote for each in (self.last.proposal or self.last).not_applied]
+
+    def totals(self, first, last, tax_id=CEDRO, **usage):
+        """As one string, with no cents where they are zero: "1000 500.50 0"."""
+        invoices = self.assistant.invoices(tax_id, first, last, usage)
+        return " ".join(str(each.total).removesuffix(".00") for each in invoices)
 
     @property
     def customers(self):

@@ -61,7 +61,10 @@ def test_by_chat_alone(chat):
 def test_an_unknown_customer_or_plan_is_a_question(chat):
     chat.register(CEDRO_TEXT)
     chat.register(BASIC_TEXT)
-    assert "Não encontrei o cliente “Pinhal”" in chat.say(f"coloca a Pinhal no plano Diamante a partir de 01/03/{YEAR}").reply
+    assert (
+        "Não encontrei o cliente “Pinhal”"
+        in chat.say(f"coloca a Pinhal no plano Diamante a partir de 01/03/{YEAR}").reply
+    )
     assert "“Diamante”" in chat.say("é a Cedro Alto").reply
     chat.register("Básico")
     assert [(c.tax_id, c.plan) for c in chat.contracts] == [(CEDRO, "Básico")]

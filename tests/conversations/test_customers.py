@@ -140,7 +140,9 @@ def test_a_slip_noticed_after_approval_means_the_customer_just_registered(chat):
 def test_a_name_that_matches_only_in_part_is_a_question(chat):
     chat.register(CEDRO_TEXT)
     reply = chat.say("muda o e-mail da Cedro Baixo para novo@cedro.example")
-    assert [option.label for option in reply.question.options[:-1]] == ["Cedro Alto Logística Ltda, CNPJ 11.222.333/0001-81"]
+    assert [option.label for option in reply.question.options[:-1]] == [
+        "Cedro Alto Logística Ltda, CNPJ 11.222.333/0001-81"
+    ]
     assert chat.say("1").proposal.writes[0].after.emails == ["novo@cedro.example"]
 
 

@@ -26,7 +26,10 @@ def test_simulates_and_corrects_before_approval(chat):
 
 def test_asks_graduated_or_volume_with_both_totals(chat):
     question = chat.say("plano Degraus: até 100 laudos R$ 10 cada, acima de 100 R$ 8 cada").question
-    assert [option.detail for option in question.options[:2]] == ["150 laudos = R$ 1.400,00", "150 laudos = R$ 1.200,00"]
+    assert [option.detail for option in question.options[:2]] == [
+        "150 laudos = R$ 1.400,00",
+        "150 laudos = R$ 1.200,00",
+    ]
     assert chat.say("não é progressivo").question == question
     chat.register("por volume")
     assert chat.bills("Degraus", 101) == "808.00"

@@ -10,6 +10,7 @@ from aira_chat.errors import ModelFailure
 from aira_chat.language.words import fold
 from aira_chat.messages import say
 from aira_chat.operations.sentences import sentence
+from aira_chat.schemas.proposal import NotApplied
 from aira_chat.store.measures import count_of
 from aira_chat.supervisor.agent import lookup_tools, staging_tools, toolbox
 from aira_chat.supervisor.agent.coverage import unaccounted
@@ -125,6 +126,9 @@ def _finish(work: Work, session: Session, text: str) -> str | None:
         _list_what_was_left(work, session)
     else:
         work.turn.not_applied += session.left
+        if session.did_nothing:
+            work.turn.not_applied.append(NotApplied(quote=work.turn.text[:2_000], reason=say("chat.nothing_staged")))
+            work.tell("chat.nothing_staged")
     if session.question:
         work.resolution = Resolution(question=session.question)
     elif task and not task.items and not work.resolution:
@@ -132,7 +136,7 @@ def _finish(work: Work, session: Session, text: str) -> str | None:
         work.conversation.task = None if task.asked else work.conversation.task
     elif task and not work.resolution and task.asked and not task.asked_item:
         work.changed = True  # the agent's own question was answered, and needed no change
-    elif not (text or work.resolution or work.turn.said):
+    elif not (work.resolution or work.turn.said):
         work.tell("chat.nothing_taken")
     return None
 

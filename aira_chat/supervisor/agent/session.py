@@ -68,6 +68,15 @@ class Session:
             if not ({each.value, *numbers_in(written := text[each.start : each.end])} & shown)
         ]
 
+    @property
+    def did_nothing(self) -> bool:
+        """Whether the operator could believe, from the model's prose alone, that a request was carried out."""
+        results = [each.text for each in self.messages if isinstance(each, ToolMessage)]
+        message = self.grounds.sources[0].text
+        is_a_request = "?" not in message and any(each.isdigit() for each in message)
+        failed = results[-1].startswith("Error") if results else is_a_request
+        return failed and not (self.has_staged or self.question or self.left)
+
     def add_to_last_result(self, text: str) -> None:
         last = self.messages[-1]
         assert isinstance(last, ToolMessage)
