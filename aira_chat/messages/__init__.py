@@ -62,19 +62,19 @@ def naming_months() -> Iterator[None]:
 
 
 @cache
-def _area(name: str) -> dict[str, dict[str, str]]:
+def area_of(name: str) -> dict[str, dict[str, str]]:
     return tomllib.loads((CATALOGUE / f"{name}.toml").read_text("utf-8"))
 
 
 def sentences(key: str) -> dict[str, str]:
     """A sentence's wording in each language. Empty for a key that the catalogue lacks."""
     area, _, name = key.partition(".")
-    return _area(area).get(name, {}) if (CATALOGUE / f"{area}.toml").exists() else {}
+    return area_of(area).get(name, {}) if (CATALOGUE / f"{area}.toml").exists() else {}
 
 
 def say(key: str, /, **values: object) -> str:
     area, name = key.split(".")
-    return _area(area)[name][language()].format(**values)
+    return area_of(area)[name][language()].format(**values)
 
 
 def _decimal(value: Decimal | Fraction | int) -> Decimal:

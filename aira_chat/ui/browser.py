@@ -13,9 +13,10 @@ def run_script(code: str, **values: object) -> None:
     st.html(f"<script>(({{{', '.join(values)}}}) => {{ {code} }})({given})</script>", unsafe_allow_javascript=True)
 
 
-def reveal(selector: str, whenever: object, block: str = "start") -> None:
-    """Scrolls the last element that matches into view, once for each value of `whenever`."""
-    run_script("window.aira.reveal(selector, block)", selector=selector, block=block, whenever=whenever)
+def reveal(selector: str, whenever: object, block: str = "start", *, in_pane: bool = False) -> None:
+    """Scrolls the last element that matches into view, once for each value of `whenever`. `in_pane` spares the page."""
+    options = {"block": block, "inline": "nearest", "container": "nearest" if in_pane else "all"}
+    run_script("window.aira.reveal(selector, options)", selector=selector, options=options, whenever=whenever)
 
 
 def save_file(name: str, data: bytes) -> None:

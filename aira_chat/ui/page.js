@@ -15,12 +15,12 @@ window.aira ??= (() => {
   }, true);
 
   return {
-    reveal(selector, block) {
+    reveal(selector, options) {
       let tries = 12;
       stop(selector);
       waiting.set(selector, setInterval(() => {
         const drawn = [...document.querySelectorAll(selector)].filter((each) => !each.closest("[data-stale=true]"));
-        drawn.at(-1)?.scrollIntoView({ block, inline: "nearest" });
+        drawn.at(-1)?.scrollIntoView(options);
         if (!--tries) stop(selector);
       }, 120));
     },

@@ -9,7 +9,7 @@ from aira_chat.ui.screens.listing import matches, search_box
 from aira_chat.ui.text import moment, plain, show, tag
 from aira_chat.ui.visit import THREAD, Visit
 
-_MOST_LISTED = 15
+_MOST_LISTED, _FEW = 15, 4
 
 
 def show_sidebar(visit: Visit) -> None:
@@ -30,7 +30,7 @@ def _conversations(visit: Visit) -> None:
     if not threads:
         return
     show(say("ui.conversations"), "muted")
-    if len(threads) > _MOST_LISTED:
+    if len(threads) > _FEW:
         sought = search_box("conversations")
         threads = [thread for thread in threads if matches(sought, thread.title)]
     with st.container(gap=None, key="threads"):

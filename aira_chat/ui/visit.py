@@ -18,7 +18,7 @@ from aira_chat.settings import Settings
 from aira_chat.ui.backend import Backend
 from aira_chat.ui.text import plain
 
-THREAD, LANGUAGE = "c", "lang"  # the URL's parameters
+THREAD, PROPOSAL, LANGUAGE = "c", "p", "lang"  # the URL's parameters
 _BOOK_SECONDS = 60
 
 

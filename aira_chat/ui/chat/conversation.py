@@ -14,7 +14,7 @@ from aira_chat.drafting.unfinished import Unfinished
 from aira_chat.messages import choosing
 from aira_chat.supervisor.short_answers import is_plain_yes
 from aira_chat.ui.turns import Heard, Running
-from aira_chat.ui.visit import THREAD, Visit
+from aira_chat.ui.visit import PROPOSAL, THREAD, Visit
 
 Entry = dict[str, Any]  # one turn of the transcript
 Files = Sequence[tuple[str, bytes]]
@@ -25,7 +25,10 @@ _LONGEST_ID = 200
 
 @dataclass(frozen=True)
 class Conversation:
-    """`version` is when it last changed. `current` is what it waits for, and `entries` are its last turns."""
+    """`version` is when it last changed. `current` is what it waits for, and `entries` are its last turns.
+
+    Someone who is here `as_approver` sees its proposal and their own turns, and nothing else of it.
+    """
 
     visit: Visit
     thread: str
@@ -35,22 +38,24 @@ class Conversation:
     entries: list[Entry]
     has_earlier: bool
     running: Running | None
+    as_approver: bool
 
     @classmethod
     def open(cls, visit: Visit) -> Self:
-        """The one that the URL names, or a new one. Raises `AiraError` for another operator's."""
+        """The one that the URL names, or a new one. Raises `AiraError` for another's, unless to its approver."""
         thread, state = st.query_params.get(THREAD, "")[:_LONGEST_ID] or _unused_id(visit), st.session_state
         running = state.get(f"turn {thread}") or visit.backend.turns.running(thread, visit.actor)
-        version = _version(visit, thread)
+        found, named = visit.context.store.threads.get(thread), st.query_params.get(PROPOSAL, "")
+        version, as_approver = found.updated_at if found else None, bool(named and found and found.owner != visit.actor)
         # Every click runs the page again, and a proposal of thousands of rows is slow to load.
-        if state.get("loaded", [None])[0] != (thread, version):
-            current = visit.assistant.current(thread, actor=visit.actor)
-            unfinished = None if current.proposal else visit.assistant.unfinished(thread, actor=visit.actor)
-            state["loaded"] = (thread, version), current, unfinished
+        if state.get("loaded", [None])[0] != (stamp := (thread, version, as_approver)):
+            state["loaded"] = stamp, *_load(visit, thread, named if as_approver else None)
         _, current, unfinished = state["loaded"]
         shown = state.get(f"shown {thread}", _TURNS_AT_A_TIME)
         entries = visit.context.store.threads.entries(thread, shown + 1) if version else []
-        return cls(visit, thread, version, current, unfinished, entries[-shown:], len(entries) > shown, running)
+        entries = [entry for entry in entries if not as_approver or entry["asked"].get("actor") == visit.actor]
+        has_earlier = len(entries) > shown
+        return cls(visit, thread, version, current, unfinished, entries[-shown:], has_earlier, running, as_approver)
 
     @property
     def busy(self) -> bool:
@@ -120,9 +125,9 @@ class Conversation:
             lambda heard: assistant.approve(self.thread, proposal, actor=actor, on_progress=heard.steps.append),
         )
 
-    def reject(self, proposal: str) -> None:
+    def reject(self, proposal: str, reason: str = "") -> None:
         assistant, actor = self.visit.assistant, self.visit.actor
-        self._start({"reject": proposal}, lambda _: assistant.reject(self.thread, proposal, actor=actor))
+        self._start({"reject": proposal}, lambda _: assistant.reject(self.thread, proposal, actor=actor, reason=reason))
 
     def edit(self, proposal: str, rows: Mapping[int, Mapping[str, JsonValue]]) -> None:
         assistant, actor = self.visit.assistant, self.visit.actor
@@ -158,6 +163,13 @@ class Conversation:
         else:
             self._say_it_changed()
         return turn is not None
+
+
+def _load(visit: Visit, thread: str, to_approve: str | None) -> tuple[Reply, Unfinished | None]:
+    if to_approve:
+        return visit.assistant.review(thread, to_approve, actor=visit.actor), None
+    current = visit.assistant.current(thread, actor=visit.actor)
+    return current, None if current.proposal else visit.assistant.unfinished(thread, actor=visit.actor)
 
 
 def _version(visit: Visit, thread: str) -> datetime | None:

@@ -11,14 +11,15 @@ from aira_chat.messages import say
 from aira_chat.operations.sentences import title
 from aira_chat.schemas.drafts import PlanDraft
 from aira_chat.ui.chat.conversation import Conversation
-from aira_chat.ui.chat.transcript import show_options
+from aira_chat.ui.chat.transcript import show_left_undone, show_options
 from aira_chat.ui.forms.boxes import Boxes
 from aira_chat.ui.forms.choices import Choices
 from aira_chat.ui.forms.editor import editor, show_foot
 from aira_chat.ui.forms.operation import OperationForm, digest
 from aira_chat.ui.forms.plan import plan_inputs
 from aira_chat.ui.source.viewer import show_sources
-from aira_chat.ui.text import PANE, capital, shortened, show
+from aira_chat.ui.text import PANE, shortened, show
+from aira_chat.ui.translation import restated
 
 Values = Callable[[], dict[str, JsonValue]]
 
@@ -47,13 +48,12 @@ def show_draft(conversation: Conversation, draft: Unfinished) -> None:
 def _show_doubts(conversation: Conversation, draft: Unfinished) -> None:
     question, last = conversation.current.question, conversation.entries[-1] if conversation.entries else {}
     for note in last.get("notes", []):
-        show(note, "note warning")
-    for left in last.get("not_applied", []):
-        show(f"{say('ui.not_applied')}: “{shortened(left['quote'], 400)}”\n{capital(left['reason'])}", "note warning")
+        show(restated(note), "note warning")
+    show_left_undone(last)
     if question:
-        show(question.text, "note info")
+        show(restated(question.text), "note info")
     for passage in draft.passages[:_MOST_PASSAGES]:
-        if not (question and " ".join(passage.quote.split()) in question.text):
+        if not (question and " ".join(passage.quote.split()).rstrip(".") in question.text):
             show(shortened(passage.quote, _LONGEST_PASSAGE), "quote")
     if question and not conversation.busy:
         show_options(conversation, draft.task.asked.options if draft.task.asked else [])

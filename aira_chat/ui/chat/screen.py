@@ -11,7 +11,8 @@ from aira_chat.ui.chat.trace import follow_turn
 from aira_chat.ui.chat.transcript import ASSISTANT_ICON, NEWEST, show_asked, show_transcript
 from aira_chat.ui.chat.welcome import show_welcome
 from aira_chat.ui.review.screen import show_review
-from aira_chat.ui.text import plain
+from aira_chat.ui.text import plain, show
+from aira_chat.ui.translation import restated
 from aira_chat.ui.visit import Visit
 
 
@@ -29,6 +30,9 @@ def show_screen(visit: Visit) -> None:
             show_draft(conversation, draft)
         elif conversation.entries or running:
             show_transcript(conversation)
+        elif conversation.as_approver:
+            show(restated(conversation.current.reply), "note info")
+            visit.link("pending")
         else:
             show_welcome(conversation)
         if running and not has_panes:
@@ -48,6 +52,8 @@ def _message_box(conversation: Conversation, unsaved: bool) -> None:
         st.warning(say(why))
     if failure := st.session_state.pop("turn failed", None):
         st.error(plain(failure))
+    if conversation.as_approver:
+        return
     st.chat_input(
         say(f"ui.box_{conversation.current.state}"),
         key="message",

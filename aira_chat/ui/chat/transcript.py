@@ -13,6 +13,7 @@ from aira_chat.schemas.proposal import FileRef, Proposal
 from aira_chat.ui.chat.conversation import Conversation, Entry
 from aira_chat.ui.source.viewer import show_source_dialog
 from aira_chat.ui.text import capital, plain, shortened, show, tag
+from aira_chat.ui.translation import restated
 from aira_chat.ui.visit import THREAD
 
 ASSISTANT_ICON = ":material/chat_bubble:"
@@ -41,8 +42,10 @@ def show_asked(asked: Entry) -> None:
             st.html(tag("div", *(tag("span", name, kind="aira-chip") for name in files)))
         if text := asked.get("text"):
             show(text, "long" if len(text) > _LONGEST_SHOWN else "")
+        if actor := asked.get("actor"):  # an approver, whose reply says what they did
+            show(actor, "muted")
         for name, key in _DECISIONS.items():
-            if asked.get(name):
+            if asked.get(name) and not actor:
                 show(say(key), "muted")
 
 
@@ -65,11 +68,7 @@ def _answer(conversation: Conversation, entry: Entry, age: int) -> None:
     for index, source in enumerate(entry["sources"]):
         _source_button(conversation, Evidence.model_validate(source), f"source {age} {index}")
     show_downloads(conversation, entry, f"download {age}")
-    for left in entry.get("not_applied", []):
-        if left["quote"] != entry["asked"].get("text", "").strip():
-            show(
-                f"{say('ui.not_applied')}: “{shortened(left['quote'], 400)}”\n{capital(left['reason'])}", "note warning"
-            )
+    show_left_undone(entry)
     if entry["proposal"]:
         with st.expander(say("ui.proposal_made"), type="compact"):
             show(entry["reply"].removeprefix("\n\n".join(entry["notes"])).strip())
@@ -80,9 +79,19 @@ def _answer(conversation: Conversation, entry: Entry, age: int) -> None:
             _next_steps(conversation, entry)
 
 
+def show_left_undone(entry: Entry) -> None:
+    """A whole message that was not understood is not quoted back."""
+    for left in entry.get("not_applied", []):
+        if left["quote"] != entry["asked"].get("text", "").strip():
+            quote, reason = shortened(left["quote"], 400), capital(restated(left["reason"]))
+            show(f"{say('ui.not_applied')}: “{quote}”\n{reason}", "note warning")
+
+
 def _next_steps(conversation: Conversation, entry: Entry) -> None:
     visit = conversation.visit
-    if conversation.unfinished:
+    if conversation.as_approver:
+        visit.link("pending")
+    elif conversation.unfinished:
         st.button(
             say("ui.answer_by_form"), on_click=conversation.set_form_open, args=(True,), icon=":material/edit_note:"
         )
@@ -105,7 +114,7 @@ def _just_written(conversation: Conversation) -> Proposal | None:
 
 
 def _question(conversation: Conversation, question: Question, age: int, is_open: bool) -> None:
-    show(question.text)
+    show(restated(question.text) if is_open else question.text)
     if question.evidence and question.evidence.quote:
         show(shortened(question.evidence.quote, 400), "quote")
         _source_button(conversation, question.evidence, f"asked about {age}")
@@ -118,7 +127,7 @@ def _question(conversation: Conversation, question: Question, age: int, is_open:
 def show_options(conversation: Conversation, options: Sequence[Option]) -> None:
     with st.container(key="options", gap="xsmall"):
         for index, option in enumerate(options):
-            label = f"**{plain(option.label)}**" + (f"  \n{plain(option.detail)}" if option.detail else "")
+            label = f"**{plain(restated(option.label))}**  \n{plain(restated(option.detail))}".strip()
             key = f"option {conversation.version} {index}"
             st.button(label, key, on_click=conversation.press, args=(option.label,), width="stretch", wrap=True)
 

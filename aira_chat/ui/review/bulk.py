@@ -17,6 +17,7 @@ from aira_chat.ui.review.state import Review
 from aira_chat.ui.text import capital, show
 
 _ROW_PIXELS, _ROWS_IN_VIEW = 30, 9
+_MOST_ONE_BY_ONE = 4
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,10 @@ class Line:
 
 
 def is_bulk(proposal: Proposal) -> bool:
-    return bool(proposal.left_out) or len({write.row for write in proposal.writes} - {None}) > 1
+    """A file about several customers or plans, or more of them than a person would fill in one by one."""
+    rows = {write.row for write in proposal.writes} - {None}
+    subjects = min(len(rows), len(proposal.seen) or len(rows))
+    return bool(proposal.left_out) or subjects > (1 if proposal.files else _MOST_ONE_BY_ONE)
 
 
 def lines_of(proposal: Proposal) -> list[Line]:

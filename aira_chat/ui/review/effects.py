@@ -12,6 +12,7 @@ from aira_chat.messages import money, month, number, say
 from aira_chat.schemas.proposal import InvoiceChange, Proposal
 from aira_chat.ui.review.state import Review
 from aira_chat.ui.text import Html, capital, shortened, show, show_table, tag
+from aira_chat.ui.translation import restated
 
 _MOST_QUOTED, _MOST_PAYERS = 8, 2
 
@@ -23,13 +24,13 @@ def show_not_applied(review: Review) -> None:
         st.subheader(say("ui.not_applied"), anchor=False)
         for index, each in enumerate(left[:_MOST_QUOTED]):
             with st.container(horizontal=True, wrap=False, gap="xsmall", vertical_alignment="center"):
-                show(f"“{shortened(each.quote, 400)}”\n{capital(each.reason)}", "note warning")
+                show(f"“{shortened(each.quote, 400)}”\n{capital(restated(each.reason))}", "note warning")
                 if each.evidence and each.evidence.file_id and review.proposal.files:
                     key = review.key(f"not applied {index}")
                     st.button(say("ui.look"), key, on_click=review.look_at, args=(each.evidence,), size="small")
         if rest := left[_MOST_QUOTED:]:
             with st.expander(say("lookup.more", count=number(len(rest)))):
-                show_table((each.quote, each.reason) for each in rest)
+                show_table((each.quote, restated(each.reason)) for each in rest)
 
 
 def show_invoices(proposal: Proposal) -> None:

@@ -26,12 +26,12 @@ def show_findings(review: Review) -> None:
         if rest := findings[_MOST_IN_FULL:]:
             warnings = number(sum(finding.severity != "info" for finding in rest))
             with st.expander(say("ui.more_findings", count=number(len(rest)), warnings=warnings)):
-                st.dataframe({say("ui.finding"): [restated(finding) for finding in rest]}, row_height=52)
+                st.dataframe({say("ui.finding"): [restated(finding.message) for finding in rest]}, row_height=52)
 
 
 def _with_cost(review: Review, finding: Finding) -> str:
     if not finding.cost:
-        return restated(finding)
+        return restated(finding.message)
     plans = (plan for write in review.proposal.writes for plan in (write.after, *write.plans) if isinstance(plan, Plan))
     currency = next((plan.currency for plan in plans), "BRL")
-    return f"{restated(finding)} {say('ui.at_stake', cost=money(finding.cost, currency))}"
+    return f"{restated(finding.message)} {say('ui.at_stake', cost=money(finding.cost, currency))}"

@@ -1,5 +1,7 @@
 """What was asked for, an operation to a line. Each can be changed in its form or taken out, and another added."""
 
+from functools import partial
+
 import streamlit as st
 
 from aira_chat.messages import say
@@ -25,7 +27,8 @@ def show_operations(review: Review, row: int | None, locked: bool) -> None:
             st.subheader(say("ui.operations"), anchor=False)
             customer = next((each.customer for each in reversed(own) if each.customer), None)
             params = {THREAD: conversation.thread} | ({"customer": customer} if customer else {})
-            show_menu(conversation.visit, say("ui.add_operation"), params, disabled=locked)
+            if not conversation.as_approver:
+                show_menu(conversation.visit, say("ui.add_operation"), params, disabled=locked)
         for operation in own[:_MOST_SHOWN]:
             _show_line(review, operation, locked)
             if review.editing == operation.id:
@@ -33,30 +36,29 @@ def show_operations(review: Review, row: int | None, locked: bool) -> None:
         for index, offer in enumerate(proposal.offers[:_MOST_SHOWN]):
             with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall"):
                 show(say("ui.offer", what=sentence(offer, proposal.names)), "note info")
-                key, operations = review.key(f"offer {index}"), [offer.as_json()]
-                st.button(
-                    say("ui.include"), key, on_click=conversation.propose, args=(operations, True), disabled=locked
-                )
+                if not conversation.as_approver:
+                    include = partial(conversation.propose, [offer.as_json()], add=True)
+                    st.button(say("ui.include"), review.key(f"offer {index}"), on_click=include, disabled=locked)
 
 
 def _show_line(review: Review, operation: AnyOperation, locked: bool) -> None:
     proposal, id = review.proposal, operation.id or ""
+    is_record = isinstance(operation, RegisterCustomer | CreatePlan)  # it stands below, with its evidence and its form
     with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xxsmall", key=f"operation-{id}"):
         with st.container(gap=None):
             show(sentence(operation, proposal.names) if len(proposal.names) > 1 else summary(operation))
-            if isinstance(operation, RegisterCustomer | CreatePlan):
-                return  # its record stands below, with its evidence and its own form
-            if read := _model_readings(proposal.evidence.get(id, {})):
+            if not is_record and (read := _model_readings(proposal.evidence.get(id, {}))):
                 show(say("ui.read_from", quotes=" · ".join(read)), "muted")
-        st.button(
-            say("ui.edit_operation"),
-            review.key(f"edit {id}"),
-            on_click=review.open_form,
-            args=(id,),
-            icon=":material/edit:",
-            type="tertiary",
-            disabled=locked,
-        )
+        if not is_record:
+            st.button(
+                say("ui.edit_operation"),
+                review.key(f"edit {id}"),
+                on_click=review.open_form,
+                args=(id,),
+                icon=":material/edit:",
+                type="tertiary",
+                disabled=locked,
+            )
         st.button(
             say("ui.remove_operation"),
             review.key(f"remove {id}"),

@@ -1,16 +1,15 @@
 """The review: the proposal on the left, its source on the right, and the decision always in sight."""
 
-import time
-
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from aira_chat.messages import number, say
+from aira_chat.messages import listed, number, say
 from aira_chat.schemas.proposal import Proposal, Write
 from aira_chat.ui.browser import reveal
 from aira_chat.ui.chat.conversation import Conversation
 from aira_chat.ui.chat.transcript import NEWEST, show_downloads, show_transcript
 from aira_chat.ui.review.bulk import choose_row, is_bulk, show_rows
+from aira_chat.ui.review.decision import show_decision
 from aira_chat.ui.review.effects import show_invoices, show_not_applied
 from aira_chat.ui.review.findings import show_findings
 from aira_chat.ui.review.operations import show_operations
@@ -19,9 +18,9 @@ from aira_chat.ui.review.state import Review
 from aira_chat.ui.review.writes import show_other_writes, show_write
 from aira_chat.ui.source.viewer import show_sources
 from aira_chat.ui.text import PANE, show
+from aira_chat.ui.translation import restated
 
 _MOST_WRITES_SHOWN, _MOST_PHASES_SHOWN = 12, 2
-_TABLE_DELAY = 0.7  # seconds; the browser sends a table's changes a moment after they are made
 
 
 def show_review(conversation: Conversation, proposal: Proposal, actions: DeltaGenerator) -> bool:
@@ -31,9 +30,11 @@ def show_review(conversation: Conversation, proposal: Proposal, actions: DeltaGe
     # A pane for each proposal, so that a new one opens at its findings and not where the last was scrolled to.
     with left, st.container(key=f"proposal-{proposal.id}", height=PANE, border=False, gap="small"):
         said = next((entry for entry in reversed(conversation.entries) if entry["proposal"] == proposal.id), None)
+        if conversation.as_approver:
+            show(say("ui.proposed_by", authors=listed(proposal.authors)), "muted")
         show_not_applied(review)
         for note in said["notes"] if said else []:
-            show(note, "note info")
+            show(restated(note), "note info")
         show_invoices(proposal)
         show_findings(review)
         table_changed = bulk and show_rows(review)
@@ -43,10 +44,12 @@ def show_review(conversation: Conversation, proposal: Proposal, actions: DeltaGe
         show_operations(review, row, locked=table_changed)
         writes = {index: write for index, write in enumerate(proposal.writes) if not bulk or write.row == row}
         _show_writes(review, writes, locked=table_changed)
+        if not _has_digressed(conversation):  # on a phone it is the page that scrolls, and it stays where it was
+            reveal("[class*=st-key-proposal-]", proposal.id)
     unsaved = table_changed or review.editing is not None
     if not conversation.busy:
         with actions:
-            _decision(review, unsaved)
+            show_decision(review, unsaved)
     with right:  # last, since a scanned page is slow to draw
         _side(review, list(writes.values())[:_MOST_WRITES_SHOWN])
     return unsaved
@@ -71,12 +74,18 @@ def _show_some(review: Review, writes: dict[int, Write], locked: bool) -> None:
         show_other_writes(list(writes.values())[_MOST_WRITES_SHOWN:])
 
 
+def _has_digressed(conversation: Conversation) -> bool:
+    """Whether the last reply is about something other than a new proposal or an edit."""
+    last = conversation.entries[-1] if conversation.entries else None
+    return bool(last and not last["proposal"] and not last["asked"].get("editing"))
+
+
 def _side(review: Review, writes: list[Write]) -> None:
     conversation, proposal = review.conversation, review.proposal
-    last = conversation.entries[-1] if conversation.entries else None
-    digressed = last and not last["proposal"] and not last["asked"].get("editing")
     sides = ["source", "chat", "payloads"] if proposal.files else ["chat", "payloads"]
-    st.session_state.setdefault(review.side_key, "chat" if digressed else sides[0])
+    if conversation.as_approver and not conversation.entries:
+        sides.remove("chat")
+    st.session_state.setdefault(review.side_key, "chat" if _has_digressed(conversation) else sides[0])
     names = {side: say(f"ui.side_{side}") for side in sides}
     side = st.segmented_control(
         say("ui.side"),
@@ -100,37 +109,6 @@ def _side(review: Review, writes: list[Write]) -> None:
             show_sources(conversation.visit, proposal.files, marks, review.focus)
         elif side == "chat":
             show_transcript(conversation)
-            reveal(NEWEST, conversation.version)
+            reveal(NEWEST, conversation.version, in_pane=not _has_digressed(conversation))
         else:
             show_payloads(proposal, writes)
-
-
-def _decision(review: Review, unsaved: bool) -> None:
-    conversation, proposal = review.conversation, review.proposal
-    last = conversation.entries[-1] if conversation.entries else None
-    if last and last["asked"].get("editing") and not last["proposal"]:
-        show("\n".join(last["notes"]), "note error")
-    with st.container(horizontal=True, vertical_alignment="center", key="decision"):
-        count = len(proposal.writes) - len(review.written)
-        summary = say(
-            "ui.one_write" if count == 1 else "ui.many_writes", count=number(count), platform=proposal.platform
-        )
-        show(say("ui.save_first") if unsaved else summary, "note warning" if unsaved else "muted")
-        st.button(
-            say("ui.reject"), review.key("reject"), on_click=conversation.reject, args=(proposal.id,), disabled=unsaved
-        )
-        approved = st.button(
-            say("ui.approve"),
-            review.key(f"approve {conversation.version}"),
-            on_click=conversation.check_unchanged,
-            type="primary",
-            icon=":material/check:",
-            disabled=unsaved,
-        )
-    # Not a callback: the click may come with a change to the table, which only this run has seen.
-    if approved and not unsaved:
-        if is_bulk(proposal):
-            time.sleep(_TABLE_DELAY)
-            st.empty()  # Streamlit stops the run here if a late change has come from the table
-        conversation.approve(proposal.id)
-        st.rerun()

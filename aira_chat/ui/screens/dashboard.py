@@ -70,13 +70,16 @@ def _figures(board: Dashboard) -> None:
         "questions": (_rounded(board.questions_per_record, 2), say("ui.questions_note")),
         "hit_rate": (_percent(board.retrieval_hit_rate), say("ui.hit_rate_note", count=number(board.questions_asked))),
         "resolution": (_percent(board.first_question_resolution), say("ui.resolution_note")),
+        "errors": (
+            number(sum(board.errors.values())),
+            say("ui.errors_note", count=number(board.errors.get("model", 0))),
+        ),
     }
-    for (name, (value, note)), column in zip(
-        figures.items(), st.columns(len(figures), gap="xsmall", border=True), strict=True
-    ):
-        with column, st.container(gap=None):
-            st.metric(say(f"ui.figure_{name}"), value)
-            show(note, "muted")
+    with st.container(key="figures"):
+        for name, (value, note) in figures.items():
+            with st.container(gap=None, border=True, key=f"figure-{name}"):
+                st.metric(say(f"ui.figure_{name}"), value)
+                show(note, "muted")
 
 
 def _conversations(board: Dashboard, since: datetime, days: int) -> None:

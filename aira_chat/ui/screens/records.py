@@ -130,7 +130,7 @@ def _summary(line: AuditLine) -> list[str]:
 
 
 def _audit_line(line: AuditLine) -> None:
-    names = ("platform", "record_id", "proposal", "files", "detail")
+    names = ("author", "platform", "record_id", "proposal", "files", "detail")
     show_table([(say(f"ui.audit_{name}"), line[name]) for name in names if line[name]], kind="pairs")
     for name in ("payload", "answer"):
         for request, values in request_tables(line[name] or "[]"):
