@@ -36,7 +36,7 @@ def list_documents(settings: Settings, as_json: bool) -> None:
 
 def remove_document(settings: Settings, key: str) -> None:
     with Context(settings) as context:
-        show(say("cli.removed", name=context.archive.remove(key).name))
+        show(context.archive.remove(key).message)
 
 
 def repair_index(settings: Settings) -> None:

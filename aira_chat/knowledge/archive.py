@@ -1,11 +1,11 @@
 """The documents that questions are answered from: everyone's, and each conversation's own."""
 
 import builtins
-import hashlib
-import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
+from datetime import date
+from functools import lru_cache
 from typing import Literal
 
 from sqlalchemy import ColumnElement, Connection, Table, and_, delete, func, insert, or_, select, update
@@ -14,18 +14,21 @@ from aira_chat.documents.document import Document
 from aira_chat.errors import AiraError, ModelFailure, Unreadable
 from aira_chat.knowledge import index, lexicon
 from aira_chat.knowledge.embeddings import Embedder
-from aira_chat.knowledge.entries import EVERYONE, Entry, Hit, entries, stored_passages
+from aira_chat.knowledge.entries import EVERYONE, Entry, Hit, entries, stored_passages, text_hash
+from aira_chat.knowledge.in_force import History, Period, period_of
 from aira_chat.knowledge.names import identify
 from aira_chat.knowledge.passages import Passage, cut
-from aira_chat.language.words import fold
+from aira_chat.knowledge.precedents import Precedents
 from aira_chat.messages import Language, listed, say
 from aira_chat.schemas.proposal import FileRef
 from aira_chat.store.knowledge_tables import documents, passages, postings, vectors
 from aira_chat.store.store import Store
+from aira_chat.store.threads import Thread
 
 _SHORTEST_ID = 6
 _FUSION = 10  # reciprocal rank fusion's constant; the lists are short
 _DENSE_SHARE = 0.5
+_PERIODS_KEPT = 256
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,23 @@ class Added:
     def message(self) -> str:
         key = "knowledge.added" if self.outcome == "added" else "knowledge.duplicate"
         return " ".join([say(key, file=self.entry.name), *self.notes])
+
+
+@dataclass(frozen=True)
+class Removed:
+    """`precedents` counts those that went with it. `copies` are the conversations that still hold the file."""
+
+    entry: Entry
+    precedents: int
+    copies: list[Thread]
+
+    @property
+    def message(self) -> str:
+        threads = [f"{thread.id} ({thread.owner})" for thread in self.copies]
+        said = [say("knowledge.removed", file=self.entry.name)]
+        said += [say("knowledge.precedents_removed", count=self.precedents)] if self.precedents else []
+        said.append(say("knowledge.copies_remain", threads=listed(threads)) if threads else say("knowledge.no_copy"))
+        return " ".join(said)
 
 
 @dataclass(frozen=True)
@@ -60,18 +80,13 @@ class Fault:
         return say(f"knowledge.fault_{self.part}", file=self.entry.name)
 
 
-def text_hash(text: str) -> str:
-    """Equal for the same words and numbers, whatever the format, case, accents and line breaks."""
-    kept = re.findall(r"\d(?:[.,]?\d)*|[^\W\d_]+|[%$]", fold(text))
-    return hashlib.sha256(" ".join(kept).encode()).hexdigest()
-
-
 class Archive:
     def __init__(self, store: Store, embedder: Embedder | None = None) -> None:
         self._store = store
         self._engine = store.engine
         self._embedder = embedder
         self._dense = None
+        self._period = lru_cache(_PERIODS_KEPT)(self._read_period)
         if embedder:
             from aira_chat.knowledge.dense import Dense
 
@@ -118,8 +133,8 @@ class Archive:
         """Everyone's documents, oldest first."""
         return self._entries(documents.c.thread == EVERYONE)
 
-    def remove(self, key: str) -> Entry:
-        """By file name, or by the start of the id. The file goes too, unless a conversation still uses it."""
+    def remove(self, key: str) -> Removed:
+        """By file name, or by the start of the id, with its precedents. The file goes unless a conversation uses it."""
         with self._store.lock("archive"):
             by_id = documents.c.id.startswith(key, autoescape=True) & (len(key) >= _SHORTEST_ID)
             found = self._entries(documents.c.thread == EVERYONE, (documents.c.name == key) | by_id)
@@ -127,9 +142,25 @@ class Archive:
                 raise AiraError(say("knowledge.no_such_document", key=key))
             if len(found) > 1:
                 raise AiraError(say("knowledge.which_document", key=key, ids=listed((e.id[:12] for e in found), "or")))
-            self._delete(documents.c.number == found[0].number)
-            self._store.files.release(found[0].id)
-        return found[0]
+            (entry,) = found
+            precedents = Precedents(self._store).forget(entry.name, _text_of(self._passages(entry)))
+            self._delete(documents.c.number == entry.number)
+            self._store.files.release(entry.id)
+        twins = self._entries(documents.c.text_hash == entry.text_hash)
+        return Removed(entry, precedents, self._store.threads.holding([entry.id, *(twin.id for twin in twins)]))
+
+    def history(self, entry: Entry, thread: str, today: date) -> History:
+        """The documents of this one's customer that the conversation can see."""
+        near = [entry, *self.called(entry.cnpjs, thread)]
+        near += self._entries(documents.c.thread == thread) if entry.thread != EVERYONE else []
+        own = {each.number: each for each in near if each.same_customer(entry)}
+        return History([(each, self._period(each.number, each.text_hash)) for each in own.values()], today)
+
+    def _read_period(self, number: int, _text_hash: str) -> Period:
+        """The hash is part of the cache's key, since a removed document's number may be given to another."""
+        with self._engine.connect() as connection:
+            cuts = [passage for _, passage in stored_passages(connection, passages.c.document == number)]
+        return period_of(_text_of(cuts))
 
     def forget_thread(self, thread: str) -> None:
         self._delete(documents.c.thread == thread, documents.c.thread != EVERYONE)

@@ -1,5 +1,7 @@
 """What the archive tells of a document, and of a passage that a search found."""
 
+import hashlib
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from datetime import datetime
@@ -7,6 +9,7 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, Connection, select
 
 from aira_chat.knowledge.passages import Passage
+from aira_chat.language.words import fold
 from aira_chat.messages import Language
 from aira_chat.schemas.evidence import Evidence
 from aira_chat.store.knowledge_tables import documents, passages
@@ -54,6 +57,12 @@ class Hit:
     passage: Passage
     elsewhere: frozenset[str]
     cosine: float
+
+
+def text_hash(text: str) -> str:
+    """Equal for the same words and numbers, whatever the format, case, accents and line breaks."""
+    kept = re.findall(r"\d(?:[.,]?\d)*|[^\W\d_]+|[%$]", fold(text))
+    return hashlib.sha256(" ".join(kept).encode()).hexdigest()
 
 
 def entries(connection: Connection, *conditions: ColumnElement[bool]) -> list[Entry]:

@@ -17,7 +17,7 @@ from itertools import pairwise
 from sqlalchemy import delete, select
 
 from aira_chat.errors import AiraError
-from aira_chat.knowledge.archive import text_hash
+from aira_chat.knowledge.entries import text_hash
 from aira_chat.language.words import fold
 from aira_chat.messages import say
 from aira_chat.schemas.drafts import Draft
@@ -98,11 +98,26 @@ class Precedents:
             if not 0 < id < 2**31 or not connection.execute(delete(precedents).where(precedents.c.id == id)).rowcount:
                 raise AiraError(say("knowledge.no_such_precedent", id=id))
 
+    def forget(self, file_name: str, text: str) -> int:
+        """Removes the readings of this document, under whatever name it was approved, and says how many."""
+        wording, values = _shingles(text, len(text))
+        with self._engine.begin() as connection:
+            rows = connection.execute(select(precedents).where(precedents.c.file_name.is_not(None))).all()
+            # Under its own name, the same file may have been read a little differently by an earlier release.
+            own = [
+                row.id
+                for row in rows
+                if min(_within(row.wording, wording), _within(row.numbers, values))
+                >= (_SAME if row.file_name == file_name else 1)
+            ]
+            connection.execute(delete(precedents).where(precedents.c.id.in_(own)))
+        return len(own)
 
-def _shingles(text: str) -> tuple[set[int], set[int]]:
+
+def _shingles(text: str, longest: int = _LONGEST_SOURCE) -> tuple[set[int], set[int]]:
     """A text's wording, as word pairs with every number alike, and its values, as the pairs that hold a number."""
     wording, values = set(), set()
-    for pair in pairwise(re.findall(r"\d(?:[.,/-]?\d)*|[a-z]+", fold(text[:_LONGEST_SOURCE]))):
+    for pair in pairwise(re.findall(r"\d(?:[.,/-]?\d)*|[a-z]+", fold(text[:longest]))):
         form = ["0" if word[0].isdigit() else word for word in pair]
         wording.add(zlib.crc32(" ".join(form).encode()))
         if "0" in form:
@@ -117,6 +132,12 @@ def _packed(shingles: set[int]) -> bytes:
 def _share(shingles: set[int], packed: bytes) -> float:
     """How much of a text stands in a precedent's source. The text is often an excerpt, so the reverse is not asked."""
     return len(shingles.intersection(array("I", packed))) / len(shingles) if shingles else 1.0
+
+
+def _within(packed: bytes, shingles: set[int]) -> float:
+    """How much of a precedent's source stands in a text."""
+    own = array("I", packed)
+    return len(shingles.intersection(own)) / len(own) if own else 1.0
 
 
 def _example(draft: Draft, corrected: Collection[str]) -> str:

@@ -1,6 +1,6 @@
 """The reply to a question: what is quoted, from where, and what the operator should know beside it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from textwrap import shorten
 
@@ -8,6 +8,7 @@ from aira_chat.knowledge.aspects import Aspect
 from aira_chat.knowledge.consult import Cited
 from aira_chat.knowledge.entries import Entry, Hit
 from aira_chat.knowledge.grading import Graded, best_words, grade
+from aira_chat.knowledge.in_force import History
 from aira_chat.knowledge.lexicon import TOPIC
 from aira_chat.knowledge.scope import Scope
 from aira_chat.knowledge.web import WebResult
@@ -16,9 +17,12 @@ from aira_chat.schemas.evidence import Evidence
 
 LONGEST = 1_200
 _MOST_CUSTOMERS = 3
+_MOST_REMARKS = 3
 _SHORTEST_QUOTE = 100
 _NEAR_MISS = 0.4
 _AS_GOOD = 0.25  # of coverage: an amendment is terser than the clause that it replaces
+
+Quotes = list[tuple[str, Cited]]  # each with the catalogue's key for the sentence around it
 
 
 @dataclass(frozen=True)
@@ -35,20 +39,23 @@ class Part:
         return cls(aspects, graded, Cited(graded[0].hit) if graded and graded[0].answers else None)
 
 
-def answer(scope: Scope, parts: Sequence[Part], room: int) -> tuple[str, list[Evidence]]:
+def answer(
+    scope: Scope, parts: Sequence[Part], room: int, history_of: Callable[[Entry], History]
+) -> tuple[str, list[Evidence]]:
     missing = [" ".join(a.written for a in part.aspects if a.is_specific) for part in parts if not part.cited]
     closing = [say("knowledge.not_this_part", part=_short(listed(missing)))] if missing else []
-    each = (room - len("".join(closing))) // (len(parts) - len(missing)) - 2
-    told = dict(_cite(part.cited, part.graded, part.aspects, each) for part in parts if part.cited)
-    reply, sources = "\n\n".join([*told, *closing]), [source for sources in told.values() for source in sources]
-    note = _other_amendments(scope, sources)
-    return f"{reply}\n\n{note}" if note and len(reply) + len(note) + 2 <= room else reply, sources
+    chosen = [(_choose(part.cited, part, history_of), part.aspects) for part in parts if part.cited]
+    remarks = [remark for (_, quotes), _ in chosen for remark in _remarks(scope, quotes, history_of)]
+    closing += list(dict.fromkeys(remarks))[:_MOST_REMARKS]
+    each = (room - sum(len(line) + 2 for line in closing)) // len(chosen) - 2
+    told = dict(_quoted(opening, quotes, aspects, each) for (opening, quotes), aspects in chosen)
+    return "\n\n".join([*told, *closing]), [source for sources in told.values() for source in sources]
 
 
-def _cite(best: Cited, graded: Sequence[Graded], aspects: Sequence[Aspect], room: int) -> tuple[str, list[Evidence]]:
-    """The best passage; or the amendment that replaces it; or one each, when several customers' documents answer."""
-    mark = next(one.coverage for one in graded if one.hit is best.hit)
-    rivals = [one for one in graded if one.answers and one.hit is not best.hit]
+def _choose(best: Cited, part: Part, history_of: Callable[[Entry], History]) -> tuple[str, Quotes]:
+    """The best passage; or the later document that replaces it; or one each, when several customers' answer."""
+    mark = next(one.coverage for one in part.graded if one.hit is best.hit)
+    rivals = [one for one in part.graded if one.answers and one.hit is not best.hit]
     customers = [best.hit]
     for one in rivals:
         is_new = not one.hit.entry.general and not any(one.hit.entry.same_customer(hit.entry) for hit in customers)
@@ -56,33 +63,43 @@ def _cite(best: Cited, graded: Sequence[Graded], aspects: Sequence[Aspect], room
             customers.append(one.hit)
     alike = [one.hit for one in rivals if one.coverage >= mark - _AS_GOOD]
     if len(customers) > 1:
-        cited = [Cited(_versions(hit, alike)[0]) for hit in customers[:_MOST_CUSTOMERS]]
-        return _quoted(say("knowledge.several"), [("knowledge.quoted", one) for one in cited], aspects, room)
-    latest, *earlier = _versions(best.hit, alike)
-    if earlier and [aspect.terms for aspect in aspects if aspect.is_specific] == [{f"{TOPIC}start"}]:
+        newest = [_versions(hit, alike, history_of(hit.entry))[0] for hit in customers[:_MOST_CUSTOMERS]]
+        return say("knowledge.several"), [("knowledge.quoted", Cited(hit)) for hit in newest]
+    history = history_of(best.hit.entry)
+    latest, *earlier = _versions(best.hit, alike, history)
+    if [aspect.terms for aspect in part.aspects if aspect.is_specific] == [{f"{TOPIC}start"}]:
         # Every amendment says from when it holds, and that is not when the contract began.
-        latest, earlier = earlier[-1], []
+        latest, earlier = next((hit for hit in (latest, *earlier) if not hit.entry.amendment), latest), []
     first = best if latest is best.hit else Cited(latest)
-    if earlier:
-        return _quoted(
-            first.answer, [("knowledge.amended", first), ("knowledge.before", Cited(earlier[0]))], aspects, room
-        )
-    return _quoted(first.answer, [("knowledge.quoted", first)], aspects, room)
+    if not earlier:
+        return first.answer, [("knowledge.quoted", first)]
+    if not history.in_order(latest.entry, earlier[0].entry):
+        return say("knowledge.undated"), [("knowledge.quoted", Cited(hit)) for hit in (latest, earlier[0])]
+    key = "knowledge.amended" if latest.entry.amendment else "knowledge.latest"
+    return first.answer, [(key, first), ("knowledge.before", Cited(earlier[0]))]
 
 
-def _versions(hit: Hit, others: Sequence[Hit]) -> list[Hit]:
-    """The best passage of a contract and of each of its amendments, latest first."""
-    versions = {hit.entry.amendment and hit.entry.number: hit}
+def _versions(hit: Hit, others: Sequence[Hit], history: History) -> list[Hit]:
+    """The best passage of each of the customer's documents, latest first."""
+    versions = {hit.entry.text_hash: hit}
     for other in others:
-        if other.entry.same_customer(hit.entry):
-            versions.setdefault(other.entry.amendment and other.entry.number, other)
-    return sorted(versions.values(), key=lambda one: (one.entry.amendment, one.entry.number), reverse=True)
+        if other.entry in history:
+            versions.setdefault(other.entry.text_hash, other)
+    return sorted(versions.values(), key=lambda one: history.rank(one.entry), reverse=True)
 
 
-def _quoted(
-    opening: str, quotes: list[tuple[str, Cited]], aspects: Sequence[Aspect], room: int
-) -> tuple[str, list[Evidence]]:
-    """Each quote comes with the catalogue's key for the sentence around it. Those with no room are left out."""
+def _remarks(scope: Scope, quotes: Quotes, history_of: Callable[[Entry], History]) -> Iterator[str]:
+    """An amendment may change a clause in words that the search does not know, so the operator is told of it too."""
+    for entry in (cited.hit.entry for key, cited in quotes if key != "knowledge.before"):
+        history = history_of(entry)
+        yield from history.remarks(entry)
+        searched = [] if isinstance(scope.within, str) or entry.amendment else scope.within
+        if amendments := [each for each in history.amendments(entry) if each in searched]:
+            yield say("knowledge.also_amended", files=_files(amendments))
+
+
+def _quoted(opening: str, quotes: Quotes, aspects: Sequence[Aspect], room: int) -> tuple[str, list[Evidence]]:
+    """Quotes with no room are left out."""
     frames = sum(len(say(key, place=_place(cited.hit), quote="")) + 2 for key, cited in quotes)
     each = (room - len(opening) - frames) // len(quotes)
     if each < _SHORTEST_QUOTE and len(quotes) > 1:
@@ -116,16 +133,6 @@ def _place(hit: Hit) -> str:
 
 def _short(name: str) -> str:
     return name if len(name) <= 60 else f"{name[:45]}…{name[-14:]}"
-
-
-def _other_amendments(scope: Scope, sources: Sequence[Evidence]) -> str:
-    """An amendment may change a clause in words that the search does not know, so the operator is told of it."""
-    entries = [] if isinstance(scope.within, str) else scope.within
-    quoted = [entry for entry in entries if any(source.file_id == entry.id for source in sources)]
-    amendments = [entry for entry in entries if entry.amendment and any(map(entry.same_customer, quoted))]
-    if not amendments or any(entry.amendment for entry in quoted):
-        return ""
-    return say("knowledge.also_amended", files=_files(sorted(amendments, key=lambda entry: entry.amendment)))
 
 
 def decline(scope: Scope, whole: Part) -> str:

@@ -1,6 +1,7 @@
 """Conversations: who owns each, and what was said."""
 
 import builtins
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -9,7 +10,7 @@ from sqlalchemy import Engine, bindparam, delete, insert, select, update
 
 from aira_chat.store.database import upsert
 from aira_chat.store.files import Files
-from aira_chat.store.tables import cache, now, proposals, threads, transcript
+from aira_chat.store.tables import cache, file_uses, now, proposals, threads, transcript
 
 _BY_ID = select(threads).where(threads.c.id == bindparam("thread"))
 _TOUCH = update(threads).where(threads.c.id == bindparam("thread"))
@@ -46,6 +47,13 @@ class Threads:
     def list(self, owner: str) -> builtins.list[Thread]:
         """Newest first."""
         query = select(threads).where(threads.c.owner == owner).order_by(threads.c.updated_at.desc())
+        with self._engine.connect() as connection:
+            return [Thread(*row) for row in connection.execute(query)]
+
+    def holding(self, files: Collection[str]) -> builtins.list[Thread]:
+        """The conversations that were sent any of these files."""
+        users = select(file_uses.c.thread).where(file_uses.c.file.in_(files))
+        query = select(threads).where(threads.c.id.in_(users)).order_by(threads.c.created_at)
         with self._engine.connect() as connection:
             return [Thread(*row) for row in connection.execute(query)]
 

@@ -7,7 +7,10 @@
 With no model, or when the model fails, the lexicon does each step.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
+from datetime import date
+from functools import partial
 from typing import Any, Literal, TypedDict
 
 from langgraph.graph import END, START, StateGraph
@@ -54,9 +57,9 @@ Update = dict[str, Any]
 
 
 def build_knowledge_graph(
-    archive: Archive, models: Models | None, web: Web | None = None
+    archive: Archive, models: Models | None, web: Web | None = None, today: Callable[[], date] = date.today
 ) -> CompiledStateGraph[State, None, Asked, Answered]:
-    steps = _Steps(archive, models, web)
+    steps = _Steps(archive, models, web, today)
     graph = StateGraph(State, input_schema=Asked, output_schema=Answered)
     for step in (steps.understand, steps.retrieve, steps.grade, steps.rewrite, steps.answer, steps.decline):
         graph.add_node(step.__name__, step)
@@ -79,10 +82,11 @@ def _after_rewriting(state: State) -> Literal["retrieve", "decline"]:
 
 
 class _Steps:
-    def __init__(self, archive: Archive, models: Models | None, web: Web | None) -> None:
+    def __init__(self, archive: Archive, models: Models | None, web: Web | None, today: Callable[[], date]) -> None:
         self._archive = archive
         self._models = models
         self._web = web
+        self._today = today
 
     def understand(self, state: State) -> Update:
         history = state.get("history", [])
@@ -142,7 +146,8 @@ class _Steps:
 
     def answer(self, state: State) -> Update:
         notes = _closing(state["notes"])
-        reply, sources = replies.answer(state["scope"], state["parts"], replies.LONGEST - len(notes))
+        history_of = partial(self._archive.history, thread=state["thread"], today=self._today())
+        reply, sources = replies.answer(state["scope"], state["parts"], replies.LONGEST - len(notes), history_of)
         return {"reply": reply + notes, "sources": [one.model_dump(mode="json") for one in sources], "answered": True}
 
     def decline(self, state: State) -> Update:

@@ -62,7 +62,7 @@ def build_graph(context: Context, checkpointer: BaseCheckpointSaver[Any] | None 
     from aira_chat.knowledge.web import make_web
 
     customer_graph, deal_graph, plan_graph = build_customer_graph(), build_deal_graph(), build_plan_graph()
-    knowledge_graph = build_knowledge_graph(context.archive, context.models, make_web(context.settings))
+    knowledge_graph = build_knowledge_graph(context.archive, context.models, make_web(context.settings), context.today)
 
     def supervisor(state: State) -> Command[str]:
         saved, turn = state.get("conversation", {}), Turn.model_validate(state["request"])

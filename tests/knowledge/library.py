@@ -1,5 +1,7 @@
 """Small documents, and an archive that is easy to fill and to ask."""
 
+from datetime import date
+
 from aira_chat.documents.open import open_document
 from aira_chat.errors import ModelFailure
 from aira_chat.knowledge.archive import Archive
@@ -56,9 +58,9 @@ class Library:
         self.add("politica.txt", POLICY)
         return self
 
-    def ask(self, *questions, thread="t", models=None, web=None):
+    def ask(self, *questions, thread="t", models=None, web=None, today=date(2027, 9, 1)):
         """Asks each in turn, and gives the last answer."""
-        graph = build_knowledge_graph(self.archive, models, web)
+        graph = build_knowledge_graph(self.archive, models, web, lambda: today)
         asked = [
             {"question": one, "thread": thread, "history": list(questions[:at])} for at, one in enumerate(questions)
         ]

@@ -76,8 +76,8 @@ def test_removing_by_name_or_id_takes_the_file_too(library):
     for key in ("", "%%%%%%", first.id[:3]):
         with pytest.raises(AiraError, match="Não há no acervo"):
             library.archive.remove(key)
-    assert library.archive.remove(first.id[:8]) == first
-    assert library.archive.remove("a.txt") == second
+    assert library.archive.remove(first.id[:8]).entry == first
+    assert library.archive.remove("a.txt").entry == second
     assert library.found("vencimento") == []
     with pytest.raises(AiraError):
         library.store.files.get(first.id)

@@ -61,9 +61,12 @@ def _documents(visit: Visit) -> None:
         if st.button(say("ui.open"), icon=":material/find_in_page:"):
             show_source_dialog(visit, Evidence(file=entry.name, file_id=entry.id))
         if st.button(say("ui.remove"), "remove document", icon=":material/delete:"):
-            confirm(
-                visit, say("ui.remove"), say("ui.remove_document", name=entry.name), partial(archive.remove, entry.id)
-            )
+            warning = say("ui.remove_document", name=entry.name)
+            confirm(visit, say("ui.remove"), warning, partial(_remove, visit, entry.id))
+
+
+def _remove(visit: Visit, id: str) -> None:
+    st.session_state["archive said"] = [("info", visit.context.archive.remove(id).message)]
 
 
 def _precedents(visit: Visit) -> None:
