@@ -111,7 +111,7 @@ def stage(state: DealState) -> DealState:
     task, reading, checked = state["task"], state["reading"], state["checked"]
     rows: dict[str | None, int | None] = {None: reading.rows[0]}
     party = next((each.customer for each in task.items if each.row == reading.rows[0] and each.customer), None)
-    is_a_contract = party and party.tax_id and reading.file and reading.document.format != "email"
+    is_a_contract = party and party.tax_id and reading.file and reading.document.format not in ("eml", "msg")
     for item in checked.items:
         if _is_the_party(item, party):
             del item.fields["customer"]
