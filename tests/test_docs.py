@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 
 from aira_chat import Assistant, Settings
+from aira_chat.schemas.operations import OPERATIONS
+from aira_chat.supervisor.graph import studio_graph
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -58,3 +60,16 @@ def test_links_lead_somewhere(page):
 def test_every_setting_is_documented():
     documented = set(re.findall(r"`(?:AIRA_)?([A-Z_]+)`", (ROOT / "docs" / "configuration.md").read_text("utf-8")))
     assert {name.upper() for name in Settings.model_fields} <= documented
+
+
+def test_the_architecture_page_has_the_compiled_graphs_own_drawing():
+    drawing = studio_graph().get_graph(xray=1).draw_mermaid(with_styles=False)
+    assert drawing.replace("\\3a", ".").expandtabs(2).strip() in (ROOT / "docs" / "architecture.md").read_text("utf-8")
+
+
+def test_every_operation_is_documented_with_its_fields():
+    page = (ROOT / "docs" / "deals.md").read_text("utf-8")
+    for name, model in OPERATIONS.items():
+        documented = set(re.findall(r"`(\w+)`", re.search(rf"^\| `{name}` \|.*", page, re.M)[0]))
+        fields = {info.alias or field for field, info in model.model_fields.items()}
+        assert fields - {"op", "id", "customer", "deal", "rates"} <= documented, name

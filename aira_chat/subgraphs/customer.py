@@ -36,7 +36,7 @@ class CustomerState(TypedDict, total=False):
 def build_customer_graph() -> CompiledStateGraph[CustomerState, None, CustomerState, CustomerState]:
     graph = StateGraph(CustomerState).add_sequence([extract, check_existence, format_record, ask_missing])
     graph.add_conditional_edges(START, _first_node).add_edge("ask_missing", END)
-    return graph.compile(checkpointer=False, name="customer")
+    return graph.compile(name="customer")
 
 
 def _first_node(state: CustomerState) -> Literal["extract", "check_existence"]:

@@ -49,7 +49,7 @@ def build_deal_graph() -> CompiledStateGraph[DealState, None, DealState, DealSta
         graph.add_node(node)
     graph.add_conditional_edges(START, _first_node)
     graph.add_conditional_edges("read", _after_an_answer).add_conditional_edges("format_operations", _after_an_answer)
-    return graph.add_edge("read_terms", END).add_edge("stage", END).compile(checkpointer=False, name="deal")
+    return graph.add_edge("read_terms", END).add_edge("stage", END).compile(name="deal")
 
 
 def _first_node(state: DealState) -> Literal["read", "read_terms"]:

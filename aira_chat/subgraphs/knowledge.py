@@ -70,7 +70,7 @@ def build_knowledge_graph(
     graph.add_conditional_edges("rewrite", _after_rewriting)
     graph.add_edge("answer", END)
     graph.add_edge("decline", END)
-    return graph.compile(checkpointer=False)
+    return graph.compile()
 
 
 def _after_grading(state: State) -> Literal["answer", "rewrite", "decline"]:

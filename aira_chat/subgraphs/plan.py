@@ -46,7 +46,7 @@ class PlanState(TypedDict, total=False):
 def build_plan_graph() -> CompiledStateGraph[PlanState, None, PlanState, PlanState]:
     graph = StateGraph(PlanState).add_sequence([read, format_record, compare_with_source, check_platform])
     graph.add_conditional_edges(START, _first_node).add_edge("check_platform", END)
-    return graph.compile(checkpointer=False, name="plan")
+    return graph.compile(name="plan")
 
 
 def _first_node(state: PlanState) -> Literal["read", "format_record"]:

@@ -25,7 +25,10 @@ _END = "(?:encerr(?:a|e|ar)|rescind(?:e|a|ir)|end|terminate)"
 _ADJUST = "(?:reajust(?:a|e|ar)|adjust)"
 _CANCEL = "cancel(?:a|e|ar)?"
 _VERBS = f"{_CHANGE}|{_CORRECT}|{_PUT}|{_END}|{_ADJUST}|{_CANCEL}|concede|give|pausa|cobra|vende|prorroga|desfaz"
-_BETWEEN_CLAUSES = re.compile(rf";|(?:[,.\n]|\b(?:e|and)\b)\s*(?:tambem |also )?(?=(?:{_VERBS})\b|da (?:r\$|\d))")
+_THE_INDEX = "reajuste (?:anual|pelo|por|ipca|igp|inpc)"  # a term of the deal, and no verb
+_BETWEEN_CLAUSES = re.compile(
+    rf";|(?:[,.\n]|\b(?:e|and)\b)\s*(?:tambem |also )?(?!{_THE_INDEX})(?=(?:{_VERBS})\b|da (?:r\$|\d))"
+)
 
 _DEAL = "(?:o (?:contrato|cliente) |a assinatura |os precos |the (?:contract|deal) |o (?=d[aoe] ))"
 _WHO = f"(?:{_DEAL}(?:d[aoe]s? |of |with |for )?|o contrato: |[ao]s? )?<name:customer>(?:'s (?:contract|deal))?"
