@@ -1,14 +1,20 @@
-"""How a change shows on the invoices: each month whose total moves, before and after."""
+"""How a change shows on the invoices: each month whose total moves, before and after; and on the MRR."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
 
-from aira_chat.deals.account import Holdings
+from aira_chat.deals.account import Account, Holdings
 from aira_chat.deals.invoices import billed
 from aira_chat.deals.recurring import Usage
+from aira_chat.deals.report import monthly_revenue
+from aira_chat.deals.steps import DAY, Live
+from aira_chat.deals.timeline import Timeline
 from aira_chat.language.dates import months_after
 from aira_chat.pricing.typical import typical_usages
+from aira_chat.schemas.book import DealChange
+from aira_chat.schemas.operations import EndDeal
 from aira_chat.schemas.proposal import InvoiceChange, Write
 from aira_chat.schemas.records import OneOffCharge
 
@@ -56,3 +62,33 @@ def _totals(held: Holdings, first: date, last: date, usage: Usage) -> dict[tuple
     for line in billed(held, first, last, usage):
         totals[line.month, line.currency, line.payer] += line.amount
     return totals
+
+
+def deal_changes(before: Account, after: Account) -> Iterator[DealChange]:
+    """One for each deal that gains or loses an operation."""
+    for deal in dict.fromkeys([*before.timelines, *after.timelines]):
+        old, new = (account.timelines.get(deal) for account in (before, after))
+        had, has = ({each.operation.id: each for each in own.operations} if own else {} for own in (old, new))
+        shown = new if new and new.stretches else old
+        if had.keys() == has.keys() or not (shown and shown.stretches):
+            continue
+        on = max(shown.start, min(_takes_effect((had | has)[id], shown) for id in had.keys() ^ has.keys()))
+        plan = shown.nearest(on).listed
+        yield DealChange(
+            tax_id=after.tax_id,
+            deal=deal,
+            plan=plan.catalogue_name,
+            currency=plan.currency,
+            on=on,
+            mrr_before=_mrr(old, on),
+            mrr_after=_mrr(new, on),
+        )
+
+
+def _takes_effect(made: Live, timeline: Timeline) -> date:
+    return made.operation.last_day + DAY if isinstance(made.operation, EndDeal) else made.start or timeline.start
+
+
+def _mrr(timeline: Timeline | None, on: date) -> Decimal:
+    billing = [each.billed for each in timeline.between(on, on) if not each.paused] if timeline else []
+    return monthly_revenue(billing[0]) if billing else Decimal("0.00")

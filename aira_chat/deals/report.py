@@ -2,7 +2,6 @@
 
 from datetime import date
 from decimal import Decimal
-from typing import Literal
 
 from pydantic import JsonValue
 
@@ -10,11 +9,11 @@ from aira_chat.deals.account import Account
 from aira_chat.deals.steps import live, not_undone
 from aira_chat.language.dates import months_after
 from aira_chat.pricing.rating import rate, to_cents
+from aira_chat.schemas.book import Status
 from aira_chat.schemas.fields import MONTHS, Schema
 from aira_chat.schemas.history import Phase
 from aira_chat.schemas.operations import OnDeal
-
-Status = Literal["future", "active", "paused", "ended"]
+from aira_chat.schemas.records import Plan
 
 
 class DealReport(Schema):
@@ -47,7 +46,6 @@ def _line(account: Account, deal: str, legal_name: str | None, on: date) -> Deal
     phase = next((each for each in phases if on <= (each.contract.end_date or date.max)), phases[-1])
     first, last, status = phases[0].contract, phases[-1].contract, _status(phases, phase, on)
     anniversary = account.timelines[deal].anniversary if deal in account.timelines else first.start_date
-    monthly = rate(phase.plan, {}).exact / MONTHS[phase.plan.interval]
     return DealReport(
         deal=deal,
         tax_id=account.tax_id,
@@ -55,13 +53,18 @@ def _line(account: Account, deal: str, legal_name: str | None, on: date) -> Deal
         plan=phase.plan.catalogue_name,
         status=status,
         currency=phase.plan.currency,
-        mrr=to_cents(monthly * (status == "active")),
+        mrr=monthly_revenue(phase.plan) if status == "active" else Decimal("0.00"),
         start_date=first.start_date,
         adjusts_on=months_after(anniversary, 12) if last.adjustment_index else None,
         operations=_operations(account, deal),
         **last.model_dump(include={"end_date", "renews_on", "adjustment_index"}),
         **phase.contract.model_dump(include={"due_day", "due_days", "billed_to"}),
     )
+
+
+def monthly_revenue(plan: Plan) -> Decimal:
+    """What the plan bills in a month at no usage."""
+    return to_cents(rate(plan, {}).exact / MONTHS[plan.interval])
 
 
 def _status(phases: list[Phase], nearest: Phase, on: date) -> Status:

@@ -25,7 +25,9 @@ class Item(Draft):
 
     So a new customer is in `customer`, a new plan in `plan`, and a new deal's dates in `terms`. A change of prices
     has its `unread` words, or its `source`, until the plan that they change is known; then it has that `base` and
-    the changed `plan` until no question about them is left. Items of one `row` are about one customer.
+    the changed `plan` until no question about them is left. Items of one `row` are about one customer. Those
+    of one `group` are the same operation for each deal of a selection: they have their customer's `name` and, if the
+    selection left them unticked, `why_out`.
     """
 
     id: str
@@ -41,6 +43,9 @@ class Item(Draft):
     base: Plan | None = None
     place: str = ""
     left_out: bool = False
+    group: str = ""
+    name: str = ""
+    why_out: str = ""
 
     @property
     def drafts(self) -> list[Draft]:

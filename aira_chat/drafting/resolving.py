@@ -29,6 +29,7 @@ _FINAL = {
     f"operations.{name}"
     for name in ("no_deal", "has_this_deal", "registered", "no_proposal", "nothing_to_undo", "changed_outside")
 } | {"customer.incomplete", "customer.cnpj_is_fixed"}
+_NOT_UNDERSTOOD = "chat.go_on_without"
 _ASKED_IN_WORDS = {
     "customer": "chat.which_customer",
     "plan": "chat.which_plan",
@@ -42,13 +43,27 @@ _ASKED_IN_WORDS = {
 
 @dataclass
 class Obstacle:
-    """Why a row cannot be proposed: questions about an item, a refusal, or a `closing` word that ends it."""
+    """Why a row cannot be proposed: questions about an item, a refusal, or a `closing` word that ends it.
+
+    `shared_with` are the other items of its group that have the same question.
+    """
 
     item: Item
     questions: list[Question] = field(default_factory=list)
     refusals: list[str] = field(default_factory=list)
     closing: str | None = None
     problem: Problem | None = None
+    shared_with: list[str] = field(default_factory=list)
+
+    @property
+    def holds_the_list(self) -> bool:
+        """Whether its question is about a whole request, so that leaving one row out would be no answer to it."""
+        if not self.questions:
+            return False
+        code = self.questions[0].code
+        is_about_a_rate = code.startswith("indices.") or code == "operations.price_or_rate"
+        is_for_all = is_about_a_rate or isinstance(self.problem, Missing)
+        return code == _NOT_UNDERSTOOD or bool(self.item.group and is_for_all)
 
     @property
     def reasons(self) -> list[str]:
@@ -92,12 +107,14 @@ def resolve(task: Task, reviews: dict[str, Review], book: Book) -> Resolution:
     elif changes:
         resolution.obstacle = Obstacle(task.items[0], closing=_nothing_changes(changes.batch))
     else:
-        resolution.obstacle = _first(task, blocked, resolution)
+        resolution.obstacle = first = _first(task, blocked, resolution)
+        alike = (each for each in blocked.values() if each is not first and each.reasons == first.reasons)
+        first.shared_with = [each.item.id for each in alike if first.item.group and each.item.group == first.item.group]
     return resolution
 
 
 def _stops_everything(task: Task, blocked: dict[int, Obstacle]) -> bool:
-    return not task.is_list and any(not each.closing for each in blocked.values())
+    return any(each.holds_the_list if task.is_list else not each.closing for each in blocked.values())
 
 
 def _first(task: Task, blocked: dict[int, Obstacle], resolution: Resolution) -> Obstacle:
@@ -109,6 +126,9 @@ def _first(task: Task, blocked: dict[int, Obstacle], resolution: Resolution) -> 
     if not task.is_list:
         fallback = Obstacle(obstacles[0].item, closing=say("chat.no_rows"))
         return next((each for each in obstacles if each.refusals), asking or fallback)
+    if holding := next((each for each in obstacles if each.holds_the_list), None):
+        resolution.left_out = []
+        return holding
     if asking and len({row.reason for row in resolution.left_out}) == 1:
         resolution.left_out = []
     return asking or (obstacles[0] if len(obstacles) == 1 else Obstacle(obstacles[0].item, closing=say("chat.no_rows")))
@@ -116,8 +136,11 @@ def _first(task: Task, blocked: dict[int, Obstacle], resolution: Resolution) -> 
 
 def _before_the_batch(row: list[Item], reviews: dict[str, Review]) -> Obstacle | None:
     """What the readers and the subgraphs found. Other items' holes are asked about in the same message."""
+    for item in row if row[0].place or row[0].group else []:  # these words are about the list, whatever its row is
+        if unread := [question for question in item.questions if question.code == _NOT_UNDERSTOOD]:
+            return Obstacle(item, unread)
     if any(item.left_out for item in row):
-        return Obstacle(row[0], closing=say("chat.unticked"))
+        return Obstacle(row[0], closing=row[0].why_out or say("chat.unticked"))
     for item in row:
         review = reviews.get(item.id, Review())
         if refusals := [each.message for each in item.refusals] + review.refusals:
@@ -234,9 +257,10 @@ def _left_out(row: list[Item], obstacle: Obstacle) -> LeftOut:
     reason = " ".join(reason.partition("\n")[0] for reason in obstacle.reasons)
     plan_name = next((item.plan.name for item in row if item.plan), None)
     line = next((mark.cell.capitalize() for mark in marks if mark and mark.cell and mark.page), None)
+    name = customer_title(customer) or row[0].name or customer_of(row)
     return LeftOut(
         row=row[0].row,
-        name=customer_title(customer) or customer_of(row) or plan_name or line or say("chat.row", row=row[0].row + 1),
+        name=name or plan_name or line or say("chat.row", row=row[0].row + 1),
         place=place,
         reason=reason.partition("): ")[2] or reason if place and reason.startswith(place) else reason,
         unticked=any(item.left_out for item in row),

@@ -43,6 +43,8 @@ class Task(Schema):
     files: list[FileRef] = []
     asked: Question | None = None
     asked_item: str | None = None
+    asked_too: list[str] = []  # the other items of its group that wait for the same answer
+    selections: dict[str, str] = {}  # in words, by group
     interview: dict[str, JsonValue] | None = None
     refused: bool = False
     discarded: bool = False
@@ -78,6 +80,23 @@ class Task(Schema):
         for item in self.items:
             rows[item.row].append(item)
         return dict(rows)
+
+    def in_group(self, group: str) -> list[Item]:
+        return [item for item in self.items if group and item.group == group]
+
+    def share_answer(self) -> None:
+        """Gives what the item asked about was told to the others that wait for the same answer."""
+        if not (self.asked_too and self.asked and (item := self.item_asked_about)):
+            return
+        paths = [self.asked.path or "", *(edit.path for option in self.asked.options for edit in option.edits)]
+        names = {path.removeprefix("fields.").partition(".")[0] for path in paths}
+        is_closed, waiting = self.asked not in item.questions, set(self.asked_too)
+        for other in (each for each in self.items if each.id in waiting):
+            other.fields = other.fields | {name: item.fields[name] for name in names & item.fields.keys()}
+            other.evidence = other.evidence | {name: item.evidence[name] for name in names & item.evidence.keys()}
+            other.terms = item.terms
+            if is_closed:
+                other.close(self.asked)
 
     def of_kind(self, *ops: str, row: int | None = None) -> list[Item]:
         return [item for item in self.items if item.op in ops and row in (None, item.row)]

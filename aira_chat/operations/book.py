@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import date
 from functools import cached_property
 
+from aira_chat.api_client.indices import Indices
 from aira_chat.api_client.platform import Listing, Stored
 from aira_chat.context import Context
 from aira_chat.deals.account import Account, Holdings
@@ -24,13 +25,16 @@ from aira_chat.store.history import SavedStep
 class Book:
     """`caveats` say why a listing may not be everything that the platform holds.
 
-    `remarks` are, by tax id, what the platform holds for a customer that their account does not show.
+    `remarks` are, by tax id, what the platform holds for a customer that their account does not show. `unread` are the
+    tax ids of those whose prices it does not show.
     """
 
     def __init__(self, context: Context) -> None:
         self.context, self.platform = context, context.platform
         self.caveats: list[str] = []
         self.remarks: dict[str, list[str]] = defaultdict(list)
+        self.unread: set[str] = set()
+        self.indices = Indices(context.store.cache)
         self._customers: dict[str, Stored[CustomerDraft] | None] = {}
         self._plans: dict[str, Plan | None] = {}
         self._accounts: dict[str, Account] = {}
@@ -97,6 +101,7 @@ class Book:
             try:
                 found[tax_id] = self._account(tax_id, contracts[tax_id], extras[tax_id], saved.get(tax_id, []))
             except PlatformError as error:
+                self.unread.add(tax_id)
                 self._note(f"{self.name_of(tax_id)}: {error}")
         for tax_id, remarks in self.remarks.items():
             self.caveats += [f"{self.name_of(tax_id)}: {remark}" for remark in remarks]

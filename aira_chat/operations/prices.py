@@ -8,6 +8,7 @@ from aira_chat.deals.prices import fits, metric_of, priced
 from aira_chat.deals.timeline import Timeline
 from aira_chat.messages import day, listed, number, say
 from aira_chat.operations.batch import Batch, prepare
+from aira_chat.operations.indices import settle_rate
 from aira_chat.operations.problems import Invalid, Unclear, choice, problem_in
 from aira_chat.pricing.metric_words import counts_money
 from aira_chat.pricing.scaling import UNIT_PRICE_PLACES
@@ -91,8 +92,8 @@ def _pause(operation: Pause, batch: Batch) -> None:
 @prepare.register
 def _adjust(operation: AdjustPrices, batch: Batch) -> None:
     timeline = batch.open_deal_of(operation, operation.start)
-    if operation.percent is None:
-        raise Unclear("percent", "operations.which_rate", index=operation.index)
+    settle_rate(operation, timeline, batch)
+    assert operation.percent is not None
     if batch.repeats(operation):
         return
     batch.note("info", "operations.rounding", percent=number(operation.percent), places=UNIT_PRICE_PLACES)

@@ -1,15 +1,19 @@
 """Why an operation cannot be prepared. Each problem names the field at fault."""
 
 from collections.abc import Mapping, Sequence
+from typing import TypeVar
 
-from pydantic import JsonValue, ValidationError
+from pydantic import BaseModel, JsonValue, ValidationError
 
+from aira_chat.describe import indented
 from aira_chat.errors import AiraError
 from aira_chat.messages import listed, say
 from aira_chat.schemas.drafts import cause_of
 from aira_chat.schemas.edits import Edit, Option
 from aira_chat.schemas.fields import FieldError, path_of
 from aira_chat.schemas.operations import OPERATIONS, AnyOperation
+
+Model = TypeVar("Model", bound=BaseModel)
 
 
 class Problem(AiraError):
@@ -40,10 +44,19 @@ def parse_operation(fields: object) -> AnyOperation:
     name = fields.get("op") if isinstance(fields, Mapping) else None
     if not isinstance(name, str) or name not in OPERATIONS:
         raise Invalid("op", "operations.unknown", known=listed(OPERATIONS, "or"))
+    return parse_as(OPERATIONS[name], fields)
+
+
+def parse_as(model: type[Model], fields: object) -> Model:
     try:
-        return OPERATIONS[name].model_validate(fields)
+        return model.model_validate(fields)
     except ValidationError as error:
         raise problem_in(error) from None
+
+
+def with_options(problem: Problem) -> AiraError:
+    """For where no question can be asked: its options are only listed."""
+    return AiraError("\n".join([str(problem), *indented([option.label for option in problem.options])]))
 
 
 def problem_in(error: ValidationError) -> Invalid:

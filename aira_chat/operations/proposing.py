@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from aira_chat.deals.account import Account, Holdings
-from aira_chat.deals.changes import invoice_changes
+from aira_chat.deals.changes import deal_changes, invoice_changes
 from aira_chat.deals.diff import diff_deal, diff_extras
 from aira_chat.deals.rules import Review
 from aira_chat.deals.timeline import fold
@@ -85,6 +85,11 @@ def proposal_of(changes: Changes, thread: str, revision: int, files: list[FileRe
     platform, findings = context.platform.name, changes.leading + risks.by_cost(findings)
     proposal = Proposal.of(thread, revision, platform, changes.writes, findings, files, batch.operations)
     proposal.invoices, proposal.offers = changes.invoices, changes.offers
+    for tax_id, account in batch.accounts.items():
+        own = [step for step in account.new_steps if step.operation]
+        for change in deal_changes(batch.book.account(tax_id), account):
+            change.row = _origins(batch, [step for step in own if step.deal == change.deal] or own)[0].row
+            proposal.deals.append(change)
     proposal.evidence = {id: origin.evidence for id, origin in batch.origins.items() if id and origin.evidence}
     proposal.rows = {id: origin.row for id, origin in batch.origins.items() if id}
     named = [*batch.accounts, *(change.tax_id for change in changes.invoices)]

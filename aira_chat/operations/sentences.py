@@ -63,6 +63,8 @@ def _value(name: str, value: object) -> str:
         return f"{number(value)}%"
     if isinstance(value, Decimal) and name in _MONEY:
         return number(value, least_places=2)
-    if isinstance(value, str) and name in ("on", "month", "billed_to"):
-        return say(f"operations.on_{value}") if name == "on" else (month if name == "month" else labelled_tax_id)(value)
+    if isinstance(value, str) and name in ("month", "through"):
+        return month(value)
+    if isinstance(value, str) and name in ("on", "billed_to"):
+        return say(f"operations.on_{value}") if name == "on" else labelled_tax_id(value)
     return shown(value)

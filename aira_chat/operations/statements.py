@@ -15,7 +15,7 @@ from aira_chat.language.dates import months_after
 from aira_chat.messages import day, money, month, say
 from aira_chat.operations.book import Book
 from aira_chat.operations.names import find_customer
-from aira_chat.operations.problems import Unclear
+from aira_chat.operations.problems import Unclear, with_options
 from aira_chat.schemas.fields import Amount, Month
 
 _MONTH: TypeAdapter[str] = TypeAdapter(Month)
@@ -33,7 +33,7 @@ def customer_invoices(
     try:
         return book.invoices(find_customer(book, customer).tax_id or "", start, end, _USAGE.validate_python(usage))
     except Unclear as unclear:
-        raise AiraError("\n".join([str(unclear), *indented([option.label for option in unclear.options])])) from None
+        raise with_options(unclear) from None
     except ValidationError as error:
         raise AiraError(f"{error.errors()[0]['loc'][0]}: {say('common.bad_amount')}") from None
 

@@ -212,11 +212,12 @@ class GiveDiscount(Spanning):
 
 
 class AdjustPrices(Dated):
-    """A reajuste, by a signed `percent` or by an `index`."""
+    """A reajuste, by a signed `percent`, or by an `index`, whose twelve months `through` a month code looks up."""
 
     op: Literal["adjust_prices"]
     percent: Annotated[SignedAmount, Field(gt=-100, le=10_000)] | None = None
     index: Name | None = None
+    through: Month | None = None
     on: Scope = "all"
     rates: dict[str, bool] = {}  # by metric, whether its prices are percentages of money, which are not adjusted
 

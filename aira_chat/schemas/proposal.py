@@ -8,6 +8,7 @@ from typing import Literal, Self
 
 from pydantic import Field, JsonValue
 
+from aira_chat.schemas.book import DealChange
 from aira_chat.schemas.drafts import Check, CustomerDraft, SourcePoint
 from aira_chat.schemas.evidence import Evidence, Finding
 from aira_chat.schemas.fields import Amount, Kind, Schema
@@ -93,6 +94,7 @@ class InvoiceChange(Schema):
 
 class Proposal(Schema):
     """`evidence` and `rows` are by an operation's id, and `names` by tax id. `offers` could follow this proposal.
+    `selections` say in words how the deals of a bulk change were chosen.
 
     `steps` go into the customers' histories once it is written, and `seen` is how long each history was.
     `authors` are the conversation's owner, and then each approver who edited it.
@@ -113,6 +115,8 @@ class Proposal(Schema):
     rows: dict[str, int] = {}
     names: dict[str, str] = {}
     authors: list[str] = []
+    deals: list[DealChange] = []
+    selections: list[str] = []
     steps: list[Step] = Field([], exclude=True)
     seen: dict[str, int] = Field({}, exclude=True)
 

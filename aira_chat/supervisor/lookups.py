@@ -5,17 +5,18 @@ from typing import Any
 
 from langchain_core.runnables import Runnable
 
+from aira_chat.book.answers import Answer, answer
 from aira_chat.deals.account import Account
 from aira_chat.deals.recurring import month_end
-from aira_chat.deals.report import report
 from aira_chat.describe import customer_title, describe, indented, plan_lines
 from aira_chat.errors import AiraError
-from aira_chat.language.dates import months_after
 from aira_chat.language.words import slug
-from aira_chat.messages import day, say
+from aira_chat.messages import say
 from aira_chat.operations.book import Book
+from aira_chat.operations.names import find_customer
 from aira_chat.pricing.build import build_plan
 from aira_chat.readers.intake.review import plan_questions
+from aira_chat.schemas.book import Query
 from aira_chat.schemas.drafts import CustomerDraft
 from aira_chat.schemas.evidence import Evidence
 from aira_chat.schemas.records import Plan
@@ -84,29 +85,16 @@ def export(work: Work, plan: Plan) -> str:
     return say("lookup.exported", name=plan.catalogue_name)
 
 
-def coming_up(book: Book, until: date) -> str:
-    """Deals that renew, end or are due an adjustment from today to that day."""
-    today, events = book.context.today(), []
-    for account in book.accounts:
-        for line in report(account, book.name_of(account.tax_id), today):
-            dates = {"renews": line.renews_on, "adjusts": line.adjusts_on}
-            dates = {key: _next_anniversary(when, today) for key, when in dates.items() if when} | {
-                "ends": line.end_date
-            }
-            values = {"name": line.legal_name, "plan": line.plan, "index": line.adjustment_index}
-            last = min(until, line.end_date or until)
-            events += [
-                (when, say(f"lookup.{key}", on=day(when), **values))
-                for key, when in dates.items()
-                if when and today <= when <= last
-            ]
-    heading = say("lookup.coming_up" if events else "lookup.nothing_soon", until=day(until))
-    return "\n".join([heading, *indented(_capped([text for _, text in sorted(events)], book))])
-
-
-def _next_anniversary(first: date, today: date) -> date:
-    years = max(today.year - first.year, 0)
-    return next(when for more in (0, 1) if (when := months_after(first, 12 * (years + more))) >= today)
+def ask_the_book(work: Work, query: Query) -> Answer:
+    """Also offers the answer for download, in place of an earlier one of that kind."""
+    found, conversation, turn = answer(work.book, query), work.conversation, work.turn
+    conversation.query, conversation.query_turn = query, conversation.turns
+    if query.topic == "invoices":
+        conversation.recent = find_customer(work.book, query.where.names[0]).tax_id
+    for name, data in found.files().items():
+        turn.downloads = [file for file in turn.downloads if file.name != name]
+        work.offer_download(name, data)
+    return found
 
 
 def replay_usage(work: Work, tax_id: str | None, plan: Plan | None) -> str:

@@ -59,5 +59,6 @@ def prepare(work: Work) -> None:
         question = Interview.model_validate(task.interview).question
         work.resolution = Resolution(obstacle=Obstacle(task.item(task.asked_item), [question] if question else []))
     elif work.beside is None:
+        task.share_answer()
         read_what_waits(work)
         work.resolution = resolve(task, work.reviews, work.book) if task.items else Resolution()

@@ -8,6 +8,7 @@ from decimal import Decimal
 from itertools import groupby
 from typing import Any
 
+from aira_chat.book.answers import totals_text
 from aira_chat.describe import (
     checks_passed,
     customer_title,
@@ -83,6 +84,8 @@ def proposal_text(proposal: Proposal) -> str:
     blocks = [
         *not_applied_lines(proposal.not_applied),
         say("chat.proposal", platform=proposal.platform),
+        *(say("book.selection", selection=each) for each in proposal.selections),
+        *_deal_lines(proposal),
         *_block("chat.operations", [sentence(each, proposal.names) for each in asked[:_MOST_LINES]], len(asked)),
         *_block("chat.models_reading", _read_by_the_model(proposal)),
         *_block("chat.invoices", _invoice_lines(proposal)),
@@ -91,6 +94,21 @@ def proposal_text(proposal: Proposal) -> str:
         *left_out_lines(proposal.left_out),
     ]
     return "\n\n".join(blocks)
+
+
+def _deal_lines(proposal: Proposal) -> list[str]:
+    """For one deal, its invoices say it all."""
+    if len(deals := proposal.deals) < 2:
+        return []
+    before = totals_text((each.mrr_before, each.currency) for each in deals)
+    after = totals_text((each.mrr_after, each.currency) for each in deals)
+    lines = [
+        f"{proposal.names[each.tax_id]} ({each.plan}, {day(each.on)}): "
+        f"{money(each.mrr_before, each.currency)} → {money(each.mrr_after, each.currency)}"
+        for each in deals[:_MOST_LINES]
+    ]
+    heading = say("book.mrr_change", count=number(len(deals)), before=before, after=after)
+    return ["\n".join([heading, *indented(_some(lines, len(deals)))])]
 
 
 def not_applied_lines(not_applied: list[NotApplied]) -> list[str]:

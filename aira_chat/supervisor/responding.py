@@ -36,6 +36,7 @@ def respond(work: Work) -> None:
     if obstacle.questions and not obstacle.refusals:
         _tell_what_explains(work, task)
         work.turn.form = obstacle.item.op if obstacle.item.op in OPERATIONS else None
+        task.asked_too = obstacle.shared_with
         question = _one_message(obstacle.questions)
         if question == task.asked and work.turn.decided_by == "commands" and not work.turn.said:
             work.tell("chat.still_open")
@@ -102,6 +103,8 @@ def _propose(work: Work, task: Task, resolution: Resolution, changes: Changes) -
     conversation.revision += 1
     changes.findings += [finding for file in task.files for finding in context.open_file(file).findings]
     proposal = proposal_of(changes, turn.thread, conversation.revision, task.files)
+    groups = {item.group for item in task.items}
+    proposal.selections = list(dict.fromkeys(text for group, text in task.selections.items() if group in groups))
     proposal.left_out, proposal.not_applied = resolution.left_out, resolution.not_applied
     proposal.authors = [turn.owner or turn.actor, *task.editors]
     context.store.proposals.save(proposal, proposal.authors[0])

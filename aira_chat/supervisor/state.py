@@ -7,6 +7,7 @@ from pydantic import JsonValue
 
 from aira_chat.drafting.task import Task
 from aira_chat.messages import Language
+from aira_chat.schemas.book import Query
 from aira_chat.schemas.evidence import Evidence
 from aira_chat.schemas.fields import Schema
 from aira_chat.schemas.proposal import FileRef, NotApplied, Outcome
@@ -35,6 +36,8 @@ class Conversation(Schema):
     unindexed: list[FileRef] = []
     questions: list[str] = []
     news: list[str] = []
+    query: Query | None = None  # the last question about the book, which the turn after `query_turn` may follow up
+    query_turn: int = 0
 
 
 class Turn(Schema):

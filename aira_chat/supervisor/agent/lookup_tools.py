@@ -1,7 +1,6 @@
 """The tools that only read. Every figure in their results was computed by code."""
 
 import json
-from datetime import timedelta
 from typing import Literal
 
 from aira_chat.deals.prices import metric_of
@@ -9,8 +8,8 @@ from aira_chat.deals.report import report
 from aira_chat.describe import describe, describe_invoice
 from aira_chat.drafting.grounding import Ungrounded
 from aira_chat.operations.names import find_customer, find_plan
-from aira_chat.operations.statements import customer_invoices, invoice_text
 from aira_chat.readers.model.agent import tagged
+from aira_chat.schemas.book import Query
 from aira_chat.schemas.fields import Amount
 from aira_chat.schemas.records import Plan
 from aira_chat.supervisor import lookups
@@ -20,7 +19,6 @@ from aira_chat.supervisor.agent.toolbox import tool
 from aira_chat.supervisor.work import Work
 
 _FILE_CHARACTERS = 6_000
-_SOON_DAYS = 90
 
 
 def known(session: Session, result: str) -> str:
@@ -62,8 +60,9 @@ def invoices(
     ]
     plans = [phase.plan for each in held for deal in each.deals for phase in each.phases(deal)]
     named = {_metric(plans, name): quantity for name, quantity in (usage or {}).items()}
-    months = customer_invoices(work.book, found.tax_id or "", first, last or first, named)
-    return known(session, "\n".join([found.legal_name or "", *map(invoice_text, months)]))
+    since = first or f"{work.context.today():%Y-%m}"
+    asked = {"where": {"names": [found.tax_id]}, "period": f"{since}..{last or since}", "usage": named}
+    return known(session, lookups.ask_the_book(work, Query.model_validate({"topic": "invoices"} | asked)).text())
 
 
 def _metric(plans: list[Plan], name: str) -> str:
@@ -91,7 +90,7 @@ def show(
     elif what == "replay":
         shown = lookups.replay_usage(work, find_customer(book, name).tax_id if name else None, None)
     elif what == "renewals":
-        shown = lookups.coming_up(book, work.context.today() + timedelta(days=_SOON_DAYS))
+        shown = lookups.ask_the_book(work, Query(topic="coming_up")).text()
     else:
         shown = (lookups.list_plans if what == "plans" else lookups.list_customers)(book)
     if not shown:

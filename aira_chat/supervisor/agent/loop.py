@@ -12,13 +12,13 @@ from aira_chat.messages import say
 from aira_chat.operations.sentences import sentence
 from aira_chat.schemas.proposal import NotApplied
 from aira_chat.store.measures import count_of
-from aira_chat.supervisor.agent import lookup_tools, staging_tools, toolbox
+from aira_chat.supervisor.agent import book_tools, lookup_tools, staging_tools, toolbox
 from aira_chat.supervisor.agent.coverage import unaccounted
 from aira_chat.supervisor.agent.session import Session, begin, draft_text
 from aira_chat.supervisor.work import Work
 from aira_chat.supervisor.writing import discard
 
-TOOL_MODULES = (staging_tools, lookup_tools)  # importing each registers its tools
+TOOL_MODULES = (staging_tools, lookup_tools, book_tools)  # importing each registers its tools
 MOST_CALLS = 12  # in one turn, the readers' included
 _MOST_OWN_CALLS = 8
 _MOST_TOOLS_AT_ONCE = 20

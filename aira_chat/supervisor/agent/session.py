@@ -152,8 +152,20 @@ def _situation(work: Work) -> str:
 
 def draft_text(task: Task) -> str:
     """A long list is cut: its rows never pass through the model."""
-    more = len(task.items) - _MOST_ITEMS
-    return "\n".join([*map(_item_text, task.items[:_MOST_ITEMS]), *[f"... and {more} more"] * (more > 0)])
+    groups = [_group_text(task, group) for group in task.selections if task.in_group(group)]
+    items = [item for item in task.items if not item.group]
+    more = len(items) - _MOST_ITEMS
+    return "\n".join([*groups, *map(_item_text, items[:_MOST_ITEMS]), *[f"... and {more} more"] * (more > 0)])
+
+
+def _group_text(task: Task, group: str) -> str:
+    first, *others = items = task.in_group(group)
+    shared = {name: value for name, value in first.fields.items() if all(it.fields.get(name) == value for it in others)}
+    ticked = sum(not item.left_out for item in items)
+    return (
+        f"id {group}: {first.op} {json.dumps(shared, ensure_ascii=False)} for {ticked} rows (one row's id is its "
+        f"customer's name): {task.selections[group]}"
+    )
 
 
 def _item_text(item: Item) -> str:

@@ -51,6 +51,13 @@ def stage(work: Work, session: Session, operations: list[dict[str, Any]]) -> str
 
 
 def _staged(work: Work, session: Session, raw: dict[str, Any]) -> Item:
+    item = grounded_item(work, session, raw)
+    task = task_to_add_to(work, session)
+    row = _row_for(task, item)
+    return task.add(item.op, row, **{name: value for name, value in item if name not in ("id", "row", "op")})
+
+
+def grounded_item(work: Work, session: Session, raw: dict[str, Any]) -> Item:
     if not isinstance(op := raw.get("op"), str) or op not in _STAGEABLE:
         raise Ungrounded("there is no such operation" + "; a new plan goes through `read`" * (op == "create_plan"))
     item = Item(id="0", row=0, op=op)
@@ -59,16 +66,13 @@ def _staged(work: Work, session: Session, raw: dict[str, Any]) -> Item:
         ContractDraft() if op == "start_deal" else None,
     )
     values = {name: value for name, value in raw.items() if name not in ("op", "words", "id")}
-    item.apply(_grounded(work, session, values, raw.get("words")))
+    item.apply(grounded_edits(work, session, values, raw.get("words")))
     item.evidence["words"] = session.grounds.quote(raw.get("words")).evidence()
     _check(item)
-    task = task_to_add_to(work, session)
-    return task.add(
-        op, _row_for(task, item), **{name: value for name, value in item if name not in ("id", "row", "op")}
-    )
+    return item
 
 
-def _grounded(work: Work, session: Session, values: dict[str, Any], words: object) -> list[Edit]:
+def grounded_edits(work: Work, session: Session, values: dict[str, Any], words: object) -> list[Edit]:
     edits = session.grounds.edits(values, words)
     for edit in edits:
         if edit.path.rpartition(".")[2] in ("customer", "billed_to") and isinstance(edit.value, str):
@@ -124,16 +128,31 @@ def _as_the_operator_named(work: Work, session: Session, named: str) -> str:
 def change(work: Work, session: Session, id: str, set: dict[str, Any], words: str) -> str:
     """Changes only the given fields of a staged operation; null removes one. A new plan's are its listed paths under
     "record". `words` are the operator's."""
-    item = work.task.item(id)
+    item, *others = _items_meant(work.task, id, set)
     trial = item.copied()
-    edits = _grounded(work, session, set, words)
+    edits = grounded_edits(work, session, set, words)
     trial.apply(edits)
     _check(trial)
     if work.task.asked and item is work.task.item_asked_about and not work.task.asked.path:
         item.close(work.task.asked)
     editing.apply_edits(work, item, edits)
+    for other in others:
+        other.apply(edits)
     session.has_staged = True
     return "Changed."
+
+
+def _items_meant(task: Task, id: str, values: dict[str, Any]) -> list[Item]:
+    """An item, a whole group, or the rows of one customer. An answer goes only to those of a group that asked it."""
+    asked = task.item_asked_about
+    if asked and task.asked and asked.group == id and task.asked.path in [f"fields.{name}" for name in values]:
+        return [asked]
+    named = [] if id.isdigit() else [item for item in task.items if item.name and _is_called(item, id)]
+    return task.in_group(id) or (named if len(named) == 1 else [task.item(id)])
+
+
+def _is_called(item: Item, name: str) -> bool:
+    return set() < {*name_words(name)} <= (every_word(item.customer) if item.customer else {*words_of(item.name)})
 
 
 @tool
@@ -142,13 +161,12 @@ def drop(work: Work, session: Session, ids: list[str], words: str) -> str:
     task, quote = work.task, session.grounds.quote(words)
     rows = task.rows()
     for id in ids:
-        named = [
-            row
-            for row in rows.values()
-            if any(each.customer and set() < {*name_words(id)} <= every_word(each.customer) for each in row)
-        ]
+        if group := task.in_group(id):
+            task.remove(*group)
+            continue
+        named = [row for row in rows.values() if any(_is_called(each, id) for each in row)]
         item = named[0][0] if len(named) == 1 and not id.isdigit() else task.item(id)
-        if item.customer and task.is_list:
+        if (item.customer or item.name) and task.is_list:
             for each in rows[item.row]:
                 each.left_out = True
         else:

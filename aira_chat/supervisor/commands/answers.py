@@ -103,7 +103,7 @@ def _rows_named(task: Task, said: str) -> list[int]:
 def _names_of(row: list[Item]) -> set[str]:
     named = {word for item in row if item.customer for word in every_word(item.customer)}
     return named | set(
-        words_of(" ".join([customer_of(row) or "", *(item.plan.name or "" for item in row if item.plan)]))
+        words_of(" ".join([customer_of(row) or "", row[0].name, *(item.plan.name or "" for item in row if item.plan)]))
     )
 
 

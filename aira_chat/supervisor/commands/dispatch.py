@@ -11,6 +11,8 @@ from aira_chat.schemas.edits import Option, Question
 from aira_chat.schemas.operations import OPERATIONS
 from aira_chat.schemas.proposal import NotApplied
 from aira_chat.supervisor.commands import changes
+from aira_chat.supervisor.commands.book_questions import BOOK_QUESTIONS
+from aira_chat.supervisor.commands.bulk import stage_for_many
 from aira_chat.supervisor.commands.corrections import correct
 from aira_chat.supervisor.commands.questions import lookup_in
 from aira_chat.supervisor.commands.registering import (
@@ -80,14 +82,14 @@ def run(work: Work) -> None:
     words = Words(turn.text[:_LONGEST_COMMAND], work.context.today())
     if not work.documents and (control := _control(words)):
         return _obey(work, control)
-    if answer := lookup_in(work, words):
+    if answer := lookup_in(work, words, BOOK_QUESTIONS):
         return turn.said.append(answer())
     if _is_a_question(words):
         work.question = turn.text
         return None
     if work.documents:
         return register_files(work, request_in(turn.text, work), work.documents)
-    if _stage_changes(work) or _register_or_correct(work):
+    if stage_for_many(work, words) or _stage_changes(work) or _register_or_correct(work):
         return None
     if task and task.refused:
         work.conversation.task = None

@@ -1,17 +1,17 @@
 """Commands that only look something up. One that has words beyond its own is not taken: they may narrow it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import timedelta
 from decimal import Decimal
 
-from aira_chat.describe import describe, describe_invoice, indented
+from aira_chat.describe import describe, describe_invoice
 from aira_chat.language.dates import months_after
 from aira_chat.language.words import words as words_of
 from aira_chat.messages import listed, say
 from aira_chat.operations.names import find_customer, find_plan
-from aira_chat.operations.problems import Problem
-from aira_chat.operations.statements import invoice_text
+from aira_chat.operations.problems import Problem, parse_as, with_options
 from aira_chat.pricing.metric_words import metric_named, stems
+from aira_chat.schemas.book import Query
 from aira_chat.schemas.drafts import CustomerDraft
 from aira_chat.schemas.records import Plan
 from aira_chat.supervisor import lookups
@@ -27,9 +27,9 @@ _USES = frozenset(
 _SOON_DAYS = 90
 
 
-def lookup_in(work: Work, words: Words) -> Answer | None:
+def lookup_in(work: Work, words: Words, first: Iterable[Callable[[Work, Words], Answer | None]]) -> Answer | None:
     """The lookup that the whole message asks for, not yet made."""
-    for command in (_listing, _coming_up, _export, _replay, _simulation, _status):
+    for command in (*first, _listing, _coming_up, _export, _replay, _simulation, _status):
         trial = words.copied()
         if (answer := command(work, trial)) and not trial.left(_THERE):
             return lambda: _or_its_problem(answer)
@@ -40,7 +40,7 @@ def _or_its_problem(answer: Answer) -> str:
     try:
         return answer()
     except Problem as problem:
-        return "\n".join([str(problem), *indented([option.label for option in problem.options])])
+        return str(with_options(problem))
 
 
 def _listing(work: Work, words: Words) -> Answer | None:
@@ -63,7 +63,7 @@ def _coming_up(work: Work, words: Words) -> Answer | None:
     elif found := words.take("(?:ate|until|by) <date:day>"):
         until = words.day(found, "day", last=True)
     words.take("em breve|soon")
-    return lambda: lookups.coming_up(work.book, until)
+    return lambda: lookups.ask_the_book(work, parse_as(Query, {"topic": "coming_up", "period": (today, until)})).text()
 
 
 def _export(work: Work, words: Words) -> Answer | None:
@@ -142,16 +142,16 @@ def _simulation(work: Work, words: Words) -> Answer | None:
         words.consume(0, len(words.text) * (not whose and not words.find("[ao] [a-z]+ [a-z]+ (?:usar|emitir)")))
         asking = work.conversation.task and work.conversation.task.asked
         return lambda: say("lookup.answer_first" if asking else "lookup.which_plan")
-    usage = _usage(words, found)
+    usage = usage_in(words, found)
     if usage is None:
         return lambda: say("lookup.which_usage", metrics=listed(found.metrics))
     if when and not plan and (whose or not work.conversation.task) and (tax_id := work.conversation.recent):
-        month = words.day(when, "day").replace(day=1)
-        return lambda: "\n".join(map(invoice_text, work.book.invoices(tax_id, month, month, usage)))
+        query = {"where": {"names": [tax_id]}, "period": f"{words.day(when, 'day'):%Y-%m}", "usage": usage}
+        return lambda: lookups.ask_the_book(work, parse_as(Query, {"topic": "invoices"} | query)).text()
     return lambda: describe_invoice(found, usage)
 
 
-def _usage(words: Words, plan: Plan) -> dict[str, Decimal] | None:
+def usage_in(words: Words, plan: Plan) -> dict[str, Decimal] | None:
     """Each quantity with the metric named after it. None when one cannot be placed."""
     usage: dict[str, Decimal] = {}
     metric_words = frozenset(word for word in words_of(words.rest()) if stems(word) & stems(" ".join(plan.metrics)))
