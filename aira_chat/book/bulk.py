@@ -27,6 +27,7 @@ class Group:
 
     text: str
     items: list[Item]
+    missed: list[str]
 
 
 def group_for(book: Book, pattern: Item, where: Selection) -> Group:
@@ -44,7 +45,7 @@ def group_for(book: Book, pattern: Item, where: Selection) -> Group:
     if all(item.left_out for item in items.values()):
         others = [f"- {item.name}: {item.why_out}" for item in list(items.values())[:10]]
         raise AiraError("\n".join([say("book.nobody", selection=selected.text), *others, *book.caveats]))
-    return Group(" ".join([f"{selected.text}.", *book.caveats]), list(items.values()))
+    return Group(" ".join([f"{selected.text}.", *book.caveats]), list(items.values()), selected.missed)
 
 
 def add_group(task: Task, group: Group) -> str:
@@ -54,6 +55,8 @@ def add_group(task: Task, group: Group) -> str:
     for item in group.items:
         values = {name: value for name, value in item if name not in ("id", "row", "op", "group")}
         task.add(item.op, None if item.left_out else rows.get(_whose(item)), group=id, **values)
+    for name in group.missed:
+        task.leave(name, say("book.no_such_deal"))
     task.selections[id], task.is_list = group.text, True
     return id
 

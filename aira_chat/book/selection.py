@@ -60,13 +60,17 @@ def _next_yearly(since: date, first: date) -> date:
 
 @dataclass(frozen=True)
 class Selected:
-    """`excepted` met the conditions but were named as exceptions. `not_started` would, if they had begun by `on`."""
+    """`excepted` met the conditions but were named as exceptions. `not_started` would, if they had begun by `on`.
+
+    `missed` are the customers who were named, and have no deal among those.
+    """
 
     on: date
     text: str
     deals: list[Deal]
     excepted: list[Deal]
     not_started: list[Deal]
+    missed: list[str]
 
 
 def select(book: Book, where: Selection) -> Selected:
@@ -82,12 +86,14 @@ def select(book: Book, where: Selection) -> Selected:
     chosen = [deal for deal in fitting if not statuses or deal.line.status in statuses]
     waiting = [deal for deal in fitting if statuses is IN_FORCE and deal.line.status == "future"]
     said = where.model_copy(update={"plans": plans, "names": [*names.values()], "exceptions": [*exceptions.values()]})
+    found = {deal.line.tax_id for deal in chosen + waiting}
     return Selected(
         on,
         _in_words(said, on),
         deals=[deal for deal in chosen if deal.line.tax_id not in exceptions],
         excepted=[deal for deal in chosen if deal.line.tax_id in exceptions],
         not_started=[deal for deal in waiting if deal.line.tax_id not in exceptions],
+        missed=[name for tax_id, name in names.items() if tax_id not in found],
     )
 
 

@@ -38,7 +38,7 @@ def test_a_deal_that_has_not_begun_waits_unticked_and_rows_can_be_ticked_either_
     [
         ("muda o vencimento de todos para dia 25 a partir de 01/06/2040, menos a Ipê", "change_terms", "Ar Bu Ce"),
         (
-            "muda o vencimento de todos menos a Ipê e a Cedro para dia 25 a partir de 01/06/2040",
+            "muda o vencimento de todos menos a Ipê e a Cedro para dia 25 desde 01/06/2040",
             "change_terms",
             "Ar Bu",
         ),
@@ -50,7 +50,7 @@ def test_a_deal_that_has_not_begun_waits_unticked_and_rows_can_be_ticked_either_
         ("cancela o desconto de todos a partir de 01/06/2040", "cancel", "Bu"),
         ("encerra estes contratos em 31/12/2040: Cedro Alto, Aroeira", "end_deal", "Ar Ce"),
         (
-            "a partir de 01/10/2040 a mensalidade de todos do plano Pro passa a ser R$ 1.100",
+            "a partir de 01/10/2040 a mensalidade de todos do plano Pro passa a ser R$ 950",
             "change_prices",
             "Ce Ip Ja",
         ),
@@ -100,11 +100,15 @@ def test_a_correction_that_names_no_row_is_for_all(chat):
 
 
 def test_a_row_that_cannot_be_changed_is_named_and_the_rest_go_on(chat):
-    reply = chat.say("encerra todos com índice IPCA em 31/05/2041")
-    assert chat.each() == [("Buriti",), ("Cedro",)]
-    reply = chat.say("encerra estes contratos em 31/12/2041: Cedro Alto, Buriti")
-    assert chat.each() == [("Cedro",)]
+    reply = chat.say("encerra quem faz aniversário entre 01/03/2041 e 31/05/2041 no fim de dezembro de 2041")
+    assert chat.each() == [("Aroeira",), ("Cedro",), ("Ipê",)]
     assert [row.name for row in reply.proposal.left_out] == ["Buriti Alimentos S.A."]
+
+
+def test_a_customer_named_who_has_no_such_deal_is_listed(chat):
+    reply = chat.say("encerra estes contratos em 31/12/2041: Cedro Alto, Buriti, Pequi")
+    assert chat.each() == [("Cedro",)]
+    assert [each.quote for each in reply.proposal.not_applied] == ["Buriti Alimentos S.A.", "Pequi Turismo Ltda"]
 
 
 def test_the_agent_stages_corrects_and_unticks_without_seeing_the_rows(with_model):

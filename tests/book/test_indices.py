@@ -43,7 +43,7 @@ def test_an_adjustment_that_starts_later_still_takes_the_deals_own_twelve_months
 
 def test_years_that_were_never_adjusted_are_named_and_not_made_up(chat, respx_mock):
     publish(respx_mock, IPCA, "2040-03", ["9.00"] * 12 + YEAR)
-    chat.say("reajusta pelo IPCA quem faz aniversário em março de 2042")
+    chat.say("reajusta quem faz aniversário em março de 2042 pelo IPCA")
     assert chat.each("percent") == [("Cedro", "6.7")]
     assert "mar/2040" in chat.finding("indices.earlier_years").message
     assert "IGP-M" in chat.last.proposal.left_out[1].reason

@@ -96,9 +96,12 @@ def _status(work: Work, session: Session, resolution: Resolution) -> str:
     lines = [f"The draft is now:\n{draft_text(work.task) or '(empty)'}"]
     session.grounds.known += lines[0]
     if changes := resolution.changes:
-        names = {tax_id: changes.batch.name_of(tax_id) for tax_id in list(changes.batch.accounts)[:10]}
-        lines += ["Ready. The proposal will show:", *(sentence(each, names) for each in changes.batch.operations[:10])]
-        lines += [f"Left out: {row.name}: {row.reason}" for row in resolution.left_out[:5]]
+        batch, grouped = changes.batch, {item.row for item in work.task.items if item.group}
+        shown = [each for each in batch.operations if batch.origins[each.id].row not in grouped][:10]
+        names = {each.customer: batch.name_of(each.customer) for each in shown if each.customer}
+        lines.append(f"Ready. The proposal will show {len(batch.operations)} operation(s):")
+        lines += [sentence(each, names) for each in shown]
+        lines += [f"Left out: {row.name}: {row.reason}" for row in resolution.left_out if not row.unticked][:5]
     elif obstacle := resolution.obstacle:
         lines.append(
             f"Not ready (id {obstacle.item.id}). Unless the operator's words let you mend it, code will tell them:"

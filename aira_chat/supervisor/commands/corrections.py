@@ -45,7 +45,7 @@ def correct(work: Work, text: str, *, of_customer: bool = True) -> bool:
     if untick(work, words):
         return True
     if not (row := row_meant(task, words)):
-        return False
+        return _correct_all(work, words)
     before = [item.model_dump() for item in row]
     paths = bare_answer(work, words) or _swapped_number(work, row, words) or _formula(work, row, words)
     is_picked = explained_option(work, words)
@@ -60,6 +60,19 @@ def correct(work: Work, text: str, *, of_customer: bool = True) -> bool:
         work.tell("chat.changed", fields=listed(labels))  # so that half a correction is not missed
     doubt(work, row[-1], words.left(LABELS))
     work.changed = True
+    return True
+
+
+def _correct_all(work: Work, words: Words) -> bool:
+    """A date or a percentage, with no row named and no other word, is for every row of a bulk change."""
+    items, trial = work.task.items, words.copied()
+    if not items or items != work.task.in_group(items[0].group):
+        return False
+    edits = [edit for slot in _SLOTS.get(items[0].op, ()) for edit in slot(trial, _start(items[0]))]
+    if not edits or trial.left():
+        return False
+    for item in items:
+        _terms(work, [item], words.copied())
     return True
 
 
