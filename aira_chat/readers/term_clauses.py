@@ -181,8 +181,12 @@ def found_in(clause: Clause, today: date, is_amendment: bool) -> Iterator[Found]
     if clause.is_typed:  # a contract goes on to name the index that stands in for its own
         indexes = [index for index in indexes if not _REPLACED.search(clause.before(index.start()))]
     for index in indexes if clause.is_typed else indexes[:1]:
-        name = re.sub(r"^(IGP|IPC(?=.FIPE))\W?", r"\1-", index[0].upper())
-        yield Found("adjustment_index", name, *index.span())
+        yield Found("adjustment_index", index_named(index[0]), *index.span())
+
+
+def index_named(text: str) -> str:
+    """The usual spelling of a price index's name."""
+    return re.sub(r"^(IGP|IPC(?=.FIPE))\W?", r"\1-", text.upper())
 
 
 def _dates(clause: Clause, dates: list[WrittenDate], today: date, is_amendment: bool) -> Iterator[Found]:

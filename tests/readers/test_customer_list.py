@@ -106,8 +106,9 @@ def test_a_sellers_column_gets_no_invoices_and_is_named(extra):
     filled = "Rui;" * extra.count(";") + "rui@nos.example"
     drafts = read(f"{HEADING};{extra};Vazia\n{FIRST};{filled};\n{SECOND};{filled};")
     assert [draft.emails for draft in drafts] == [["nf@visao.example"], ["j@acougue.example"]]
+    named = f"{extra} (10)" if extra.endswith(";E-mail") else extra  # a repeated heading is told by its column
     (finding,) = (finding for draft in drafts for finding in draft.findings)
-    assert (finding.code, finding.evidence.quote) == ("parties.unused_columns", extra.replace(";", "\t"))
+    assert (finding.code, finding.evidence.quote) == ("parties.unused_columns", named.replace(";", "\t"))
 
 
 def test_a_garbled_name_among_sound_ones_is_mended_or_pointed_out():

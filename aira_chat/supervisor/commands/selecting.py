@@ -8,6 +8,7 @@ from typing import Any
 from aira_chat.language.dates import months_after
 from aira_chat.language.words import fold
 from aira_chat.operations.book import Book
+from aira_chat.readers.term_clauses import index_named
 from aira_chat.supervisor.commands.words import TAKEN, Words
 
 DEALS = "(?:clientes?|contratos?|customers?|contracts?|deals?)"
@@ -72,7 +73,7 @@ def _condition(words: Words, at: int, book: Book) -> Iterator[tuple[dict[str, An
             words.seen = trial.seen
             yield {event: span[0]} | more, span[1]
     if found := take_at(words, at, f"{_WHICH}{_HAS} (?:(?:indice|reajuste pelo|index) )?{_INDEX}"):
-        yield {"index": found["index"].upper().replace("IGPM", "IGP-M")}, found.end()
+        yield {"index": index_named(found["index"])}, found.end()
     for pattern, values in _FLAGS.items():
         if found := take_at(words, at, f"{_WHICH}{_IS}(?:{pattern})"):
             yield values, found.end()

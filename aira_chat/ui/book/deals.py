@@ -6,11 +6,12 @@ from typing import get_args
 
 import streamlit as st
 
-from aira_chat.deals.report import DealReport, Status
+from aira_chat.deals.report import DealReport
 from aira_chat.documents.csv_export import to_csv
 from aira_chat.language.brazil import format_tax_id
 from aira_chat.language.dates import months_after
 from aira_chat.messages import day, money, number, say
+from aira_chat.schemas.book import Status
 from aira_chat.ui.browser import save_file
 from aira_chat.ui.forms.boxes import Boxes
 from aira_chat.ui.forms.choices import span
