@@ -2,8 +2,8 @@
 
 import logging
 import time
-from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from datetime import date, datetime
 from decimal import Decimal
 from os import PathLike
@@ -12,6 +12,7 @@ from typing import Any, Literal, Self, cast
 
 from langsmith import tracing_context
 from pydantic import JsonValue
+from sqlalchemy.exc import OperationalError
 
 from aira_chat import limits, progress
 from aira_chat.context import Context, local_actor
@@ -63,6 +64,19 @@ class Reply(Schema):
     notes: list[str] = []
     not_applied: list[NotApplied] = []
     form: str | None = None
+
+
+@contextmanager
+def _failing_clearly(thread: str) -> Iterator[None]:
+    """A database that stopped is no bug, so it logs no traceback. The next request connects again."""
+    try:
+        yield
+    except AiraError:
+        raise
+    except Exception as error:
+        cause, is_a_bug = type(error).__name__, not isinstance(error, OperationalError)
+        logging.getLogger(__name__).error("a turn of thread %s was not kept: %s", thread, cause, exc_info=is_a_bug)
+        raise AiraError(say("chat.cannot_keep", cause=cause)) from error
 
 
 class Assistant:
@@ -170,10 +184,11 @@ class Assistant:
     def current(self, thread: str, *, actor: str | None = None) -> Reply:
         """What the conversation waits for. Changes nothing."""
         actor = actor or local_actor()
-        self._check_owner(thread, actor)
-        work = self._as_saved(Turn(thread=thread, actor=actor, proposed=True))
-        work.turn.said += work.conversation.news
-        return self._reply(work)
+        with _failing_clearly(thread):
+            self._check_owner(thread, actor)
+            work = self._as_saved(Turn(thread=thread, actor=actor, proposed=True))
+            work.turn.said += work.conversation.news
+            return self._reply(work)
 
     def download(self, file: FileRef) -> bytes:
         return self._store.files.get(file.id)
@@ -222,14 +237,8 @@ class Assistant:
     def _turn(self, thread: str, actor: str | None, files: list[Attachment], **request: Any) -> Reply:
         turn = Turn(thread=storable(thread), actor=actor or local_actor(), **request)
         turn.language = turn.language or chosen_language()
-        with speaking(turn.language or self._settings.language):
-            try:
-                return self._answer(turn, files)
-            except AiraError:
-                raise
-            except Exception as error:  # such as a database that stopped; the next request connects again
-                logging.getLogger(__name__).exception("a turn of thread %s could not be kept", turn.thread)
-                raise AiraError(say("chat.cannot_keep", cause=type(error).__name__)) from error
+        with speaking(turn.language or self._settings.language), _failing_clearly(turn.thread):
+            return self._answer(turn, files)
 
     def _answer(self, turn: Turn, files: list[Attachment]) -> Reply:
         names = [storable(file[0] if isinstance(file, tuple) else Path(file).name) for file in files]

@@ -33,6 +33,19 @@ def fresh_postgres():
             admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
+@contextmanager
+def unreachable(url):
+    """As when its server stops, the database drops its connections and takes no new one. Other tests' are spared."""
+    import psycopg
+
+    name = url.rpartition("/")[2]
+    with psycopg.connect(os.environ["TEST_POSTGRES_URL"], autocommit=True) as admin:
+        admin.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
+        admin.execute("SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = %s", [name])
+        yield
+        admin.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
+
+
 @pytest.fixture(params=["sqlite", "postgres"])
 def database(request, monkeypatch, own_home):
     """Points the environment, and so any child process, at an empty database. Gives the settings."""

@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 from aira_chat import AiraError, Assistant
 from aira_chat.cli.commands import app
 from tests.conversations.chat import BASIC_TEXT, CEDRO, CEDRO_TEXT, contract
+from tests.databases import fresh_postgres, unreachable
 
 COMMAND = str(Path(sys.executable).with_name("aira-chat"))
 
@@ -137,3 +138,22 @@ def test_the_sandbox_over_http_and_the_doctor(monkeypatch):
         finally:
             server.terminate()
     assert run("doctor").exit_code == 1
+
+
+def test_chat_answers_each_line_while_the_database_is_down_and_then_recovers(monkeypatch):
+    def say(**line):
+        print(json.dumps(line), file=chat.stdin, flush=True)
+        return json.loads(chat.stdout.readline())
+
+    with fresh_postgres() as url:
+        monkeypatch.setenv("AIRA_DATABASE_URL", url)
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        with subprocess.Popen([COMMAND, "chat", "--json"], text=True, **pipes) as chat:
+            proposal = say(text=CEDRO_TEXT)["proposal"]["id"]
+            with unreachable(url):
+                during = [say(approve=proposal), say(text="oi"), say(text="oi", approve=proposal)]
+            after = say(approve=proposal)
+            _, errors = chat.communicate()
+    assert all(line["reply"].startswith("Não consegui usar o banco de dados") for line in during)
+    assert [outcome["outcome"] for outcome in after["outcomes"]] == ["written"]
+    assert (chat.returncode, "Traceback" in errors) == (0, False)

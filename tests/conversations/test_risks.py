@@ -1,7 +1,11 @@
 from datetime import date, timedelta
 from decimal import Decimal
 
+from PIL import Image
+
+from aira_chat.documents import ocr
 from tests.conversations.chat import BASIC_TEXT, CEDRO_TEXT, IPE_TEXT, YEAR, contract
+from tests.documents.builders import pdf, scanned
 
 FLAT = "A mensalidade é de R$ 900,00."
 
@@ -57,3 +61,10 @@ def test_a_price_far_from_the_other_plans(chat):
     assert (
         "R$ 5,00 está longe dos seus outros planos, em que o usual é R$ 0,50" in chat.finding("risks.far_price").message
     )
+
+
+def test_a_contract_whose_only_prices_may_be_on_an_unread_page_is_not_taken_for_a_customer(chat, monkeypatch):
+    monkeypatch.setattr(ocr, "_engine", lambda: None)
+    lines = contract("Os preços são os do Anexo I.")[1].decode().replace(", com sede", ",\ncom sede").splitlines()
+    reply = chat.say("", ("c.pdf", pdf(lines, scanned(Image.effect_noise((60, 85), 80)))))
+    assert (reply.state, reply.question.code) == ("question", "prices.unread_page")

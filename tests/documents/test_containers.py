@@ -1,6 +1,9 @@
 """Files that hold other files."""
 
 import io
+import re
+import subprocess
+import sys
 import zipfile
 from email.message import EmailMessage
 
@@ -91,3 +94,25 @@ def test_a_large_photo_is_shrunk_and_turned_upright(kind):
         (0,) * 3,
         (255,) * 3,
     )
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak from /proc")
+@pytest.mark.parametrize(("name", "most"), [("foto.jpg", 220), ("foto.png", 330)])
+def test_a_picture_of_49_megapixels_is_never_copied_whole(name, most):
+    Image.new("RGB", (7000, 7000), "white").save(name, compress_level=1)
+    script = (
+        "from aira_chat.documents.open import open_document;"
+        f"print(open_document('a', open('{name}', 'rb').read()).pages.picture(0).size);"
+        "print(open('/proc/self/status').read())"
+    )
+    said = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+    assert said.startswith("(2000, 2000)")
+    assert int(re.search(r"VmHWM:\s*(\d+)", said)[1]) / 1024 < most
+
+
+def test_a_webp_has_a_lower_limit_since_it_cannot_be_decoded_in_place(monkeypatch):
+    monkeypatch.setattr(limits, "PIXELS", 400)
+    stream = io.BytesIO()
+    Image.new("RGB", (11, 11)).save(stream, "WEBP")
+    with pytest.raises(Unreadable, match="100 pixels"):
+        open_document("a.webp", stream.getvalue())

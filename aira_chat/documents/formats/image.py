@@ -13,6 +13,7 @@ from aira_chat.documents.pictured import PicturedPages
 from aira_chat.documents.source import Source
 
 _STRIP = 64  # rows of the small picture
+_WEBP_COPIES = 4  # its decoder holds the whole picture this many times
 
 
 def read_image(source: Source) -> Document:
@@ -22,14 +23,16 @@ def read_image(source: Source) -> Document:
 
 
 def _opened(source: Source, frame: int = 0) -> Image.Image:
+    most = limits.PIXELS
     try:
         with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
             image = Image.open(io.BytesIO(source.data))
             image.seek(frame)
         pixels = image.width * image.height
+        most //= _WEBP_COPIES if image.format == "WEBP" else 1
     except Image.DecompressionBombError:
         pixels = limits.PIXELS + 1
-    source.within(pixels, limits.PIXELS, "documents.too_many_pixels")
+    source.within(pixels, most, "documents.too_many_pixels")
     return image
 
 

@@ -9,6 +9,7 @@ from aira_chat.pricing.formula.syntax import Call, Chain, Constant, Node, walk
 from aira_chat.pricing.formula.values import RELATIONS, Address
 from aira_chat.readers.sheets.graph import Graph
 from aira_chat.readers.sheets.labels import Labels
+from aira_chat.readers.sheets.rows import changing_cells
 from aira_chat.readers.sheets.words import PARAMETER, SURE, lean, tags
 
 _SUMMARIES = {"SUM", "+", "AVERAGE", "SUBTOTAL", "MAX", "MIN", "COUNT", "COUNTA"}
@@ -79,6 +80,8 @@ class Totals:
         if "%" in self.book.cell(at).number_format:
             return True
         if "unit" in found and "total" not in found:
+            return True
+        if calls == {"/"} and len(direct) == 2 and direct[0] in graph.direct(direct[1]):  # its share of the column
             return True
         if not formulas:
             return bool(calls) and calls <= {*_SUMMARIES, "-"} - {"MAX", "MIN"} and not self._adds_a_fee(at)
@@ -155,7 +158,13 @@ class Totals:
         one, other = parts[-2:]
         down = one.column == other.column
         about = self.labels.about_row(other) if down else tags(self.labels[other].header) & {"when", "who"}
+        adds_more = "+" in graph.calls(total) and any(isinstance(part, Constant) for part in walk(graph.tree(total)))
         if about & {"when", "who"}:
+            self.doubtful_sums += [total] * adds_more
+            return True
+        is_plain = down and not adds_more and alike == len(graph.direct(total))
+        changing = changing_cells(graph, self.labels, parts[0]) if is_plain else ()
+        if len(changing) == 1 and not any(self.labels[at].tags & PARAMETER for at in changing):
             return True
         behind = [set(graph.behind([at])) for at in (one, other)]
         own = [at for at in behind[1] - behind[0] if not graph.reads.get(at)]

@@ -24,6 +24,7 @@ from aira_chat.readers.sheets.candidates import (
 from aira_chat.readers.sheets.graph import Graph
 from aira_chat.readers.sheets.labels import Labels
 from aira_chat.readers.sheets.metrics import usages_of
+from aira_chat.readers.sheets.rows import changing_cells
 from aira_chat.readers.sheets.twins import holds_prices, twin_sides
 from aira_chat.readers.sheets.words import PARAMETER, SURE, tags
 
@@ -44,6 +45,9 @@ class UsageFinder:
         found: list[Reading] = []
         for candidates in self._without_twin_prices():
             found += [reading for reading in self._readings(candidates) if reading not in found]
+        if len(found) > 1 and (changing := changing_cells(self.graph, self.labels, self.total)):
+            plausible = [reading for reading in found if all(each.score >= 0 for each in reading)]
+            return [reading for reading in plausible if {each.cell for each in reading} == changing] or found
         return found
 
     def _without_twin_prices(self) -> list[list[Candidate]]:

@@ -11,7 +11,7 @@ from aira_chat.errors import Unsupported
 from aira_chat.language.words import fold
 from aira_chat.messages import say
 from aira_chat.readers.intake.builtin import BuiltinReader
-from aira_chat.readers.prices import read_plan_name
+from aira_chat.readers.prices import read_plan_name, unread_pages
 from aira_chat.readers.workbook import read_hints
 from aira_chat.schemas.drafts import ContractDraft, CustomerDraft, PlanDraft
 from aira_chat.schemas.edits import Option, Question
@@ -135,10 +135,14 @@ def triage(work: Work, documents: list[Document]) -> Subject | None:
 
 
 def _states_prices(document: Document, reader: BuiltinReader) -> bool:
+    """A page that could not be read may hold the prices, so it counts, and is asked about."""
     try:
-        return any(draft.has_prices or (document.workbook and draft.questions) for draft in reader.plans(document, {}))
+        drafts = reader.plans(document, {})
     except Unsupported:
         return True
+    return any(
+        draft.has_prices or (draft.questions and (document.workbook or unread_pages(document))) for draft in drafts
+    )
 
 
 def register_text(work: Work, request: Request) -> bool:
