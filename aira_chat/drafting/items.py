@@ -8,6 +8,7 @@ from pydantic import JsonValue
 
 from aira_chat.errors import InvalidEdit
 from aira_chat.messages import say
+from aira_chat.schemas.book import AsListed
 from aira_chat.schemas.drafts import ContractDraft, CustomerDraft, Draft, PlanDraft
 from aira_chat.schemas.edits import Changes, Edit, Question
 from aira_chat.schemas.evidence import Evidence
@@ -46,6 +47,7 @@ class Item(Draft):
     group: str = ""
     name: str = ""
     why_out: str = ""
+    listed: AsListed | None = None
 
     @property
     def drafts(self) -> list[Draft]:

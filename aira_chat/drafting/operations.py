@@ -9,6 +9,7 @@ from aira_chat.deals.prices import priced
 from aira_chat.deals.steps import DAY
 from aira_chat.deals.timeline import Stretch, Timeline
 from aira_chat.drafting.items import Item
+from aira_chat.drafting.listed import deal_differences, discount_differences, same_deal
 from aira_chat.drafting.reviews import Review
 from aira_chat.drafting.task import customer_of, start_of
 from aira_chat.language.dates import months_after
@@ -16,9 +17,18 @@ from aira_chat.messages import listed
 from aira_chat.operations.batch import Batch
 from aira_chat.operations.plans import bills_alike, free_name
 from aira_chat.operations.prices import checked_prices
-from aira_chat.operations.problems import Invalid, Missing, parse_operation
+from aira_chat.operations.problems import Invalid, Missing, parse_as, parse_operation
 from aira_chat.schemas.drafts import ContractDraft, Phase
-from aira_chat.schemas.operations import OPERATIONS, AnyOperation, ChangePrices, Dated, OnCustomer, OnDeal
+from aira_chat.schemas.operations import (
+    OPERATIONS,
+    AnyOperation,
+    ChangePrices,
+    Dated,
+    GiveDiscount,
+    OnCustomer,
+    OnDeal,
+    StartDeal,
+)
 from aira_chat.schemas.records import Plan
 
 Json = dict[str, Any]
@@ -33,7 +43,13 @@ def operations_of(item: Item, row: list[Item], reviews: dict[str, Review], batch
         return
     if (review := reviews.get(item.id)) and review.existing:
         return
+    is_listed = item.place and item.op in ("start_deal", "give_discount")
+    if is_listed and (changes := _of_a_known_deal(item, row, reviews, batch)) is not None:
+        yield from map(parse_operation, changes)
+        return
     fields = fields_of(item, row, reviews)
+    if item.listed:
+        fields.pop("deal", None)
     if item.op != "start_deal" and (item.unread or item.source) and not review:
         # Its words are read once its customer and its deal are known, so those are what must be asked.
         _find_its_deal(fields, batch)
@@ -46,6 +62,23 @@ def operations_of(item: Item, row: list[Item], reviews: dict[str, Review], batch
     plans = [other.plan for other in row if other.plan and (other is item or other.op == "create_plan")]
     if item.op in ("start_deal", "change_prices"):
         yield from map(parse_operation, _opening_discounts([each for plan in plans for each in plan.phases], fields))
+
+
+def _of_a_known_deal(item: Item, row: list[Item], reviews: dict[str, Review], batch: Batch) -> list[Json] | None:
+    """What a list's row changes in a deal that the platform has, or None for a new one. Its deal's item says it all."""
+    if not (own := next((each for each in row if each.listed), None)) or not own.listed:
+        return None
+    fields = fields_of(own, row, reviews)
+    named, wanted = fields.pop("deal", None), parse_operation(fields)
+    assert isinstance(wanted, StartDeal)
+    if not (deal := same_deal(wanted, own.listed, named, batch)):
+        return None
+    if item is not own:
+        return []
+    stated = (fields_of(each, row, reviews) for each in row if each.place and each.op == "give_discount")
+    discounts = [parse_as(GiveDiscount, with_length(each)) for each in stated]
+    changes = list(deal_differences(wanted, own.listed, deal, batch))
+    return changes + list(discount_differences(discounts, wanted, own.listed, deal))
 
 
 def _of_the_new_deal(row: int, batch: Batch) -> Json:

@@ -7,7 +7,7 @@ from aira_chat.drafting.items import Item, under
 from aira_chat.drafting.operations import fields_of, operations_of
 from aira_chat.drafting.reviews import Review
 from aira_chat.drafting.task import Task, customer_of
-from aira_chat.messages import listed, say
+from aira_chat.messages import listed, number, say
 from aira_chat.operations import risks
 from aira_chat.operations.batch import Batch, Origin
 from aira_chat.operations.book import Book
@@ -86,9 +86,12 @@ class Resolution:
 
 
 def resolve(task: Task, reviews: dict[str, Review], book: Book) -> Resolution:
+    if question := next((each.question for each in task.imports if each.question), None):
+        return Resolution(question=question, not_applied=task.not_applied)
     rows = task.rows()
-    blocked = {number: found for number, row in rows.items() if (found := _before_the_batch(row, reviews))}
-    resolution = Resolution(not_applied=[*task.not_applied, *_dismissed(task)])
+    blocked = {at: found for at, row in rows.items() if (found := _before_the_batch(row, reviews))}
+    unused = [each for source in task.imports for each in source.not_applied]
+    resolution = Resolution(not_applied=[*task.not_applied, *unused, *_dismissed(task)])
     changes = None
     while len(blocked) < len(rows) and not _stops_everything(task, blocked):
         count = len(blocked)
@@ -97,15 +100,17 @@ def resolve(task: Task, reviews: dict[str, Review], book: Book) -> Resolution:
             break
         changes = None  # the other rows may have counted on the ones just left out
     if len(rows) > 1:
-        omitted = {number: each for number, each in sorted(blocked.items()) if task.is_list or each.closing}
-        resolution.left_out = [_left_out(rows[number], each) for number, each in omitted.items()]
+        omitted = {at: each for at, each in sorted(blocked.items()) if task.is_list or each.closing}
+        resolution.left_out = [_left_out(rows[at], each) for at, each in omitted.items()]
+    imported = (row for at, row in rows.items() if at not in blocked and row[0].place)
+    same = sum(not any(resolution.made.get(item.id) for item in row) for row in imported)
     if changes and changes.batch.operations:
-        changes.findings += [
-            each for number, row in rows.items() if number not in blocked for each in _findings(row, reviews)
-        ]
+        changes.findings += [each for at, row in rows.items() if at not in blocked for each in _findings(row, reviews)]
+        changes.findings += [Finding.of("info", "importing.unchanged", count=number(same))] if same else []
         resolution.changes = changes
     elif changes:
-        resolution.obstacle = Obstacle(task.items[0], closing=_nothing_changes(changes.batch))
+        closing = say("importing.nothing_changes", count=number(same)) if same else _nothing_changes(changes.batch)
+        resolution.obstacle = Obstacle(task.items[0], closing=closing)
     else:
         resolution.obstacle = first = _first(task, blocked, resolution)
         alike = (each for each in blocked.values() if each is not first and each.reasons == first.reasons)
@@ -201,8 +206,8 @@ def _try_batch(
     if len(blocked) > count:
         return None
     changes = changes_of(batch)
-    for number, refusals in changes.refusals.items():
-        blocked[number] = Obstacle(rows[number][0], refusals=list(dict.fromkeys(refusals)))
+    for at, refusals in changes.refusals.items():
+        blocked[at] = Obstacle(rows[at][0], refusals=list(dict.fromkeys(refusals)))
     return changes
 
 
@@ -254,7 +259,10 @@ def _left_out(row: list[Item], obstacle: Obstacle) -> LeftOut:
     customer = next((item.customer for item in row if item.customer), CustomerDraft())
     marks = [*(finding.evidence for finding in customer.refusals), *row[0].all_evidence.values()]
     place = row[0].place or next((mark.place for mark in marks if mark), "")
-    reason = " ".join(reason.partition("\n")[0] for reason in obstacle.reasons)
+    reasons = (each.partition("\n")[0] for each in obstacle.reasons)
+    reason = " ".join(
+        each.partition("): ")[2] or each if place and each.startswith(place) else each for each in reasons
+    )
     plan_name = next((item.plan.name for item in row if item.plan), None)
     line = next((mark.cell.capitalize() for mark in marks if mark and mark.cell and mark.page), None)
     name = customer_title(customer) or row[0].name or customer_of(row)
@@ -262,7 +270,7 @@ def _left_out(row: list[Item], obstacle: Obstacle) -> LeftOut:
         row=row[0].row,
         name=name or plan_name or line or say("chat.row", row=row[0].row + 1),
         place=place,
-        reason=reason.partition("): ")[2] or reason if place and reason.startswith(place) else reason,
+        reason=reason,
         unticked=any(item.left_out for item in row),
         customer=customer.model_copy(update={"evidence": {}, "questions": []}),
     )

@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, JsonValue, PlainSerializer
 from aira_chat.drafting.items import Item
 from aira_chat.errors import InvalidEdit
 from aira_chat.messages import say
+from aira_chat.schemas.book import ColumnMapping, HowToRead
 from aira_chat.schemas.edits import Question
 from aira_chat.schemas.evidence import Evidence
 from aira_chat.schemas.fields import Schema
@@ -24,6 +25,24 @@ def _packed(items: list[Item]) -> list[str]:
 
 # Each item is saved as text: as dictionaries, a long list takes ten times the memory in every checkpoint.
 Items = Annotated[list[Item], BeforeValidator(_unpacked), PlainSerializer(_packed, when_used="json")]
+
+
+class Import(Schema):
+    """A list whose rows are in the task: a `file`, or pasted `text`. `mended` are cells, by row and heading.
+
+    While its `question` is open, nothing is proposed.
+    """
+
+    file: FileRef | None = None
+    text: str = ""
+    how: HowToRead
+    mended: dict[int, dict[str, str]] = {}
+    mappings: list[ColumnMapping] = []
+    not_applied: list[NotApplied] = []
+    question: Question | None = None
+
+    def mapping_of(self, row: int) -> ColumnMapping | None:
+        return next((each for each in self.mappings if each.rows[0] <= row <= each.rows[1]), None)
 
 
 class Task(Schema):
@@ -44,6 +63,7 @@ class Task(Schema):
     asked: Question | None = None
     asked_item: str | None = None
     asked_too: list[str] = []  # the other items of its group that wait for the same answer
+    imports: list[Import] = []
     selections: dict[str, str] = {}  # in words, by group
     interview: dict[str, JsonValue] | None = None
     refused: bool = False
@@ -60,10 +80,12 @@ class Task(Schema):
 
     def add(self, op: str, row: int | None = None, **values: Any) -> Item:
         """A new item, in a new row unless one is given."""
-        self.last_id += 1
-        row = self.last_row + 1 if row is None else row
-        self.last_row = max(self.last_row, row)
-        self.items.append(item := Item(id=str(self.last_id), row=row, op=op, **values))
+        return self.append(Item(id="", row=self.last_row + 1 if row is None else row, op=op, **values))
+
+    def append(self, item: Item) -> Item:
+        self.last_id, self.last_row = self.last_id + 1, max(self.last_row, item.row)
+        item.id = str(self.last_id)
+        self.items.append(item)
         return item
 
     def item(self, id: str | None) -> Item:

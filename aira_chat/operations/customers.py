@@ -27,18 +27,22 @@ def _register(operation: RegisterCustomer, batch: Batch) -> None:
     if not (known := batch.customers.get(tax_id) or (stored and stored.record)):
         batch.customers[tax_id] = new
         return batch.accept(operation)
-    if differing := differences(new, known):
-        raise Invalid("record.tax_id", "operations.registered", name=customer_title(known), fields=listed(differing))
+    if fields := differences(new, known):
+        raise Invalid("record.tax_id", "operations.registered", name=customer_title(known), fields=listed(fields))
     return batch.unchanged.append(operation)
 
 
 def differences(read: CustomerDraft, registered: CustomerDraft) -> list[str]:
     """The labels of the fields that a source gives otherwise than the platform."""
-    return sorted(
-        field_label(name)
+    return sorted(map(field_label, differing(read, registered)))
+
+
+def differing(read: CustomerDraft, registered: CustomerDraft) -> list[str]:
+    return [
+        name
         for name in _PATHS.values()
         if getattr(read, name) and words(str(getattr(read, name))) != words(str(getattr(registered, name)))
-    )
+    ]
 
 
 @prepare.register

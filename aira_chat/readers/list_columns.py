@@ -36,6 +36,7 @@ _HEADINGS = {
     "discount": f"(?:valor |percentual )?{_DISCOUNT}",
     "discount:fee": f"{_DISCOUNT} (?:na |sobre a )?mensalidade, fee discount",
     "discount:usage": f"{_DISCOUNT} (?:no |sobre o )?(?:uso|consumo), usage discount",
+    "discount_on": f"{_DISCOUNT} (?:sobre|on)",
     "discount_from": f"{_DISCOUNT} (?:{_START}|a partir), inicio {_DISCOUNT}",
     "discount_until": f"{_DISCOUNT} {_END}, {_END} {_DISCOUNT}",
     "discount_months": f"{_DISCOUNT} (?:meses|months), (?:meses|prazo) {_DISCOUNT}",
@@ -45,7 +46,7 @@ _HEADINGS = {
 }  # fmt: skip
 DEAL_FIELDS = (
     *(name for name in _HEADINGS if ":" not in name and name != "country"),
-    "discount_percent", "discount_amount", "discount_on", "unit_price", "included",
+    "discount_percent", "discount_amount", "unit_price", "included",
 )  # fmt: skip
 _PATTERNS = {field: re.compile(either(forms)) for field, forms in _HEADINGS.items()}
 _OF_A_METRIC = {

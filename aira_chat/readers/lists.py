@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from aira_chat.documents.document import Document, LazyPages, Page, Table
 from aira_chat.documents.formats.text import delimiter_of, split_rows
@@ -73,7 +74,7 @@ def find_lists(document: Document, *, any_table: bool = False) -> list[ListTable
 def is_a_list(tables: list[ListTable]) -> bool:
     """One customer alone is a form, unless it is a sheet's row with a deal."""
     rows = sum(len(table.rows) for table in tables)
-    return rows > 1 or any({"plan", "start_date"} <= {*table.fields.values()} for table in tables)
+    return rows > 1 or any("plan" in table.fields.values() for table in tables)
 
 
 def _lists(document: Document) -> Iterator[ListTable]:
@@ -145,8 +146,9 @@ def _heading(rows: list[list[str]]) -> range | None:
         span = range(at, at + 1 + is_a_heading)
     else:
         span = range(at - (_is_labels(above) and not re.search(r"[\d:]", "".join(above))), at + 1)
-    fields = {*_columns(rows, span).values()}
-    is_by_name = "plan" in fields and fields & {"legal_name", "trade_name"}
+    fields = list(_columns(rows, span).values())
+    is_a_form = not any(one and other for one, other in pairwise(fields))  # it has a value after each label
+    is_by_name = "plan" in fields and ("legal_name" in fields or "trade_name" in fields) and not is_a_form
     return span if "tax_id" in fields or is_by_name else None
 
 

@@ -75,3 +75,51 @@ class DealChange(Schema):
     on: date
     mrr_before: Decimal
     mrr_after: Decimal
+
+
+class HowToRead(Schema):
+    """What the operator says of a list, beyond what its headings tell.
+
+    `columns` gives a heading's field, or null for none. `every_row` gives a field's value wherever a row has none.
+    `legend` gives what a cell's words stand for. `only` unticks the rows that have other values under a heading.
+    """
+
+    columns: dict[str, str | None] = {}
+    every_row: dict[str, str] = {}
+    legend: dict[str, str] = {}
+    only: dict[str, list[str]] = {}
+    customers_only: bool = False
+
+
+class Column(Schema):
+    """`sample` is its first filled cell."""
+
+    heading: str
+    field: str | None
+    sample: str
+
+
+class ColumnMapping(Schema):
+    """How one table of a list was read. `rows` are the first and the last of the proposal's rows that it gave.
+
+    `notes` are its titles, totals and footnotes, which were not read as rows.
+    """
+
+    place: str
+    rows: tuple[int, int]
+    columns: list[Column]
+    every_row: dict[str, str] = {}
+    legend: dict[str, str] = {}
+    notes: list[str] = []
+
+
+class AsListed(Schema):
+    """Marks a deal that a list states, so that only its differences from the platform are proposed.
+
+    `stated` are the fields that the list has a column for: a blank cell there says "none". A deal is `alone` when its
+    customer has no other row. Changes hold from the deal's first day, unless `changes_from` is given.
+    """
+
+    stated: list[str]
+    alone: bool = True
+    changes_from: date | None = None

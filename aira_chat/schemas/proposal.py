@@ -8,7 +8,7 @@ from typing import Literal, Self
 
 from pydantic import Field, JsonValue
 
-from aira_chat.schemas.book import DealChange
+from aira_chat.schemas.book import ColumnMapping, DealChange
 from aira_chat.schemas.drafts import Check, CustomerDraft, SourcePoint
 from aira_chat.schemas.evidence import Evidence, Finding
 from aira_chat.schemas.fields import Amount, Kind, Schema
@@ -69,6 +69,7 @@ class LeftOut(Schema):
     reason: str
     unticked: bool = False
     customer: CustomerDraft
+    cells: dict[str, str] = {}  # by heading, when it came from a list that has them
 
 
 class NotApplied(Schema):
@@ -94,7 +95,7 @@ class InvoiceChange(Schema):
 
 class Proposal(Schema):
     """`evidence` and `rows` are by an operation's id, and `names` by tax id. `offers` could follow this proposal.
-    `selections` say in words how the deals of a bulk change were chosen.
+    `selections` say in words how the deals of a bulk change were chosen, and `mappings` how a list was read.
 
     `steps` go into the customers' histories once it is written, and `seen` is how long each history was.
     `authors` are the conversation's owner, and then each approver who edited it.
@@ -117,6 +118,7 @@ class Proposal(Schema):
     authors: list[str] = []
     deals: list[DealChange] = []
     selections: list[str] = []
+    mappings: list[ColumnMapping] = []
     steps: list[Step] = Field([], exclude=True)
     seen: dict[str, int] = Field({}, exclude=True)
 

@@ -1,12 +1,12 @@
 """The customer subgraph: extract the customer, check whether they exist, format the record, ask what is missing."""
 
 import re
-from itertools import islice
 from typing import Literal, TypedDict
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 
+from aira_chat.book.importing import add_list
 from aira_chat.context import Context
 from aira_chat.documents.document import Document
 from aira_chat.drafting.items import Item, under
@@ -19,6 +19,8 @@ from aira_chat.operations.book import Book
 from aira_chat.progress import report
 from aira_chat.readers.intake.builtin import BuiltinReader
 from aira_chat.readers.intake.review import customer_questions
+from aira_chat.readers.lists import find_lists, is_a_list
+from aira_chat.schemas.book import HowToRead
 from aira_chat.schemas.drafts import CustomerDraft
 from aira_chat.schemas.edits import Question
 from aira_chat.schemas.evidence import Finding
@@ -51,15 +53,11 @@ def extract(state: CustomerState) -> CustomerState:
     task, context = state["task"], state["book"].context
     report(say("chat.working_on_customer"))
     for reading in state["readings"]:
-        drafts = _read(reading, context)
-        if len(drafts) > 1:
-            task.remove(*(item for item, known in _new_customers(task) if not known.evidence))
-            for draft in drafts:  # every field of a list's row has the same place, and thousands of copies add up
-                draft.evidence = dict(islice(draft.evidence.items(), 1))
-                reading.rows.append(task.add("register_customer", customer=draft).row)
+        if is_a_list(find_lists(reading.document)):
+            add_list(task, reading.document, state["book"], HowToRead(customers_only=reading.only))
         else:
-            reading.rows.append(_merged(task, drafts[0], reading, context).row)
-        task.is_list |= len(reading.rows) > 1 or len({row for each in state["readings"] for row in each.rows}) > 1
+            reading.rows.append(_merged(task, _read(reading, context)[0], reading, context).row)
+        task.is_list |= len({row for each in state["readings"] for row in each.rows}) > 1
     return {"task": task}
 
 

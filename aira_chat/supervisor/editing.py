@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pydantic import JsonValue
 
 from aira_chat import limits
+from aira_chat.book.mending import LIST_PATHS, edit_lists
 from aira_chat.drafting.items import TERMS, Item
 from aira_chat.drafting.repricing import PRICED, base_plan, open_prices
 from aira_chat.drafting.resolving import typed_task
@@ -113,6 +114,7 @@ def start_interview(work: Work) -> None:
 
 
 def edit_rows(work: Work) -> None:
+    edit_lists(work.task, work.book, work.turn.rows)
     rows = work.task.rows()
     for number_of_row, values in work.turn.rows.items():
         if number_of_row not in rows:
@@ -129,7 +131,9 @@ def _edit_row(work: Work, row: list[Item], values: Mapping[str, JsonValue]) -> N
         head, _, rest = path.partition(".")
         if path == "left_out":
             for item in row:
-                item.left_out = bool(value)
+                item.left_out, item.why_out = bool(value), item.why_out * bool(value)
+        elif head in LIST_PATHS and row[0].place:
+            continue
         elif head == "operations":
             id, _, field = rest.partition(".")
             item = work.task.item(next((each.id for each in row if id in work.task.made.get(each.id, [])), f"“{id}”"))

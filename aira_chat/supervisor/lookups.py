@@ -6,6 +6,7 @@ from typing import Any
 from langchain_core.runnables import Runnable
 
 from aira_chat.book.answers import Answer, answer
+from aira_chat.book.template import template
 from aira_chat.deals.account import Account
 from aira_chat.deals.recurring import month_end
 from aira_chat.describe import customer_title, describe, indented, plan_lines
@@ -95,6 +96,12 @@ def ask_the_book(work: Work, query: Query) -> Answer:
         turn.downloads = [file for file in turn.downloads if file.name != name]
         work.offer_download(name, data)
     return found
+
+
+def offer_template(work: Work) -> str:
+    for name, data in template().items():
+        work.offer_download(name, data)
+    return say("importing.template")
 
 
 def replay_usage(work: Work, tax_id: str | None, plan: Plan | None) -> str:

@@ -9,6 +9,7 @@ from itertools import groupby
 from typing import Any
 
 from aira_chat.book.answers import totals_text
+from aira_chat.book.columns import mapping_text
 from aira_chat.describe import (
     checks_passed,
     customer_title,
@@ -85,6 +86,7 @@ def proposal_text(proposal: Proposal) -> str:
         *not_applied_lines(proposal.not_applied),
         say("chat.proposal", platform=proposal.platform),
         *(say("book.selection", selection=each) for each in proposal.selections),
+        *(mapping_text(each) for each in proposal.mappings if each.columns),
         *_deal_lines(proposal),
         *_block("chat.operations", [sentence(each, proposal.names) for each in asked[:_MOST_LINES]], len(asked)),
         *_block("chat.models_reading", _read_by_the_model(proposal)),

@@ -1,5 +1,6 @@
 """Ends a turn: its resolution becomes a proposal, a question or a last word."""
 
+from aira_chat.book.mending import add_cells, rows_to_fix
 from aira_chat.drafting.resolving import Obstacle, Resolution
 from aira_chat.drafting.task import Task
 from aira_chat.messages import say
@@ -21,8 +22,11 @@ def respond(work: Work) -> None:
     if work.is_new_task:
         withdraw(work, "superseded", work.displaced)
         park(work, work.displaced)
-    if any(not row.unticked for row in resolution.left_out) and task.of_kind("register_customer"):
-        work.offer_download(say("chat.left_out_file"), left_out_file(resolution.left_out))
+    add_cells(task, resolution.left_out, work.book)
+    if (bad := [row for row in resolution.left_out if not row.unticked]) and all(row.cells for row in bad):
+        work.offer_download(say("chat.left_out_file"), rows_to_fix(bad))
+    elif bad and task.of_kind("register_customer"):
+        work.offer_download(say("chat.left_out_file"), left_out_file(bad))
     if resolution.changes:
         return _propose(work, task, resolution, resolution.changes)
     withdraw(work, "superseded", task)
@@ -103,6 +107,7 @@ def _propose(work: Work, task: Task, resolution: Resolution, changes: Changes) -
     conversation.revision += 1
     changes.findings += [finding for file in task.files for finding in context.open_file(file).findings]
     proposal = proposal_of(changes, turn.thread, conversation.revision, task.files)
+    proposal.mappings = [mapping for source in task.imports for mapping in source.mappings]
     groups = {item.group for item in task.items}
     proposal.selections = list(dict.fromkeys(text for group, text in task.selections.items() if group in groups))
     proposal.left_out, proposal.not_applied = resolution.left_out, resolution.not_applied

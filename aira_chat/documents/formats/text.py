@@ -52,6 +52,8 @@ def delimiter_of(text: str, *, expected: bool) -> str | None:
     for title_rows in range(len(lines) if expected else min(len(lines), 4)):
         with suppress(csv.Error):
             delimiter = sniffer.sniff("\n".join(lines[title_rows:]), _DELIMITERS).delimiter
+            if delimiter == "," and all(line.count(";") > line.count(",") for line in lines[title_rows:]):
+                delimiter = ";"  # a short line of totals can leave the decimal commas looking the more regular
             return delimiter if expected or _is_plainly_a_table(text, delimiter) else None
     return None
 

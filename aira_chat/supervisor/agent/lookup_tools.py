@@ -78,7 +78,7 @@ def _metric(plans: list[Plan], name: str) -> str:
 def show(
     work: Work,
     session: Session,
-    what: Literal["plans", "customers", "renewals", "export", "replay"],
+    what: Literal["plans", "customers", "renewals", "export", "replay", "import_template"],
     name: str | None = None,
 ) -> str:
     """Shows the operator a list, exports the plan `name` as a workbook, or replays an attached file of past usage for
@@ -89,6 +89,8 @@ def show(
         shown = lookups.export(work, plan) if plan else ""
     elif what == "replay":
         shown = lookups.replay_usage(work, find_customer(book, name).tax_id if name else None, None)
+    elif what == "import_template":
+        shown = lookups.offer_template(work)
     elif what == "renewals":
         shown = lookups.ask_the_book(work, Query(topic="coming_up")).text()
     else:

@@ -102,6 +102,8 @@ def _status(work: Work, session: Session, resolution: Resolution) -> str:
         lines.append(f"Ready. The proposal will show {len(batch.operations)} operation(s):")
         lines += [sentence(each, names) for each in shown]
         lines += [f"Left out: {row.name}: {row.reason}" for row in resolution.left_out if not row.unticked][:5]
+    elif resolution.question:
+        lines.append(f"Not ready. Unless you can mend it, code will ask: {resolution.question.text}")
     elif obstacle := resolution.obstacle:
         lines.append(
             f"Not ready (id {obstacle.item.id}). Unless the operator's words let you mend it, code will tell them:"

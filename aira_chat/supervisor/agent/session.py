@@ -9,14 +9,16 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 
+from aira_chat.book.outline import LIST_FIELDS, outline
 from aira_chat.describe import customer_title
 from aira_chat.documents.document import Document
 from aira_chat.drafting.grounding import Grounds, numbers_in
 from aira_chat.drafting.items import Item
 from aira_chat.drafting.reference import operations_reference
-from aira_chat.drafting.task import Task
+from aira_chat.drafting.task import Import, Task
 from aira_chat.language.amounts import find_amounts
 from aira_chat.llm.models import CHARACTERS_PER_TOKEN
+from aira_chat.readers.lists import find_lists, is_a_list
 from aira_chat.readers.model.agent import tagged
 from aira_chat.readers.model.source import Source
 from aira_chat.schemas.edits import Question
@@ -107,7 +109,7 @@ def begin(work: Work) -> Session:
             break
         history[:0] = [HumanMessage(asked), AIMessage(reply or "-")]
         said.append(entry["asked"].get("text", ""))
-    outlines = [_outline(document) for document in work.documents[:_MOST_ITEMS]]
+    outlines = [_outline(document, work) for document in work.documents[:_MOST_ITEMS]]
     request = "\n".join([tagged("situation", situation), *outlines, tagged("message", _cut(text, _MESSAGE_CHARACTERS))])
     replies = "\n".join(each.text for each in history)
     sources = [Source(Document.typed(each)) for each in said if each.strip() or each is text]
@@ -144,6 +146,8 @@ def _situation(work: Work) -> str:
             "refused" if task.refused else "its proposal waits for approval" if conversation.proposal else "unfinished"
         )
         lines.append(f"Draft ({state}):\n{draft_text(task)}")
+    if task and task.imports and not work.documents:
+        lines.append(LIST_FIELDS)
     if task and task.asked:
         lines.append(f"Open question: {task.asked.text}")
         lines += [f"{number}) {option.label}" for number, option in enumerate(task.asked.options, 1)]
@@ -153,9 +157,17 @@ def _situation(work: Work) -> str:
 def draft_text(task: Task) -> str:
     """A long list is cut: its rows never pass through the model."""
     groups = [_group_text(task, group) for group in task.selections if task.in_group(group)]
+    groups += [_import_text(source) for source in task.imports]
     items = [item for item in task.items if not item.group]
     more = len(items) - _MOST_ITEMS
     return "\n".join([*groups, *map(_item_text, items[:_MOST_ITEMS]), *[f"... and {more} more"] * (more > 0)])
+
+
+def _import_text(source: Import) -> str:
+    columns = {each.heading: each.field for mapping in source.mappings for each in mapping.columns}
+    told = source.how.model_dump(exclude={"columns"}, exclude_defaults=True)
+    read = json.dumps({"columns": columns} | told, ensure_ascii=False)
+    return f"list {source.file.name if source.file else '(pasted)'}, read as {read}. A row's id may be its name."
 
 
 def _group_text(task: Task, group: str) -> str:
@@ -187,7 +199,9 @@ def _item_text(item: Item) -> str:
     return f"id {item.id}, row {item.row}: {item.op} {json.dumps(fields, ensure_ascii=False)}{quoted}{unticked}"
 
 
-def _outline(document: Document) -> str:
+def _outline(document: Document, work: Work) -> str:
+    if is_a_list(tables := find_lists(document)):
+        return f"{tagged('file', f'{document.name}. {outline(document, tables, work.book)}')}\n{LIST_FIELDS}"
     pages = document.pages
     kind = f"{document.format}, {len(pages)} page(s) or sheet(s)" + ", has formulas or cells" * bool(document.workbook)
     return tagged(

@@ -28,6 +28,7 @@ from aira_chat.supervisor.work import Work
 
 _STAGEABLE = (OPERATIONS.keys() - {"create_plan"}) | {CORRECT_PLAN}
 _MOST_AT_ONCE = 40
+_OF_A_DISCOUNT = {"percent", "amount", "on", "until"}
 
 
 def task_to_add_to(work: Work, session: Session) -> Task:
@@ -148,6 +149,10 @@ def _items_meant(task: Task, id: str, values: dict[str, Any]) -> list[Item]:
     if asked and task.asked and asked.group == id and task.asked.path in [f"fields.{name}" for name in values]:
         return [asked]
     named = [] if id.isdigit() else [item for item in task.items if item.name and _is_called(item, id)]
+    if len({item.row for item in named}) == 1:  # a list's row, whose item is told by what is set
+        heads = {name.partition(".")[0] for name in values}
+        op = "register_customer" if "record" in heads else "give_discount" if heads & _OF_A_DISCOUNT else "start_deal"
+        named = [item for item in named if item.op == op] or named
     return task.in_group(id) or (named if len(named) == 1 else [task.item(id)])
 
 
@@ -188,7 +193,7 @@ def read(
     name: str | None = None,
 ) -> str:
     """Has checked readers stage what a source says. `source` is a file's name, or "message" for the stretch `words`.
-    `what`: customer (only their data, or a list of them), plan (a new price rule, called `name`), or deal (all of a
+    `what`: customer (only their data, or a pasted list), plan (a new price rule, called `name`), or deal (all of a
     contract, order, amendment or e-mail of requests). For a file, `words` are those that ask for it."""
     quote = session.grounds.quote(words) if words_of(work.turn.text) or source == "message" else None
     document = Document.typed(quote.text) if quote and source == "message" else file_named(work, source)

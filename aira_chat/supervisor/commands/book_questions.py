@@ -1,6 +1,5 @@
 """The common questions about the book, and their follow-ups. Each becomes a `Query`."""
 
-from collections.abc import Callable
 from typing import Any
 
 from aira_chat.operations.names import customers_called
@@ -95,4 +94,9 @@ def _other_invoice(work: Work, words: Words, query: dict[str, Any]) -> None:
         query["usage"], words.seen = query["usage"] | usage, trial.seen
 
 
-BOOK_QUESTIONS: tuple[Callable[[Work, Words], Answer | None], ...] = (_follow_up, _mrr, _without_a_deal, _who)
+def _template(work: Work, words: Words) -> Answer | None:
+    head = "(?:baix(?:a|e|ar) )?(?:[ao] )?(?:modelo (?:de|da) (?:planilha|importacao)|planilha modelo)|import template"
+    return (lambda: lookups.offer_template(work)) if words.take(head) else None
+
+
+BOOK_QUESTIONS = (_follow_up, _mrr, _without_a_deal, _who, _template)

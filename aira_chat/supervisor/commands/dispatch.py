@@ -14,6 +14,7 @@ from aira_chat.supervisor.commands import changes
 from aira_chat.supervisor.commands.book_questions import BOOK_QUESTIONS
 from aira_chat.supervisor.commands.bulk import stage_for_many
 from aira_chat.supervisor.commands.corrections import correct
+from aira_chat.supervisor.commands.lists import correct_list
 from aira_chat.supervisor.commands.questions import lookup_in
 from aira_chat.supervisor.commands.registering import (
     FORMULA,
@@ -82,6 +83,8 @@ def run(work: Work) -> None:
     words = Words(turn.text[:_LONGEST_COMMAND], work.context.today())
     if not work.documents and (control := _control(words)):
         return _obey(work, control)
+    if not work.documents and correct_list(work, turn.text):
+        return None
     if answer := lookup_in(work, words, BOOK_QUESTIONS):
         return turn.said.append(answer())
     if _is_a_question(words):
@@ -187,7 +190,7 @@ def _apply_beside(work: Work) -> None:
     """The words that came with a source, now that it has been read."""
     text, work.beside, work.changed = work.beside or "", None, True
     is_typed = not work.turn.files
-    if work.task.items and not correct(work, text, of_customer=not is_typed):
+    if work.task.items and not correct_list(work, text) and not correct(work, text, of_customer=not is_typed):
         doubt(work, work.task.items[-1], Words(text, work.context.today()).left(LABELS))
 
 

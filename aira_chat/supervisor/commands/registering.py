@@ -11,6 +11,7 @@ from aira_chat.errors import Unsupported
 from aira_chat.language.words import fold
 from aira_chat.messages import say
 from aira_chat.readers.intake.builtin import BuiltinReader
+from aira_chat.readers.lists import find_lists, is_a_list
 from aira_chat.readers.prices import read_plan_name, unread_pages
 from aira_chat.readers.workbook import read_hints
 from aira_chat.schemas.drafts import ContractDraft, CustomerDraft, PlanDraft
@@ -31,7 +32,7 @@ _SUBJECTS: dict[Subject, str] = {
 }
 _THE_FILE = frozenset(
     "planilha calculadora lista documento pdf mail email assinado como todos todas spreadsheet list file"
-    " as from".split()
+    " as from carteira base toda seus suas contratos deals book their".split()
 )
 FORMULA = re.compile(
     r"=\s?[-+(]{0,4}\s?(?:[^\W\d][\w.]{0,40}\(|(?:[\d.,%]{1,20}\s?[-+*/]\s?\(?){0,9}\$?[A-Za-z]{1,2}\$?\d)"
@@ -93,7 +94,7 @@ def register_files(work: Work, request: Request, documents: list[Document]) -> N
         return ask_what_to_register(work)
     hints = _hints(work.turn.text, request) if subject in ("plan", "deal") else {}
     for document in documents:
-        work.read(document, subject, hints=hints)
+        work.read(document, subject, hints=hints, only=request.only)
     work.beside = request.beside or None
     return None
 
@@ -125,9 +126,9 @@ def triage(work: Work, documents: list[Document]) -> Subject | None:
     )
     if any(map(_AMENDMENT_TITLE.search, titles)):
         return "amendment"
-    customers = [draft for document in documents for draft in reader.customers(document)]
-    if len(customers) > len(documents):
+    if any(is_a_list(find_lists(document)) for document in documents):
         return "customer"
+    customers = [draft for document in documents for draft in reader.customers(document)]
     has_customer = any(draft.tax_id or draft.questions for draft in customers)
     if any(_states_prices(document, reader) for document in documents):
         return "deal" if has_customer else "plan"
@@ -158,6 +159,11 @@ def register_text(work: Work, request: Request) -> bool:
     ):
         work.turn.files = files
         register_files(work, request, [work.context.open_file(file) for file in files])
+        return True
+    if request.subject != "plan" and is_a_list(find_lists(pasted := Document.typed(text))):
+        work.start_task()
+        work.read(pasted, "customer", only=request.only)
+        work.beside = request.words.rest() if request.has_verb and request.words.left(_THE_FILE) else None
         return True
     subject = _typed_subject(work, request, text, is_bare)
     if not subject:
