@@ -28,6 +28,8 @@ from aira_chat.operations.book import Book
 from aira_chat.operations.statements import customer_invoices
 from aira_chat.readers.intake.read import asking
 from aira_chat.reading import file_bytes
+from aira_chat.reconciliation.files import reconcile, sources_of
+from aira_chat.reconciliation.results import Reconciliation
 from aira_chat.schemas.edits import Question
 from aira_chat.schemas.evidence import Evidence
 from aira_chat.schemas.fields import Schema
@@ -180,6 +182,17 @@ class Assistant:
         """Every deal on that day, or today."""
         with speaking(self._settings.language):
             return list(Book(self.context).report(on or self.context.today()))
+
+    def reconcile(
+        self,
+        files: Iterable[Attachment],
+        *,
+        language: Language | None = None,
+        on_progress: progress.Listener | None = None,
+    ) -> list[Reconciliation]:
+        """Signed documents, or folders of them, against what the platform bills. Nothing is written or kept."""
+        with speaking(language or self._settings.language), progress.listening(on_progress):
+            return reconcile(sources_of(files), Book(self.context))
 
     def current(self, thread: str, *, actor: str | None = None) -> Reply:
         """What the conversation waits for. Changes nothing."""

@@ -126,6 +126,18 @@ def report(
 
 
 @app.command()
+def reconcile(
+    context: typer.Context,
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", readable=False, help="Files or folders.")],
+    json: Json = False,
+) -> None:
+    """Compare signed documents with what the platform bills. Writes nothing, and exits with 3 unless all match."""
+    from aira_chat.cli.reconcile import reconcile_all
+
+    raise typer.Exit(0 if reconcile_all(_settings(context), files, json) else 3)
+
+
+@app.command()
 def export(
     context: typer.Context,
     file: File,
@@ -186,6 +198,18 @@ def doctor(context: typer.Context) -> None:
     from aira_chat.cli.records import doctor
 
     raise typer.Exit(0 if doctor(_settings(context)) else 1)
+
+
+@app.command()
+def mcp(
+    context: typer.Context,
+    actor: Annotated[str | None, typer.Option(metavar="EMAIL", help="Whose proposals they are, with sign-in.")] = None,
+    url: Annotated[str, typer.Option(help="The web app's address, for links.")] = "http://127.0.0.1:8501",
+) -> None:
+    """Serve tools to an outside agent, by the Model Context Protocol on stdio. None of them approves."""
+    from aira_chat.cli.mcp import serve
+
+    serve(_settings(context), actor, url)
 
 
 @app.command()

@@ -1,5 +1,7 @@
 """A contract or an amendment as operations, with the readers that need no model for it."""
 
+import re
+
 from aira_chat.deals.steps import DAY
 from aira_chat.documents.document import Document
 from aira_chat.drafting.items import TERMS, Item
@@ -16,6 +18,13 @@ from aira_chat.readers.prices import significant_spans
 from aira_chat.schemas.drafts import ContractDraft, field_label
 from aira_chat.schemas.edits import Changes, Edit, Option, Question
 from aira_chat.schemas.evidence import Evidence
+
+_AMENDMENT_TITLE = re.compile(r"aditivo|aditamento|alteracao contratual|amendment|addendum")
+
+
+def is_an_amendment(document: Document) -> bool:
+    title = document.pages[0].text[:200].strip().partition("\n")[0] if document.pages and document.name else ""
+    return bool(_AMENDMENT_TITLE.search(fold(title)))
 
 
 def add_contract(task: Task, reading: Reading, book: Book) -> None:

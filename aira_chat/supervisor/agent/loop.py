@@ -12,13 +12,13 @@ from aira_chat.messages import say
 from aira_chat.operations.sentences import sentence
 from aira_chat.schemas.proposal import NotApplied
 from aira_chat.store.measures import count_of
-from aira_chat.supervisor.agent import book_tools, lookup_tools, staging_tools, toolbox
+from aira_chat.supervisor.agent import book_tools, lookup_tools, reconcile_tool, staging_tools, toolbox
 from aira_chat.supervisor.agent.coverage import unaccounted
 from aira_chat.supervisor.agent.session import Session, begin, draft_text
 from aira_chat.supervisor.work import Work
 from aira_chat.supervisor.writing import discard
 
-TOOL_MODULES = (staging_tools, lookup_tools, book_tools)  # importing each registers its tools
+TOOL_MODULES = (staging_tools, lookup_tools, book_tools, reconcile_tool)  # importing each registers its tools
 MOST_CALLS = 12  # in one turn, the readers' included
 _MOST_OWN_CALLS = 8
 _MOST_TOOLS_AT_ONCE = 20
@@ -56,7 +56,7 @@ def think(work: Work) -> str | None:
 
 def _reply(work: Work, session: Session) -> AIMessage:
     assert work.context.models
-    if session.calls >= _MOST_OWN_CALLS or count_of("model") >= MOST_CALLS:
+    if session.calls >= _MOST_OWN_CALLS or count_of("model") - session.calls_for_files >= MOST_CALLS:
         raise ModelFailure(say("chat.model_loops"))
     session.calls += 1
     progress.report(say("model.asking_supervisor"))

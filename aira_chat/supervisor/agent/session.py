@@ -42,6 +42,7 @@ class Session:
     grounds: Grounds
     earlier_replies: str = ""
     calls: int = 0
+    calls_for_files: int = 0  # reconciling reads each file, so its calls are not held against the turn
     is_over: bool = False
     has_staged: bool = False
     was_corrected: bool = False

@@ -16,6 +16,7 @@ from aira_chat.supervisor.commands.bulk import stage_for_many
 from aira_chat.supervisor.commands.corrections import correct
 from aira_chat.supervisor.commands.lists import correct_list
 from aira_chat.supervisor.commands.questions import lookup_in
+from aira_chat.supervisor.commands.reconcile import asks_to_reconcile
 from aira_chat.supervisor.commands.registering import (
     FORMULA,
     is_only_about_a_workbook,
@@ -27,6 +28,7 @@ from aira_chat.supervisor.commands.staging import row_in_hand, stage
 from aira_chat.supervisor.commands.unread import LABELS, doubt, how_to_say
 from aira_chat.supervisor.commands.words import FILLER, Words
 from aira_chat.supervisor.editing import start_interview
+from aira_chat.supervisor.reconciling import reconcile_files
 from aira_chat.supervisor.work import Work
 from aira_chat.supervisor.writing import discard, resume
 
@@ -58,6 +60,8 @@ def is_a_whole_command(work: Work) -> bool:
     if len(text) > _LONGEST_COMMAND:
         return False
     words = Words(text, work.context.today())
+    if asks_to_reconcile(words):
+        return True
     if work.documents:
         return not task and not _is_a_question(words) and is_only_about_a_workbook(work)
     if _control(words) in ("discard", "resume", "interview"):
@@ -83,6 +87,9 @@ def run(work: Work) -> None:
     words = Words(turn.text[:_LONGEST_COMMAND], work.context.today())
     if not work.documents and (control := _control(words)):
         return _obey(work, control)
+    if asks_to_reconcile(words):
+        reconcile_files(work)
+        return None
     if not work.documents and correct_list(work, turn.text):
         return None
     if answer := lookup_in(work, words, BOOK_QUESTIONS):

@@ -8,7 +8,6 @@ from aira_chat.drafting.resolving import Resolution
 from aira_chat.drafting.reviews import Subject
 from aira_chat.drafting.task import Task
 from aira_chat.errors import Unsupported
-from aira_chat.language.words import fold
 from aira_chat.messages import say
 from aira_chat.readers.intake.builtin import BuiltinReader
 from aira_chat.readers.lists import find_lists, is_a_list
@@ -16,6 +15,7 @@ from aira_chat.readers.prices import read_plan_name, unread_pages
 from aira_chat.readers.workbook import read_hints
 from aira_chat.schemas.drafts import ContractDraft, CustomerDraft, PlanDraft
 from aira_chat.schemas.edits import Option, Question
+from aira_chat.subgraphs.deal_terms import is_an_amendment
 from aira_chat.supervisor.commands.unread import LABELS, consume_quotes
 from aira_chat.supervisor.commands.words import Words
 from aira_chat.supervisor.work import Work
@@ -38,7 +38,6 @@ FORMULA = re.compile(
     r"=\s?[-+(]{0,4}\s?(?:[^\W\d][\w.]{0,40}\(|(?:[\d.,%]{1,20}\s?[-+*/]\s?\(?){0,9}\$?[A-Za-z]{1,2}\$?\d)"
 )
 _TAX_ID = re.compile(r"\b\w{2}\.?\w{3}\.?\w{3}/?\w{4}-?\d{2}\b")
-_AMENDMENT_TITLE = re.compile(r"aditivo|aditamento|alteracao contratual|amendment|addendum")
 _REQUEST_CHARACTERS = 200
 _PASTED_CHARACTERS = 600
 
@@ -121,10 +120,7 @@ def _subject_of(task: Task) -> Subject:
 def triage(work: Work, documents: list[Document]) -> Subject | None:
     """With no word on what to register, the documents' shape decides: parties, prices, or both."""
     reader = BuiltinReader(work.context.settings.own_cnpj)
-    titles = (
-        fold(each.pages[0].text[:200].strip().partition("\n")[0]) for each in documents if each.pages and each.name
-    )
-    if any(map(_AMENDMENT_TITLE.search, titles)):
+    if any(map(is_an_amendment, documents)):
         return "amendment"
     if any(is_a_list(find_lists(document)) for document in documents):
         return "customer"

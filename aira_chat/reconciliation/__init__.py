@@ -1,0 +1,1 @@
+"""Signed documents against what the platform bills. Nothing here writes."""
