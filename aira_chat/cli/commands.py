@@ -200,6 +200,18 @@ def doctor(context: typer.Context) -> None:
     raise typer.Exit(0 if doctor(_settings(context)) else 1)
 
 
+@app.command("eval")
+def evaluate(
+    context: typer.Context,
+    cases: Annotated[list[str] | None, typer.Argument(metavar="CASE...", help="All, unless some are named.")] = None,
+    json: Json = False,
+) -> None:
+    """Try the configured model on packaged requests and documents: right, asked, wrong, calls and tokens."""
+    from aira_chat.cli.evaluation import evaluate
+
+    evaluate(_settings(context), cases or [], json)
+
+
 @app.command()
 def mcp(
     context: typer.Context,
@@ -260,6 +272,17 @@ def list_precedents(context: typer.Context, json: Json = False) -> None:
     from aira_chat.cli.knowledge import list_precedents
 
     list_precedents(_settings(context), json)
+
+
+@precedents.command("export")
+def export_precedents(
+    context: typer.Context,
+    file: Annotated[Path | None, typer.Argument(help="It must not exist yet. Standard output, unless given.")] = None,
+) -> None:
+    """Write the approved readings as chat-format JSONL, for fine-tuning."""
+    from aira_chat.cli.evaluation import export_precedents
+
+    export_precedents(_settings(context), file)
 
 
 @precedents.command("remove")

@@ -48,6 +48,16 @@ class Precedent:
     added_at: datetime
 
 
+@dataclass(frozen=True)
+class Approved:
+    """A precedent's values whole, and the id of the stored file that they were read from."""
+
+    kind: str
+    file_name: str | None
+    source: str
+    reading: dict[str, object]
+
+
 class Precedents:
     def __init__(self, store: Store) -> None:
         self._engine = store.engine
@@ -60,6 +70,7 @@ class Precedents:
         corrected_paths: Collection[str],
         file_name: str | None,
         actor: str,
+        source: str | None = None,
     ) -> None:
         """A later approval of the same source replaces the earlier one."""
         wording, values = _shingles(source_text)
@@ -67,6 +78,8 @@ class Precedents:
             "file_name": file_name,
             "corrected": sorted(set(corrected_paths)),
             "example": _example(draft, corrected_paths),
+            "source": source,
+            "reading": _values(draft),
             "wording": _packed(wording),
             "numbers": _packed(values),
             "actor": actor,
@@ -92,6 +105,12 @@ class Precedents:
         columns = [precedents.c[field.name] for field in fields(Precedent)]
         with self._engine.connect() as connection:
             return [Precedent(*row) for row in connection.execute(select(*columns).order_by(precedents.c.id))]
+
+    def approved(self) -> builtins.list[Approved]:
+        query = select(*(precedents.c[field.name] for field in fields(Approved))).order_by(precedents.c.id)
+        whole = query.where(precedents.c.source.is_not(None), precedents.c.reading.is_not(None))
+        with self._engine.connect() as connection:
+            return [Approved(*row) for row in connection.execute(whole)]
 
     def remove(self, id: int) -> None:
         with self._engine.begin() as connection:
@@ -140,10 +159,14 @@ def _within(packed: bytes, shingles: set[int]) -> float:
     return len(shingles.intersection(own)) / len(own) if own else 1.0
 
 
+def _values(draft: Draft) -> dict[str, object]:
+    return draft.model_dump(mode="json", exclude=_NOT_VALUES, exclude_defaults=True)
+
+
 def _example(draft: Draft, corrected: Collection[str]) -> str:
     """A line for each value, with the words that it was read from. Corrections come first, so they are never cut."""
     corrections, readings = [], []
-    for path, value in _leaves(draft.model_dump(mode="json", exclude=_NOT_VALUES, exclude_defaults=True), ""):
+    for path, value in leaves(_values(draft)):
         line = f"{path} = {json.dumps(value, ensure_ascii=False)}"
         if any(overlaps(path, other) for other in corrected):
             corrections.append(f"{line} (corrected by the operator)")
@@ -155,9 +178,9 @@ def _example(draft: Draft, corrected: Collection[str]) -> str:
     return text if len(text) <= _LONGEST_EXAMPLE else text[:_LONGEST_EXAMPLE].rpartition("\n")[0]
 
 
-def _leaves(value: object, path: str) -> Iterator[tuple[str, object]]:
+def leaves(value: object, path: str = "") -> Iterator[tuple[str, object]]:
     if isinstance(value, dict | builtins.list):
         for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _leaves(inner, f"{path}.{key}".lstrip("."))
+            yield from leaves(inner, f"{path}.{key}".lstrip("."))
     else:
         yield path, value

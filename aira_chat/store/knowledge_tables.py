@@ -70,6 +70,8 @@ precedents = Table(
     Column("file_name", Words),
     Column("corrected", JSON, nullable=False),
     Column("example", Words, nullable=False),
+    Column("source", Words),  # a stored file's id
+    Column("reading", JSON(none_as_null=True)),
     Column("wording", LargeBinary, nullable=False),
     Column("numbers", LargeBinary, nullable=False),
     Column("actor", Words, nullable=False),

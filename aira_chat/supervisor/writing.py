@@ -10,7 +10,7 @@ from aira_chat.errors import AiraError
 from aira_chat.messages import listed, say
 from aira_chat.operations.approval import carry_out, settle
 from aira_chat.operations.sentences import title
-from aira_chat.schemas.proposal import Outcome, Proposal
+from aira_chat.schemas.proposal import FileRef, Outcome, Proposal
 from aira_chat.schemas.records import Plan
 from aira_chat.store.measures import measure
 from aira_chat.supervisor.replies import outcome_lines
@@ -85,9 +85,7 @@ def _remember(work: Work, task: Task, proposal: Proposal) -> list[str]:
         except AiraError as error:
             notes.append(str(error))
         if len(own) == 1:
-            _keep_precedents(
-                work, own[0], "\n".join(page.text for page in document.pages[:_PRECEDENT_PAGES]), file.name
-            )
+            _keep_precedents(work, own[0], "\n".join(page.text for page in document.pages[:_PRECEDENT_PAGES]), file)
     if len(rows) == 1 and task.texts and not task.files:
         _keep_precedents(work, rows[0], task.texts[0], None)
     return notes
@@ -97,13 +95,17 @@ def _read_from(item: Item, file_id: str) -> bool:
     return any(mark.file_id == file_id for mark in item.all_evidence.values())
 
 
-def _keep_precedents(work: Work, row: list[Item], text: str, file_name: str | None) -> None:
+def _keep_precedents(work: Work, row: list[Item], text: str, file: FileRef | None) -> None:
+    """A message is stored as a file of its conversation, so that it is deleted with it."""
     for item in row:
         kind: Literal["customer", "plan"] = "customer" if item.customer else "plan"
         draft = item.customer or (item.plan if item.op == "create_plan" else None)
         if draft and draft.evidence and "proved" not in draft.checks:
             corrected = [path.removeprefix(f"{kind}.") for path in work.task.corrected if path.startswith(f"{kind}.")]
-            work.context.precedents.add(kind, draft, text, corrected, file_name, work.turn.actor)
+            source = file or work.context.store.files.put("", text.encode(), work.turn.thread)
+            work.context.precedents.add(
+                kind, draft, text, corrected, file.name if file else None, work.turn.actor, source.id
+            )
 
 
 def withdraw(work: Work, status: Literal["rejected", "superseded"], task: Task | None) -> None:

@@ -1,5 +1,6 @@
-"""Histories, scheduled writes, the audit trail's author, and what the sandbox holds of deals."""
+"""Histories, scheduled writes, the audit trail's author, precedents kept whole, and what the sandbox holds of deals."""
 
+import json
 from typing import Any
 
 import sqlalchemy as sa
@@ -7,6 +8,8 @@ from alembic import op
 
 revision = "0003"
 down_revision = "0002"
+
+_NEVER_CUT = 1_000  # an example was cut at the end of a line, short of 1,500 characters
 
 
 def upgrade() -> None:
@@ -38,6 +41,40 @@ def upgrade() -> None:
         contracts.drop_constraint("sandbox_contract_once", type_="unique")
         contracts.create_unique_constraint("sandbox_contract_once", ["customer", "plan", "start_date", "deal"])
     op.create_index("ix_sandbox_contracts_billed_to", "sandbox_contracts", ["billed_to"])
+    op.add_column("precedents", sa.Column("source", sa.Text))
+    op.add_column("precedents", sa.Column("reading", sa.JSON))
+    _complete_precedents()
+
+
+def _complete_precedents() -> None:
+    """From the example's lines, where the archive has just one document of that name."""
+    connection = op.get_bind()
+    table = sa.table("precedents", sa.column("id"), sa.column("source"), sa.column("reading", sa.JSON))
+    found = sa.text(
+        "SELECT p.id, p.example, min(d.id) FROM precedents p JOIN archive_documents d ON d.name = p.file_name "
+        "GROUP BY p.id, p.example HAVING count(DISTINCT d.id) = 1"
+    )
+    for id, example, source in connection.execute(found).all():
+        if len(example) <= _NEVER_CUT:
+            connection.execute(table.update().where(table.c.id == id).values(source=source, reading=_reading(example)))
+
+
+def _reading(example: str) -> Any:
+    tree: dict[str, Any] = {}
+    for path, _, rest in (line.partition(" = ") for line in filter(None, example.split("\n"))):
+        *parents, last = path.split(".")
+        holder = tree
+        for name in parents:
+            holder = holder.setdefault(name, {})
+        holder[last] = json.JSONDecoder().raw_decode(rest)[0]
+    return _with_lists(tree)
+
+
+def _with_lists(node: Any) -> Any:
+    if not isinstance(node, dict):
+        return node
+    inner = {name: _with_lists(value) for name, value in node.items()}
+    return [inner[name] for name in sorted(inner, key=int)] if inner and all(map(str.isdigit, inner)) else inner
 
 
 def _texts(*names: str) -> list[sa.Column[Any]]:
