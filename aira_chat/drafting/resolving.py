@@ -23,6 +23,7 @@ from aira_chat.schemas.edits import Question
 from aira_chat.schemas.evidence import Finding
 from aira_chat.schemas.proposal import LeftOut, NotApplied
 
+GO_ON = "chat.go_on_without"  # asked about words that were not understood, which may bear on any row
 _RECORDS = ("register_customer", "create_plan")
 # No answer to these would mend the operation.
 _FINAL = {
@@ -88,6 +89,9 @@ class Resolution:
 def resolve(task: Task, reviews: dict[str, Review], book: Book) -> Resolution:
     if question := next((each.question for each in task.imports if each.question), None):
         return Resolution(question=question, not_applied=task.not_applied)
+    if doubted := next((item for item in task.items if any(each.code == GO_ON for each in item.questions)), None):
+        asked = [each for each in doubted.questions if each.code == GO_ON]
+        return Resolution(obstacle=Obstacle(doubted, asked), not_applied=task.not_applied)
     rows = task.rows()
     blocked = {at: found for at, row in rows.items() if (found := _before_the_batch(row, reviews))}
     unused = [each for source in task.imports for each in source.not_applied]

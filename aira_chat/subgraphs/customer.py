@@ -12,7 +12,10 @@ from aira_chat.documents.document import Document
 from aira_chat.drafting.items import Item, under
 from aira_chat.drafting.reviews import Reading, Review
 from aira_chat.drafting.task import Task
+from aira_chat.language.brazil import is_cpf
 from aira_chat.language.company_names import name_words
+from aira_chat.language.names import has_form
+from aira_chat.language.tax_ids import CPF
 from aira_chat.language.words import blanked
 from aira_chat.messages import say
 from aira_chat.operations.book import Book
@@ -22,8 +25,8 @@ from aira_chat.readers.intake.review import customer_questions
 from aira_chat.readers.lists import find_lists, is_a_list
 from aira_chat.schemas.book import HowToRead
 from aira_chat.schemas.drafts import CustomerDraft
-from aira_chat.schemas.edits import Question
-from aira_chat.schemas.evidence import Finding
+from aira_chat.schemas.edits import Edit, Question
+from aira_chat.schemas.evidence import Evidence, Finding
 
 
 class CustomerState(TypedDict, total=False):
@@ -74,7 +77,15 @@ def _read(reading: Reading, context: Context) -> list[CustomerDraft]:
         # In "cadastra o cliente: de um lado Fulana, CONTRATADA...", the request is no label for the first company.
         pasted = context.reader.customers(Document.typed(blanked(text, *request.span())))
         return pasted if pasted[0].tax_id else drafts
-    return drafts
+    return [_with_cpf(drafts[0], text)] if len(drafts) == 1 else drafts
+
+
+def _with_cpf(draft: CustomerDraft, typed: str) -> CustomerDraft:
+    """Beside a company's name or a CNPJ, a CPF is its representative's. Otherwise the customer is that person."""
+    cpfs = [each for each in CPF.findall(typed) if is_cpf(each)]
+    if len(cpfs) != 1 or draft.tax_id or draft.questions or has_form(draft.legal_name or ""):
+        return draft
+    return draft.edited([Edit(path="tax_id", value=cpfs[0], evidence=Evidence(origin="typed", quote=cpfs[0]))])
 
 
 def _merged(task: Task, draft: CustomerDraft, reading: Reading, context: Context) -> Item:

@@ -15,6 +15,7 @@ from aira_chat.operations.batch import Batch
 from aira_chat.operations.book import Book
 from aira_chat.operations.problems import Problem, choice
 from aira_chat.readers.prices import significant_spans
+from aira_chat.readers.terms import read_terms
 from aira_chat.schemas.drafts import ContractDraft, field_label
 from aira_chat.schemas.edits import Changes, Edit, Option, Question
 from aira_chat.schemas.evidence import Evidence
@@ -29,7 +30,7 @@ def is_an_amendment(document: Document) -> bool:
 
 def add_contract(task: Task, reading: Reading, book: Book) -> None:
     """Where two files disagree on a term, neither is later: the operator picks."""
-    row, read = reading.rows[0], book.context.reader.terms(reading.document)
+    row, read = reading.rows[0], read_terms(reading.document)
     item = next(iter(task.of_kind("start_deal", row=row)), None) or task.add("start_deal", row, terms=ContractDraft())
     known, stated = (item.terms or ContractDraft()).model_dump(mode="json"), read.model_dump(mode="json")
     edits = [Edit(path=name, value=stated[name], evidence=read.evidence[name]) for name in TERMS & read.evidence.keys()]
@@ -62,7 +63,7 @@ def _ask_about_a_catalogue_plan(task: Task, item: Item, document: Document, book
 def add_amendment(task: Task, reading: Reading, book: Book) -> None:
     """Its prices are read later, against those of the deal."""
     row, document = reading.rows[0], reading.document
-    terms = book.context.reader.terms(document)
+    terms = read_terms(document)
     since = {"from": str(terms.start_date)} if terms.start_date else {}
     marks = {"from": terms.evidence["start_date"]} if terms.start_date else {}
     if values := _changed_terms(terms):

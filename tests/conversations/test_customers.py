@@ -160,3 +160,10 @@ def test_a_request_on_the_line_above_a_pasted_preamble_labels_nobody(chat):
         "CEDRO ALTO LOGÍSTICA LTDA (CNPJ 11.222.333/0001-81), adiante CONTRATANTE."
     )
     assert reply.question.text.startswith("Para cadastrar CEDRO ALTO LOGÍSTICA LTDA")
+
+
+def test_a_person_is_registered_by_cpf_and_a_company_never_by_its_representatives(chat):
+    rest = "CPF 529.982.247-25, m@souza.example, Rua das Acácias, 120, Campinas/SP, 13010-050"
+    chat.say(f"cadastra o cliente Marta Souza, {rest}")
+    assert (chat.operations[0]["record"]["tax_id"], chat.not_applied) == ("52998224725", [])
+    assert "CNPJ" in chat.say(f"cadastra o cliente Souza Vidros Ltda, {rest}").question.text

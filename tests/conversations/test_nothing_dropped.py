@@ -2,8 +2,9 @@
 
 import pytest
 
-from tests.conversations.chat import BASIC_TEXT, CEDRO_TEXT, contract
+from tests.conversations.chat import BASIC_TEXT, CEDRO, CEDRO_TEXT, IPE, contract
 from tests.conversations.test_plans import workbook
+from tests.operations.desk import deal
 
 PRICES = "A mensalidade é de R$ 690,00. Taxa de implantação de R$ 2.000,00, paga uma única vez."
 
@@ -98,3 +99,23 @@ def test_words_that_a_command_did_not_consume_are_asked_about_and_stay_listed(bo
     assert (reply.state, reply.form) == ("question", "pause")
     book.say("1")
     assert book.not_applied == ["se eles pagarem fevereiro"]
+
+
+def test_words_beside_a_list_that_were_not_understood_hold_back_every_row(chat):
+    rows = "".join(
+        f"{name} Ltda;{cnpj};nf@x.example;Rua Um;1;Campinas;SP;13010-050\n"
+        for name, cnpj in (("Sol", CEDRO), ("Lua", IPE))
+    )
+    sheet = "lista.csv", f"Razão social;CNPJ;E-mail;Rua;Número;Cidade;UF;CEP\n{rows}".encode()
+    assert chat.say("cadastra só os que pagam em dia", sheet).state == "question"
+    assert len(chat.say("1").proposal.writes) == 2
+
+
+def test_a_deals_terms_may_all_follow_its_sentence(book):
+    book.say(
+        "coloca a Cedro Alto no plano Max a partir de 01/03/2040, com mensalidade de R$ 2.800, reajuste pelo IPCA, "
+        "faturado para a Ipê Roxo, com mensalidade antecipada, pedido de compra 4711 e fidelidade até 31/12/2041"
+    )
+    terms = {"adjustment_index": "IPCA", "billed_to": IPE, "in_advance": True, "purchase_order": "4711"}
+    prices = {"prices": {"fixed_fee": "2800"}, "lock_in_until": "2041-12-31"}
+    assert book.operations == [deal(plan="Max", start="2040-03-01", **terms, **prices)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from aira_chat.documents.document import Document
 from aira_chat.messages import listed
-from aira_chat.schemas.drafts import ContractDraft, CustomerDraft, PlanDraft
+from aira_chat.schemas.drafts import CustomerDraft, PlanDraft
 from aira_chat.schemas.edits import Changes, Question
 from aira_chat.schemas.evidence import Finding
 
@@ -26,11 +26,6 @@ class BuiltinReader:
         from aira_chat.readers.prices import read_prices
 
         return read_prices(document, hints)
-
-    def terms(self, document: Document) -> ContractDraft:
-        from aira_chat.readers.terms import read_terms
-
-        return read_terms(document)
 
     def customer_changes(self, document: Document, draft: CustomerDraft, asked: Question | None) -> Changes:
         from aira_chat.readers.parties import read_customer_changes

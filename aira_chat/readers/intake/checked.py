@@ -1,6 +1,5 @@
 """The reader used when a model is set. Whatever goes wrong, the built-in reading is still there, with a warning."""
 
-import json
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Literal
@@ -9,21 +8,17 @@ from aira_chat.documents.document import Document
 from aira_chat.errors import Unsupported
 from aira_chat.llm.models import Models, Tool
 from aira_chat.readers.intake.builtin import exact_plans
-from aira_chat.readers.intake.checks import changes
 from aira_chat.readers.intake.checks.customers import settle_customer
-from aira_chat.readers.intake.checks.fields import all_alike, merged
 from aira_chat.readers.intake.checks.panel import Panel
 from aira_chat.readers.intake.checks.plans import settle_prices
 from aira_chat.readers.intake.factory import Precedents
 from aira_chat.readers.intake.reader import Reader
-from aira_chat.readers.model import customers, passages, plan_changes, terms
+from aira_chat.readers.model import passages
 from aira_chat.readers.model.agent import tagged
 from aira_chat.readers.model.plans import Prices
 from aira_chat.readers.model.source import Source
 from aira_chat.readers.prices import unheld_clauses, unread_pages
-from aira_chat.schemas.drafts import ContractDraft, CustomerDraft, PlanDraft
-from aira_chat.schemas.edits import Changes, Question
-from aira_chat.schemas.plan_values import values_of, with_dismissals
+from aira_chat.schemas.drafts import CustomerDraft, PlanDraft
 
 _SCANNED_PAGES = 3  # OCR takes seconds a page, so a scan is not read further once its customer is known
 _PRECEDENTS = 2
@@ -83,40 +78,6 @@ class CheckedReader:
                 draft.name = draft.name or builtin.drafts[0].name
         return settled.drafts
 
-    def terms(self, document: Document) -> ContractDraft:
-        builtin = self.builtin.terms(document)
-        if not (excerpts := passages.about_terms(Source(document))):
-            return builtin
-        panel, votes = Panel(self.models, excerpts), self.mode == "auto"
-        read = [first] if (first := panel.reading(terms.RECORD)) else []
-        if not (first and votes and all_alike(first, builtin, terms.FIELDS)) and (second := panel.reading(terms.LIST)):
-            read.append(second)
-        if not read:
-            return builtin.model_copy(update={"findings": builtin.findings + panel.warnings(fell_back=True)})
-        draft = merged(builtin if votes or len(read) < 2 else None, read, terms.FIELDS)
-        draft.findings += panel.warnings()
-        return draft
-
-    def customer_changes(self, document: Document, draft: CustomerDraft, asked: Question | None) -> Changes:
-        builtin, source = self.builtin.customer_changes(document, draft, asked), Source(document)
-        if self._needs_no_model(builtin, source, asked):
-            return builtin
-        panel = Panel(self.models, passages.about_parties(source))
-        notes = _context(draft.model_dump(mode="json", include=set(customers.FIELDS)), asked)
-        read = panel.reading(customers.changes_task(draft), notes)
-        return changes.chosen(builtin, read and changes.guarded(read, source, self.own_cnpj), panel)
-
-    def plan_changes(self, document: Document, draft: PlanDraft, asked: Question | None) -> Changes:
-        builtin, source = self.builtin.plan_changes(document, draft, asked), Source(document)
-        if self._needs_no_model(builtin, source, asked) or not (excerpts := passages.about_changes(source)):
-            return builtin
-        panel = Panel(self.models, excerpts)
-        read = panel.reading(plan_changes.changes_task(draft, asked), _context(values_of(draft), asked))
-        return changes.chosen(builtin, read and with_dismissals(read, draft), panel)
-
-    def _needs_no_model(self, builtin: Changes, source: Source, asked: Question | None) -> bool:
-        return changes.only_a_request(source, asked) or (self.mode == "auto" and changes.covers(builtin, source))
-
     def _examples(self, kind: Literal["customer", "plan"], panel: Panel) -> list[str]:
         found = self.precedents(kind, panel.excerpts[0].text) if self.precedents else []
         note = "An approved reading of another document. It shows the house's habits; take no value from it."
@@ -128,10 +89,3 @@ def _limits_each_transaction(draft: PlanDraft, builtin: Prices) -> bool:
     asked = [q.evidence for own in builtin.drafts for q in own.questions if q.code == "prices.limit_on_each"]
     limits = [at.quote for path, at in draft.evidence.items() if path.startswith("limits.")]
     return any(quote in passage.quote for quote in limits for passage in asked if passage)
-
-
-def _context(values: dict[str, object], asked: Question | None) -> list[str]:
-    notes = [tagged("draft", "\n".join(f"{path} = {json.dumps(v, ensure_ascii=False)}" for path, v in values.items()))]
-    if asked:
-        notes.append(tagged("question", asked.text + (f"\n(about {asked.path})" if asked.path else "")))
-    return notes

@@ -1,4 +1,4 @@
-"""A model's two readings of who the customer is, and its reading of a correction, as grounded drafts and edits."""
+"""A model's two readings of who the customer is, as grounded drafts."""
 
 import re
 from typing import Any
@@ -10,7 +10,7 @@ from aira_chat.language.number_words import read_whole
 from aira_chat.language.words import fold, words
 from aira_chat.readers.model.agent import Task
 from aira_chat.readers.model.grounding import Grounding
-from aira_chat.readers.model.party_forms import CustomerChanges, CustomerRecord, Party, PartyList
+from aira_chat.readers.model.party_forms import CustomerRecord, Party, PartyList
 from aira_chat.readers.model.source import Source, Span
 from aira_chat.schemas.drafts import CustomerDraft, cause_of, field_label
 from aira_chat.schemas.edits import Changes, Edit, Question
@@ -124,27 +124,3 @@ def _places(name: str, value: str, source: Source) -> list[Span]:
     if name == "number" and _NO_NUMBER.search(fold(value)):
         return list(source.search(_NO_NUMBER))
     return source.find(value, skipping_words=False)
-
-
-def changes_task(draft: CustomerDraft) -> Task[CustomerChanges, Changes]:
-    def ground(answer: CustomerChanges, grounding: Grounding) -> Changes:
-        changes, emails, replaced = Changes(), list(draft.emails), False
-        for change in answer.changes:
-            if change.operation == "remove":
-                if not (evidence := grounding.quote(change.value)):
-                    continue
-                emails = [email for email in emails if change.field != "emails" or email != change.value.lower()]
-                made = _setting(change.field, emails if change.field == "emails" else None, evidence)
-            elif not (found := _located(change.field, change.value, Span(0, 0), grounding)):
-                continue
-            elif change.field == "emails":
-                kept = emails if replaced or change.operation == "add" else []
-                emails, replaced = list(dict.fromkeys([*kept, found[0].lower()])), True
-                made = _setting("emails", emails, found[1])
-            else:
-                made = _setting(change.field, *found)
-            changes.edits += made.edits
-            changes.questions += made.questions
-        return changes
-
-    return Task("customer", ("customer_changes",), CustomerChanges, ground)

@@ -33,16 +33,3 @@ class ListedParty(Party):
 
 class PartyList(Form):
     parties: list[ListedParty]
-
-
-class CustomerChange(Form):
-    field: Literal[
-        "tax_id", "legal_name", "trade_name", "emails",
-        "street", "number", "complement", "neighborhood", "city", "state", "zip_code",
-    ]  # fmt: skip
-    operation: Literal["set", "add", "remove"] = Field(description="add is for one more e-mail; set replaces them")
-    value: str = Field(description="for remove, the e-mail to drop, or the words that ask for the removal")
-
-
-class CustomerChanges(Form):
-    changes: list[CustomerChange]

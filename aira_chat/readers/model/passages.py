@@ -73,14 +73,6 @@ def about_prices(source: Source) -> list[Excerpt]:
     return [replace(excerpt, accountable=passages) for excerpt in excerpts if passages]
 
 
-def about_changes(source: Source) -> list[Excerpt]:
-    """All of a message, though it may hold no number; of a long amendment, its pricing passages."""
-    if len(source.text) > SHORT or (source.document.name and pricing_passages(source.document)):
-        return about_prices(source)[:1]
-    whole = (Span(0, len(source.text)),)
-    return [Excerpt(source, whole, whole)]
-
-
 def about_parties(source: Source) -> list[Excerpt]:
     named = _around(source, _IDENTIFIERS, 450, _CUE_CHARACTERS) + _around(source, _CONTACTS, 200, _CUE_CHARACTERS // 3)
     ending = Span(max(len(source.text) - 1_500, 0), len(source.text))

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from aira_chat.readers.model.forms import Digits, Doubt, Form, Leftover, Operation, Stated, Step
+from aira_chat.readers.model.forms import Digits, Doubt, Form, Leftover, Stated, Step
 from aira_chat.schemas.fields import Aggregation, Interval, Mode
 
 
@@ -143,23 +143,4 @@ class ListedPlan(PlanHeading):
 
 class PlansByFact(Form):
     plans: list[ListedPlan]
-    remarks: Remarks = Field(default_factory=Remarks)
-
-
-class PlanChange(Form):
-    path: str
-    operation: Literal["set", "remove"] | Operation
-    quote: str
-    value: str | None = Field(
-        None, description="an amount in plain digits; or the new name, metric, mode, interval, currency, true or false"
-    )
-
-
-class PlanChanges(Form):
-    changes: list[PlanChange]
-    leaves_out: str = Field("", description="the words, if any, that say to ignore the passage that <question> quotes")
-    charges: list[QuotedCharge] = []
-    limits: list[QuotedLimit] = []
-    discounts: list[QuotedDiscount] = []
-    phases: list[QuotedPhase] = []
     remarks: Remarks = Field(default_factory=Remarks)

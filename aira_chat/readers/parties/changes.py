@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from aira_chat.documents.document import Document
-from aira_chat.language.brazil import bare_cnpj, is_cnpj, state_code
+from aira_chat.language.brazil import bare_cnpj, is_cnpj, is_cpf, state_code
 from aira_chat.language.names import has_form, same_name
 from aira_chat.language.words import fold, words
 from aira_chat.readers.parties.addresses import ADDRESS_FIELDS, INTRODUCED, house_number, with_state
@@ -222,7 +222,7 @@ def _bare(text: Text, draft: CustomerDraft, asked: Question | None) -> dict[str,
         wanted = ["number"]
     if not value.value or re.search(r"[?@\n]", value.value) or _PRICE_TALK.search(text.folded):
         return {}
-    if "tax_id" in wanted and is_cnpj(value.value) and len(value.value) < 25:
+    if "tax_id" in wanted and (is_cnpj(value.value) or is_cpf(value.value)) and len(value.value) < 25:
         return {"tax_id": Mention("tax_id", value.start, value.end, bare_cnpj(value.value))}
     if len(re.sub(r"\D", "", value.value)) > 10:  # a mistyped CNPJ, or a telephone
         return {}

@@ -2,6 +2,7 @@
 
 from difflib import SequenceMatcher
 
+from aira_chat.drafting.resolving import GO_ON
 from aira_chat.knowledge.lexicon import topics, topics_of
 from aira_chat.language.words import words as words_of
 from aira_chat.messages import say
@@ -219,9 +220,7 @@ def _not_understood(work: Work, words: Words) -> None:
         keep = [Option(label=say("chat.keep_the_proposal"))]
         task.leave(turn.text[:_LONGEST_COMMAND], say("chat.not_understood"))
         task.items[0].questions.append(
-            Question.of(
-                "chat.go_on_without", options=keep, words=f"“{turn.text[:200]}”", help=how_to_say(work, nearest)
-            )
+            Question.of(GO_ON, options=keep, words=f"“{turn.text[:200]}”", help=how_to_say(work, nearest))
         )
         work.changed = True
         return None

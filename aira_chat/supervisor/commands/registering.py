@@ -8,6 +8,7 @@ from aira_chat.drafting.resolving import Resolution
 from aira_chat.drafting.reviews import Subject
 from aira_chat.drafting.task import Task
 from aira_chat.errors import Unsupported
+from aira_chat.language.tax_ids import CPF
 from aira_chat.messages import say
 from aira_chat.readers.intake.builtin import BuiltinReader
 from aira_chat.readers.lists import find_lists, is_a_list
@@ -208,7 +209,8 @@ def _read_customer(work: Work, text: str) -> None:
                 work.task.leave(sentence, say("chat.only_the_customer"))
         return
     draft = BuiltinReader(work.context.settings.own_cnpj).customers(document)[0]
-    consume_quotes(words, [*(mark.quote for mark in draft.evidence.values()), *draft.emails, *_TAX_ID.findall(text)])
+    tax_ids = _TAX_ID.findall(text) or CPF.findall(text)
+    consume_quotes(words, [*(mark.quote for mark in draft.evidence.values()), *draft.emails, *tax_ids])
     while words.take(_CREATE) or words.take("com sede"):
         pass
     work.beside = words.rest() if words.left(LABELS) else None

@@ -7,6 +7,7 @@ from aira_chat.documents.document import Document
 from aira_chat.drafting.grounding import numbers_in
 from aira_chat.drafting.items import Item
 from aira_chat.drafting.repricing import PRICED, base_plan, close_prices, open_prices
+from aira_chat.drafting.resolving import GO_ON
 from aira_chat.drafting.task import customer_of
 from aira_chat.errors import Unsupported
 from aira_chat.language.words import guess_language
@@ -42,9 +43,7 @@ def doubt(work: Work, item: Item, quotes: list[str]) -> None:
             "words": listed(f"“{quote[:200]}”" for quote in quotes),
             "help": how_to_say(work, item.op),
         }
-        item.questions.append(
-            Question.of("chat.go_on_without", options=[Option(label=say("chat.without_it"))], **values)
-        )
+        item.questions.append(Question.of(GO_ON, options=[Option(label=say("chat.without_it"))], **values))
 
 
 def how_to_say(work: Work, op: str | None) -> str:
@@ -89,7 +88,7 @@ def _read_prices(work: Work, item: Item, row: list[Item], base: Plan) -> None:
     try:
         if item.source and item.plan:
             document, item.source = work.context.open_file(item.source), None
-            item.change("plan", work.context.reader.plan_changes(document, item.plan, None))
+            item.change("plan", BuiltinReader().plan_changes(document, item.plan, None))
         while item.unread and item.plan:
             words = Words(item.unread.pop(0), work.context.today())
             item.change("plan", take_prices(words, item.plan, None))

@@ -2,14 +2,12 @@
 
 import json
 import random
-from datetime import date
 
 import pytest
 
 from aira_chat.documents.document import Document
 from aira_chat.readers.intake.factory import make_reader
 from aira_chat.readers.intake.read import customers_in, plans_in
-from aira_chat.schemas.drafts import CustomerDraft, PlanDraft
 from aira_chat.settings import Settings
 
 TEXT = (
@@ -18,7 +16,6 @@ TEXT = (
 )
 INVENTED = ["R$ 999", "Gama Ltda", "45.723.174/0001-10", "x@gama.example", "2031-01-01"], ["999", "12.5", "7"]
 COPIED = [TEXT, TEXT, "nota", "R$ 4", "charges.0.tiers.0.unit_price", "limits.0"], ["300", "280", "4", "50", "0", "5"]
-DRAFT = PlanDraft(charges=[{"metric": "nota", "tiers": [{"unit_price": "4"}]}])
 
 
 class Inventor:
@@ -61,6 +58,3 @@ def test_the_sources_own_words_in_any_arrangement_give_usable_drafts(mode):
     for seed in range(20):
         reader = make_reader(Settings(reader=mode), Inventor(seed, *COPIED))
         assert plans_in(document, reader, lambda _: []).status != "ready"
-        assert reader.terms(document).start_date in (None, date(2030, 3, 1))
-        assert DRAFT.changed(reader.plan_changes(document, DRAFT, None)).checks == []
-        assert CustomerDraft().changed(reader.customer_changes(document, CustomerDraft(), None)).checks == []
