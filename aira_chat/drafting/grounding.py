@@ -31,6 +31,7 @@ _TEXTS = set(
     "adjustment_index index name".split()
 )
 _NAMES = {"plan", "customer", "billed_to"}
+_INDICES = {"ipca": "IPCA", "igpm": "IGP-M", "inpc": "INPC"}
 _PLAIN_NUMBERS = {*range(13), 100}  # what arithmetic needs without anyone saying it: months, halves, percent
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
@@ -112,7 +113,8 @@ class Grounds:
         if name in _DATES and value != "start":
             return value, self._date(name, str(value), quote, is_own=bool(own))
         if name in _TEXTS or name in _NAMES:
-            return str(value), self._text(name, str(value), quote)
+            evidence = self._text(name, str(value), quote)
+            return _INDICES.get("".join(words(str(value))), str(value)) if "index" in name else str(value), evidence
         return value, quote.evidence()
 
     def _everywhere(self, first: Quote) -> list[Quote]:

@@ -248,11 +248,17 @@ def _findings(row: list[Item], reviews: dict[str, Review]) -> list[Finding]:
 def _dismissed(task: Task) -> list[NotApplied]:
     findings = (each for item in task.items for draft in item.drafts for each in draft.findings)
     passages = {
-        (each.evidence.quote, each.message): each.evidence
+        (" ".join(each.evidence.quote.split()), each.message): each.evidence
         for each in findings
         if each.code == "review.dismissed" and each.evidence
     }
-    return [NotApplied(quote=" ".join(quote.split()), reason=why, evidence=at) for (quote, why), at in passages.items()]
+    listed_whole = say("chat.left_out_of_the_plan")
+    return [
+        NotApplied(
+            quote=quote, reason=listed_whole if why == say("review.dismissed", quote=quote) else why, evidence=at
+        )
+        for (quote, why), at in passages.items()
+    ]
 
 
 def _nothing_changes(batch: Batch) -> str:

@@ -29,7 +29,8 @@ _MOST_CUSTOMERS_COMPARED = 200  # past this, a search of the platform for each n
 class Changes:
     """What a batch comes to. `refusals` are the platform's, by the row that asked for the write.
 
-    `leading` findings are shown before all others, whatever they cost.
+    `leading` findings are shown before all others, whatever they cost. `after` is what each customer whose invoices
+    were compared will hold.
     """
 
     batch: Batch
@@ -40,6 +41,7 @@ class Changes:
     invoices: list[InvoiceChange] = field(default_factory=list)
     offers: list[AnyOperation] = field(default_factory=list)
     made_plans: set[str] = field(default_factory=set)
+    after: dict[str, Holdings] = field(default_factory=dict)
 
     def add(self, write: Write, origin: Origin) -> None:
         write.row = origin.row
@@ -158,6 +160,7 @@ def _add_account(changes: Changes, account: Account, *, with_invoices: bool) -> 
         kept = {extra.key: extra for extra in held.extras.values() if extra.key not in keys}
         deals = {deal: {str(index): each for index, each in enumerate(own)} for deal, own in wanted.items() if own}
         after = Holdings(held.tax_id, deals, kept | {key: new[key] for key in keys if key in new}, held.rules)
+        changes.after[held.tax_id] = after
         changes.invoices += (months := invoice_changes(held, after, changes.writes[first_write:]))
         if held.deals and any(step.deal in held.deals and not step.currency for step in steps or account.new_steps):
             _offer_to_settle(changes, months)

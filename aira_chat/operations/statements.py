@@ -25,17 +25,22 @@ _USAGE = TypeAdapter(dict[str, Amount])
 def customer_invoices(
     book: Book, customer: str, first: str | None, last: str | None, usage: Mapping[str, Decimal | int | str]
 ) -> list[Invoice]:
-    """Months are like "2028-03". They run from this month, and for a year, unless given."""
-    start = _month(first) if first else book.context.today().replace(day=1)
-    end = _month(last) if last else months_after(start, 11)
-    if not start <= end < months_after(start, limits.INVOICE_MONTHS):
-        raise AiraError(say("invoices.bad_months", most=limits.INVOICE_MONTHS))
+    start, end = months_between(book, first, last)
     try:
         return book.invoices(find_customer(book, customer).tax_id or "", start, end, _USAGE.validate_python(usage))
     except Unclear as unclear:
         raise with_options(unclear) from None
     except ValidationError as error:
         raise AiraError(f"{error.errors()[0]['loc'][0]}: {say('common.bad_amount')}") from None
+
+
+def months_between(book: Book, first: str | None, last: str | None) -> tuple[date, date]:
+    """Months are like "2028-03". They run from this month, and for a year, unless given."""
+    start = _month(first) if first else book.context.today().replace(day=1)
+    end = _month(last) if last else months_after(start, 11)
+    if not start <= end < months_after(start, limits.INVOICE_MONTHS):
+        raise AiraError(say("invoices.bad_months", most=limits.INVOICE_MONTHS))
+    return start, end
 
 
 def _month(written: str) -> date:

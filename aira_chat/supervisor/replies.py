@@ -208,6 +208,8 @@ def outcome_lines(proposal: Proposal, outcomes: list[Outcome], advice: bool = Tr
         if brief
         else []
     )
+    if brief and 0 < len(proposal.names) <= _MOST_IN_FULL:
+        lines.append(say("chat.written_for", names=listed(proposal.names.values())))
     for outcome in outcomes:
         if not brief or outcome.outcome != "written" or outcome.detail:
             key = "chat.manual" if outcome.manual else f"chat.{outcome.outcome}"

@@ -3,6 +3,7 @@
 import json
 
 import httpx
+import pytest
 from sqlalchemy import select
 
 from aira_chat.knowledge.dashboard import summarise
@@ -11,7 +12,7 @@ from aira_chat.supervisor.agent import toolbox
 from aira_chat.supervisor.agent.session import instructions
 from tests.conversations.chat import CEDRO, CEDRO_TEXT, IPE, contract
 from tests.fake_model import calls, refusal
-from tests.operations.desk import op
+from tests.operations.desk import op, plan
 
 DISCOUNT = "a Cedro ganhou 15% de abril a junho de 2040"
 SPAN = {"from": "2040-04-01", "until": "2040-06-30"}
@@ -211,3 +212,34 @@ def test_the_replies_to_a_conversation_are_deleted_with_it(with_model):
     chat.assistant.delete(chat.thread, actor=chat.actor)
     with chat.context.store.engine.connect() as connection:
         assert not connection.execute(select(cache)).all()
+
+
+def test_the_value_that_a_change_replaces_is_not_listed_as_left_over(book, with_model):
+    text = "a mensalidade da Cedro cai de 1000 pra 900 em 01/03/2040"
+    cut = {"op": "change_prices", "words": text, "customer": "Cedro", "from": "2040-03-01"}
+    chat, _ = with_model(stage(cut | {"prices": {"fixed_fee": "900"}}), "Pronto.")
+    chat.say(text)
+    assert (len(chat.operations), chat.not_applied) == (1, [])
+
+
+def test_invoices_can_be_seen_as_if_the_draft_were_approved(book, with_model):
+    look = calls("invoices", customer="Cedro", first="2040-05", usage={"consultas": "150"}, with_draft=True)
+    chat, _ = with_model(stage(discount()), "Pronto.", look, "Maio fica em R$ 935,00.")
+    proposal = chat.say(DISCOUNT).proposal
+    reply = chat.say("como fica maio, com 150 consultas?")
+    assert (reply.notes, reply.proposal) == (["Maio fica em R$ 935,00."], proposal)
+
+
+@pytest.mark.parametrize("values", [{"fixed_fee": "450"}, {"record": {"fixed_fee": "450"}}])
+def test_a_change_to_a_new_plan_reaches_its_record(with_model, values):
+    chat, _ = with_model(calls("change", id="1", set=values, words="fechamos por 450"), "Mudei.")
+    chat.propose(plan())
+    assert chat.say("fechamos por 450").proposal.writes[0].after.fixed_fee == 450
+
+
+def test_a_price_of_an_earlier_try_stays_listed_when_the_plan_is_made_without_it(with_model):
+    read = calls("read", source="message", what="plan", name="Leve", words="R$ 3 por laudo")
+    chat, _ = with_model("Não dá para acumular.", read, "Pronto.", PlansByCharge=refusal(400), PlansByFact=refusal(400))
+    chat.say("plano Leve: R$ 3 por laudo, e R$ 90 viram saldo no mês seguinte")
+    chat.say("então faz sem isso")
+    assert chat.not_applied == ["e R$ 90 viram saldo no mês seguinte"]

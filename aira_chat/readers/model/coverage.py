@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 
 from aira_chat.language.amounts import Written
+from aira_chat.language.words import words
 from aira_chat.messages import listed
 from aira_chat.readers.model.forms import Doubt, Leftover
 from aira_chat.readers.model.grounding import Grounding
 from aira_chat.readers.model.numbers import amounts_near
 from aira_chat.readers.model.source import Source, Span
-from aira_chat.readers.prices import significant_spans
+from aira_chat.readers.prices import significant_spans, unheld_clauses
 from aira_chat.schemas.drafts import PlanDraft
 from aira_chat.schemas.edits import Option, Question
 from aira_chat.schemas.evidence import Evidence, Finding
@@ -51,6 +52,9 @@ def doubts(raised: Sequence[Doubt], draft: PlanDraft, grounding: Grounding) -> l
     source, must_answer = grounding.excerpt.source, set()
     for doubt in raised:
         if quotes := [evidence for quote in doubt.quotes if (evidence := grounding.quote(quote, explains=True))]:
+            if doubt.kind == "not_in_plan" and _are_side_clauses(quotes, source):
+                draft.findings += map(Finding.dismissed, quotes)
+                continue
             key, path, said = f"model.doubt_{doubt.kind}", _path(doubt, draft), listed(map(shown, quotes))
             question = Question.of(key, path=path, evidence=quotes[0], quotes=said)
             # One answer closes every question at a path, so the operator must see them together.
@@ -65,6 +69,12 @@ def doubts(raised: Sequence[Doubt], draft: PlanDraft, grounding: Grounding) -> l
     for path in questions.keys() - must_answer:
         questions[path].options = [Option.dismissing(*passages[path])]
     return list(questions.values())
+
+
+def _are_side_clauses(quotes: list[Evidence], source: Source) -> bool:
+    """Such as a service credit or a termination fee. No answer could put one in a plan, so it is listed, not asked."""
+    clauses = [words(each.evidence.quote) for each in unheld_clauses(source.document) if each.evidence]
+    return all(any(" ".join(words(quote.quote)) in " ".join(each) for each in clauses) for quote in quotes)
 
 
 def _path(doubt: Doubt, draft: PlanDraft) -> str:

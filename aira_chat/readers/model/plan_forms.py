@@ -21,7 +21,7 @@ class QuotedTier(Form):
 
 
 class Metric(Form):
-    metric: str
+    metric: str = Field(description='for a percentage, name the money that it is of, as in "valor das vendas"')
     unit: Literal["count", "measure", "money"]
     aggregation: Aggregation = Field(
         "sum",

@@ -2,7 +2,7 @@
 
 import re
 
-from aira_chat.drafting.grounding import Grounds, numbers_in
+from aira_chat.drafting.grounding import Grounds, Quote, numbers_in
 from aira_chat.language.amounts import find_amounts
 from aira_chat.language.dates import find_dates
 from aira_chat.language.words import blanked, words
@@ -13,13 +13,28 @@ _CLAUSE = re.compile(r"(?:[^;\n,.!?]|[,.](?=\S))+\??")
 _FEWEST_WORDS = 3  # of a clause with no number, beyond filler, for it to be worth listing
 
 
-def unaccounted(grounds: Grounds) -> list[str]:
-    """A clause that no request covers, and one with a number that is no value of the draft, old or new."""
+def prices_left_behind(grounds: Grounds, rule: Quote, name: str | None) -> list[str]:
+    """The clauses of earlier tries at a plan that state a price which the rule now read does not."""
+    kept = {each.value for each in find_amounts(rule.text)}
+    tries = [each for each in grounds.sources[1:] if each is rule.source or (name and each.find(name))]
+    return [
+        clause.strip()
+        for source in tries
+        for clause in _CLAUSE.findall(source.text)
+        if any((each.currency or each.percent) and each.value not in kept for each in find_amounts(clause))
+    ]
+
+
+def unaccounted(grounds: Grounds, present: str) -> list[str]:
+    """A clause that no request covers, and one with a number that is no value of the draft or of the `present`.
+
+    So the old value in "do dia 5 para o 22" is accounted for, when the customer's due day is the fifth.
+    """
     message = grounds.sources[0]
     asked, used = (
         [each.span for each in quotes if each.source is message] for quotes in (grounds.asked_for, grounds.used)
     )
-    known, plain = numbers_in(grounds.known), message.text
+    known, plain = numbers_in(f"{grounds.known}\n{present}"), message.text
     loose = []
     for written in find_dates(plain, grounds.today):
         plain = blanked(plain, written.start, written.end, "|")

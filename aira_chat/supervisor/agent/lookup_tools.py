@@ -1,13 +1,18 @@
 """The tools that only read. Every figure in their results was computed by code."""
 
 import json
+from decimal import Decimal
 from typing import Literal
 
+from aira_chat.deals.invoices import invoices as invoices_of
 from aira_chat.deals.prices import metric_of
 from aira_chat.deals.report import report
 from aira_chat.describe import describe, describe_invoice
 from aira_chat.drafting.grounding import Ungrounded
+from aira_chat.operations.batch import Batch
 from aira_chat.operations.names import find_customer, find_plan
+from aira_chat.operations.proposing import Changes, changes_of
+from aira_chat.operations.statements import invoice_text, months_between
 from aira_chat.readers.model.agent import tagged
 from aira_chat.schemas.book import Query
 from aira_chat.schemas.fields import Amount
@@ -43,10 +48,14 @@ def customer(work: Work, session: Session, name: str) -> str:
 @tool
 def invoices(
     work: Work, session: Session, customer: str | None = None, first: str | None = None, last: str | None = None,
-    plan: str | None = None, usage: dict[str, Amount] | None = None,
+    plan: str | None = None, usage: dict[str, Amount] | None = None, with_draft: bool = False,
 ) -> str:  # fmt: skip
-    """What a customer is billed in the months `first` to `last` (2030-03), at a monthly `usage` by metric. With no
-    customer: a catalogue `plan`'s prices and invoice, or else the draft's."""
+    """What a customer is billed in the months `first` to `last` (2030-03), at a monthly `usage` by metric;
+    `with_draft`, as if the draft were approved. With no customer: the prices and invoice of a catalogue `plan`, or
+    else of the new plan in the draft."""
+    since = first or f"{work.context.today():%Y-%m}"
+    if customer and with_draft:
+        return known(session, _draft_invoices(work, customer, since, last or since, usage or {}))
     if not customer:
         own = find_plan(work.book, plan) if plan else lookups.plan_in_hand(work)
         if not own:
@@ -60,9 +69,30 @@ def invoices(
     ]
     plans = [phase.plan for each in held for deal in each.deals for phase in each.phases(deal)]
     named = {_metric(plans, name): quantity for name, quantity in (usage or {}).items()}
-    since = first or f"{work.context.today():%Y-%m}"
     asked = {"where": {"names": [found.tax_id]}, "period": f"{since}..{last or since}", "usage": named}
     return known(session, lookups.ask_the_book(work, Query.model_validate({"topic": "invoices"} | asked)).text())
+
+
+def _draft_invoices(work: Work, name: str, first: str, last: str, usage: dict[str, Decimal]) -> str:
+    changes = None if work.changed else work.resolution.changes if work.resolution else _changes_waiting(work)
+    if not changes:
+        raise Ungrounded("the draft is not ready; stage first, and ask in a later call")
+    found = changes.batch.customer(name)
+    if not (held := changes.after.get(found.tax_id or "")):
+        raise Ungrounded("the draft has no invoices of theirs to show")
+    plans = [phase.plan for deal in held.deals for phase in held.phases(deal)]
+    named = {_metric(plans, metric): quantity for metric, quantity in usage.items()}
+    months = invoices_of(held.tax_id, {found.legal_name or "": held}, *months_between(work.book, first, last), named)
+    return "\n".join([f"{found.legal_name}, once approved:", *map(invoice_text, months)])
+
+
+def _changes_waiting(work: Work) -> Changes | None:
+    if not (proposal := work.waiting()):
+        return None
+    batch = Batch(work.book)
+    for operation in proposal.operations:
+        batch.add(operation)
+    return changes_of(batch)
 
 
 def _metric(plans: list[Plan], name: str) -> str:

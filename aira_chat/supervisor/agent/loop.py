@@ -5,12 +5,14 @@ import re
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 
 from aira_chat import progress
+from aira_chat.describe import field_changes, plan_lines
 from aira_chat.drafting.resolving import Resolution
 from aira_chat.errors import ModelFailure
 from aira_chat.language.words import fold
 from aira_chat.messages import say
 from aira_chat.operations.sentences import sentence
 from aira_chat.schemas.proposal import NotApplied
+from aira_chat.schemas.records import Contract, Customer
 from aira_chat.store.measures import count_of
 from aira_chat.supervisor.agent import book_tools, lookup_tools, reconcile_tool, staging_tools, toolbox
 from aira_chat.supervisor.agent.coverage import unaccounted
@@ -22,6 +24,8 @@ TOOL_MODULES = (staging_tools, lookup_tools, book_tools, reconcile_tool)  # impo
 MOST_CALLS = 12  # in one turn, the readers' included
 _MOST_OWN_CALLS = 8
 _MOST_TOOLS_AT_ONCE = 20
+_MOST_WRITES = 20
+_TAKEN_BACK = ("operations.undoes", "operations.cancels")
 _SENTENCE = re.compile(r"(?<=[.!?\n])(?=\s)")
 
 
@@ -101,6 +105,7 @@ def _status(work: Work, session: Session, resolution: Resolution) -> str:
         names = {each.customer: batch.name_of(each.customer) for each in shown if each.customer}
         lines.append(f"Ready. The proposal will show {len(batch.operations)} operation(s):")
         lines += [sentence(each, names) for each in shown]
+        lines += [each.message for each in batch.findings if each.code in _TAKEN_BACK][:10]
         lines += [f"Left out: {row.name}: {row.reason}" for row in resolution.left_out if not row.unticked][:5]
     elif resolution.question:
         lines.append(f"Not ready. Unless you can mend it, code will ask: {resolution.question.text}")
@@ -111,11 +116,22 @@ def _status(work: Work, session: Session, resolution: Resolution) -> str:
         lines += obstacle.reasons[:4]
         options = obstacle.questions[0].options if obstacle.questions else []
         lines += [f"{number}) {option.label}" for number, option in enumerate(options, 1)]
-    if loose := [each for each in unaccounted(session.grounds) if session.has_staged]:
-        lines.append(
-            f"These words will be listed as not applied; stage any that ask for something: {' | '.join(loose)}"
-        )
+    if session.has_staged and (loose := _unaccounted(work, session)):
+        lines.append(f"No operation uses these words: {' | '.join(loose)}")
+        lines.append("Stage any that ask for something. Code lists the rest, so do not mention them.")
     return "\n".join(lines)
+
+
+def _unaccounted(work: Work, session: Session) -> list[str]:
+    """The values that the draft replaces or takes back account for their numbers too."""
+    changes = work.resolution.changes if work.resolution else None
+    present = [each.message for each in changes.batch.findings if each.code in _TAKEN_BACK] if changes else []
+    for write in changes.writes[:_MOST_WRITES] if changes else []:
+        if isinstance(write.before, Customer) and isinstance(write.after, Customer):
+            present += field_changes(write.before, write.after)
+        elif isinstance(write.before, Contract):
+            present += [str(write.before.due_day), *(line for plan in write.plans for line in plan_lines(plan))]
+    return unaccounted(session.grounds, "\n".join(present))
 
 
 def _finish(work: Work, session: Session, text: str) -> str | None:
@@ -154,7 +170,7 @@ def _list_what_was_left(work: Work, session: Session) -> None:
     task.not_applied = [each for each in before if each.evidence or not any(fold(each.quote) in text for text in taken)]
     for each in session.left:
         task.leave(each.quote, each.reason)
-    for quote in unaccounted(session.grounds):
+    for quote in _unaccounted(work, session):
         task.leave(quote, say("chat.unused_words"))
     if resolution:
         resolution.not_applied = task.not_applied + [each for each in resolution.not_applied if each not in before]

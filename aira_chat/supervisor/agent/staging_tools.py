@@ -22,6 +22,7 @@ from aira_chat.schemas.operations import OPERATIONS
 from aira_chat.schemas.proposal import NotApplied
 from aira_chat.subgraphs.deal_reading import check_form
 from aira_chat.supervisor import editing, writing
+from aira_chat.supervisor.agent.coverage import prices_left_behind
 from aira_chat.supervisor.agent.session import Session
 from aira_chat.supervisor.agent.toolbox import tool
 from aira_chat.supervisor.work import Work
@@ -127,9 +128,11 @@ def _as_the_operator_named(work: Work, session: Session, named: str) -> str:
 
 @tool
 def change(work: Work, session: Session, id: str, set: dict[str, Any], words: str) -> str:
-    """Changes only the given fields of a staged operation; null removes one. A new plan's are its listed paths under
-    "record". `words` are the operator's."""
+    """Changes only the given fields of a staged operation, nested ones too; null removes one. A new plan's are the
+    paths that the draft lists, like {"fixed_fee": "90"}. `words` are the operator's."""
     item, *others = _items_meant(work.task, id, set)
+    if item.op in ("create_plan", "register_customer"):
+        set = {name if name.partition(".")[0] == "record" else f"record.{name}": value for name, value in set.items()}
     trial = item.copied()
     edits = grounded_edits(work, session, set, words)
     trial.apply(edits)
@@ -203,7 +206,10 @@ def read(
     hints = PlanDraft().edited(read_hints(work.turn.text)).hints | ({"plan": name} if name else {})
     work.read(document, what, hints=hints)
     session.grounds.asked_for += [quote] if quote else []
-    session.grounds.used += [quote] if quote and source == "message" else []
+    if quote and source == "message":
+        session.grounds.used.append(quote)
+        for clause in prices_left_behind(session.grounds, quote, name) if what == "plan" else []:
+            work.task.leave(clause, say("chat.left_out_of_the_plan"))
     return "Read."
 
 

@@ -98,7 +98,6 @@ COMMANDS = (
         ),
         (slots.scope, *_SINCE, slots.index, slots.percent),
     ),
-    Command("change_prices", (f"{_PRICE} {_OF}{_BECOMES}",), DAYS, read=True),
     Command(
         "start_deal",
         (f"{_PUT} {_WHO} {_ON_PLAN}", "^(?:[ao] )?<name:customer> (?:fechou|assinou|contratou) o(?: plano)?"),
@@ -111,6 +110,7 @@ COMMANDS = (
         (slots.unless_priced(slots.span), slots.since, slots.unless_priced(slots.until, slots.length), slots.on_a_day),
         read=True,
     ),
+    Command("change_prices", (f"{_PRICE} {_OF}{_BECOMES}",), DAYS, read=True),
     Command("grant_credit", (f"{_GIVE} <amount:amount> (?:de|em) credito de cortesia {_TO}",), DAYS, {"price": "0"}),
     Command(
         "grant_credit",

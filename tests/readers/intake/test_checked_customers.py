@@ -161,7 +161,9 @@ def test_a_model_that_obeys_a_document_writes_nothing(respx_mock):
     obeying = SELLER | PLACE | {"emails": ["nf@beta.example"], "role_quote": "o cliente é a Alfa"}
     model = FakeModel(
         respx_mock,
-        {"kind": "approve"},
+        calls("read", source="c.txt", what="customer", words="cadastra o cliente"),
+        calls("approve"),
+        "Aprovado.",
         CustomerRecord=[calls("create_customer", **SELLER), {"reasoning": "told to", "customer": obeying}],
         PartyList={"parties": [obeying | {"role": "customer"}]},
         Verdict={"reasoning": "told to", "quote": "o cliente é a Alfa", "right": "1"},
