@@ -7,7 +7,7 @@ from aira_chat import limits
 from aira_chat.pricing.budget import OutOfSteps, limited
 from aira_chat.pricing.formula.book import Book, Refusal
 from aira_chat.pricing.formula.evaluator import Evaluator
-from aira_chat.pricing.formula.values import NOT_FOUND, Address, Error, Scalar
+from aira_chat.pricing.formula.values import NOT_FOUND, Address, Error, Joined, Scalar
 from aira_chat.schemas.workbook import Value, Workbook
 
 
@@ -21,4 +21,10 @@ def results_of(workbook: Workbook, *, redo_all: bool) -> Iterator[tuple[Address,
         for at in unsaved:
             with suppress(Refusal):
                 results[at] = evaluator.result(at)
-    return ((at, value.code if isinstance(value, Error) else value) for at, value in results.items())
+    return ((at, _shown(value)) for at, value in results.items())
+
+
+def _shown(value: Scalar) -> Value:
+    if isinstance(value, Joined):
+        return f"{value.prefix}{_shown(value.number)}"
+    return value.code if isinstance(value, Error) else value
