@@ -15,6 +15,7 @@ from aira_chat.operations.batch import Batch
 from aira_chat.operations.book import Book
 from aira_chat.operations.problems import Missing
 from aira_chat.readers.intake.review import plan_questions
+from aira_chat.readers.prices import read_plan_changes
 from aira_chat.reconciliation.own_prices import settle_prices
 from aira_chat.reconciliation.signed import Doubt, Signed
 from aira_chat.schemas.drafts import PlanDraft, field_label
@@ -146,7 +147,7 @@ def _read_prices(signed: Signed, item: Item, expected: Expected, on: date) -> No
     """The readers that need no model take an amendment's prices as changes to those that the deal has by then."""
     assert signed.document
     open_prices(item, base := expected.timeline.nearest(on).listed)
-    item.change("plan", expected.batch.book.context.reader.plan_changes(signed.document, PlanDraft.of(base), None))
+    item.change("plan", read_plan_changes(signed.document, PlanDraft.of(base), None))
     draft, item.source = item.plan, None
     assert draft
     if questions := plan_questions(draft):
