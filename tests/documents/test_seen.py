@@ -252,3 +252,25 @@ def test_a_formula_with_no_saved_result_is_worked_out_or_named():
     assert open_document("a.xlsx", saved(book)).pages[0].tables[0].rows[1] == ["Laudo", "3,5", "1"]
     book.active["B2"] = "=[1]Tabela!A1"
     assert "célula Sheet!B2 não tem um resultado" in open_document("a.xlsx", saved(book)).pages[0].problem
+
+
+def white_in_word(ground):
+    run = '<r><t>Sem taxa. </t></r><r><rPr><color val="FFFFFF"/></rPr><t>Setup</t></r>'
+    return zipped({"word/document.xml": f"<document><body><p>{ground * '<pPr><shd/></pPr>'}{run}</p></body></document>"})
+
+
+def white_in_html(ground):
+    return f'<p style="{ground * "background: navy"}">Sem taxa. <span style="color: #FFF">Setup</span></p>'.encode()
+
+
+def white_in_odt(ground):
+    shade = ground * 'background-color="#000080"'
+    style = f'<style name="w"><text-properties color="#ffffff" {shade}/></style>'
+    body = '<body><p>Sem taxa. <span style-name="w">Setup</span></p></body>'
+    return zipped({"content.xml": f"<content>{style}{body}</content>"})
+
+
+@pytest.mark.parametrize("build", [white_in_word, white_in_html, white_in_odt])
+def test_white_text_is_hidden_unless_something_may_lie_behind_it(build):
+    assert seen(build(ground=False)) == ("Sem taxa.", [("hidden", "Setup")])
+    assert seen(build(ground=True)) == ("Sem taxa. Setup", [])

@@ -17,12 +17,16 @@ from aira_chat.documents.source import Source
 
 _BLOCKS = {"div", "li", "dt", "dd", "hr", "ul", "ol", "section", "article", "header", "footer", "address", "form"}
 _PARAGRAPHS = {"p", "h1", "h2", "h3", "h4", "h5", "h6", "blockquote", "pre", "caption"}
+_INLINE = {"b", "i", "u", "em", "strong", "span", "font", "br"}
 _NO_TEXT = {"script", "style", "title", "template"}
 _LOOKS: dict[Look, tuple[set[str], re.Pattern[str]]] = {
     "hidden": (set(), re.compile(r"display:none|visibility:(?:hidden|collapse)|(?<!-)opacity:0(?![.\d])|mso-hide:all")),
     "struck": ({"del", "s", "strike"}, re.compile(r"line-through")),
     "raised": ({"sup"}, re.compile(r"vertical-align:super")),
 }
+_WHITE = re.compile(r"(?<![\w-])color:(?:white|#fff(?:fff)?|rgb\(255,255,255\))(?!\w)")
+# Anywhere in the page, any of these may put a dark ground behind white text.
+_GROUND = re.compile(r"(?:background[\w-]*|bgcolor)\s*[:=](?![\s\"']*(?:transparent|white|#fff(?:fff)?\b))|<link|<img")
 _SMALLER = re.compile(r"vertical-align:(?:text-)?top|font-size:(?:0?\.[0-7]\d*r?em|[1-7]\d%|(?:x+-)?small)")
 _RULE = re.compile(r"([^{}]{1,500})\{([^{}]{0,2000})\}")
 _CONDITIONAL = re.compile(r"@media[^{]{0,200}\{(?:[^{}]*\{[^{}]*\})*\s*\}|/\*.*?\*/|<!--|-->", re.DOTALL)
@@ -43,7 +47,8 @@ def html_text(source: Source, markup: str) -> str:
     root = lxml.html.document_fromstring(whole.encode(errors="replace"), parser)
     if any(error.level_name == "FATAL" for error in parser.error_log):  # it gave up, as on tags nested too deep
         raise source.refusal("documents.corrupt")
-    text = re.sub(rf"(\n?)(?: *{_BREAK} *)+(\n?)", lambda at: at[1] + at[2] or "\n", _Text(_rules(root)).of(root))
+    text = _Text(_rules(root), is_on_white=not _GROUND.search(markup.lower())).of(root)
+    text = re.sub(rf"(\n?)(?: *{_BREAK} *)+(\n?)", lambda at: at[1] + at[2] or "\n", text)
     lines = (line.strip(" ") for line in clean(text).split("\n"))
     return re.sub("\n{3,}", "\n\n", "\n".join(lines)).strip("\n")
 
@@ -60,6 +65,7 @@ def _rules(root: HtmlElement) -> dict[str, str]:
 @dataclass(frozen=True)
 class _Text:
     rules: dict[str, str]
+    is_on_white: bool
 
     def of(self, element: HtmlElement) -> str:
         tag = element.tag
@@ -97,6 +103,9 @@ class _Text:
         names = [*(f".{name}" for name in element.get("class", "").split()), f"#{element.get('id')}"]
         style = ";".join([*(self.rules.get(name, "") for name in names), element.get("style", "")])
         style = "".join(style.lower().split()) + ";display:none" * ("hidden" in element.attrib)
+        is_white = self.is_on_white and _WHITE.search(f"{style};color:{element.get('color', '').lower()}")
+        if is_white and all(child.tag in _INLINE and not child.attrib for child in element.iterdescendants()):
+            return "hidden"
         for look, (tags, declared) in _LOOKS.items():
             if element.tag in tags or declared.search(style):
                 return look

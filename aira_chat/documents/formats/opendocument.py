@@ -21,6 +21,7 @@ from aira_chat.schemas.workbook import LAST_COLUMN, Cell, Sheet
 
 _SPACES = {"s": " ", "tab": "\t", "line-break": "\n"}
 _UNSEEN = {"annotation", "tracked-changes", "note"}  # a note is read after its paragraph
+_PAPER = "paper"
 _SIGNS = {"BRL": "R$", "USD": "US$"}
 _CENTIMETRES = {"cm": 1, "mm": 0.1, "in": 2.54, "pt": 2.54 / 72}
 _LARGE_PICTURE = 6 * 8  # in centimetres; logos and signatures are smaller
@@ -41,7 +42,9 @@ def read_opendocument(source: Source) -> Document:
 
 
 def _read_odt(source: Source, content: Element, text: "_Text") -> Document:
-    body = untabbed_lists(clean("".join(map(text.of, content.iter("body")))))
+    has_shapes = any(content.find(f".//{tag}") is not None for tag in ("frame", "custom-shape", "rect"))
+    ground = {} if has_shapes else {"background-color": _PAPER}  # a table's cells start afresh, with no known ground
+    body = untabbed_lists(clean("".join(text.of(each, ground) for each in content.iter("body"))))
     document = source.document("odt", [source.page(1, body)])
     for comment in content.iter("annotation"):
         source.remarks.add("comment", text.comment(comment), 1)
@@ -98,7 +101,7 @@ class _Text:
 
 
 def _look(said: dict[str, str]) -> Look | None:
-    if said.get("display") == "none":
+    if said.get("display") == "none" or (said.get("color"), said.get("background-color")) == ("#ffffff", _PAPER):
         return "hidden"
     if said.get("text-line-through-style", "none") != "none":
         return "struck"

@@ -28,7 +28,8 @@ def read_docx(source: Source) -> Document:
     path = min(part for part in source.parts if part.startswith("word/document"))
     body = source.xml(path)
     styles = source.xml("word/styles.xml").findall("style") if "word/styles.xml" in source.parts else []
-    text_of = Text({style.get("styleId", ""): style for style in styles}).of
+    named = {style.get("styleId", ""): style for style in styles}
+    text_of = Text(named, frozenset(_white_on_white(body, named))).of
     margins = dict.fromkeys(text_of(source.xml(part)) for part in sorted(source.parts) if _MARGINS.fullmatch(part))
     notes = [text_of(source.xml(part)) for part in _NOTES if part in source.parts]
     text = "\n\n".join(part.strip("\n") for part in (*margins, text_of(body), *notes) if part.strip())
@@ -41,6 +42,16 @@ def read_docx(source: Source) -> Document:
         return document
     pictures = dict.fromkeys(map(links_of(source, path).get, shown))
     return attach(source, document, ((posixpath.basename(at), source.archive.read(at)) for at in pictures if at))
+
+
+def _white_on_white(document: Element, styles: dict[str, Element]) -> Iterator[Element]:
+    """Runs in white with surely nothing behind them. A table's cell or a floating shape may give a dark ground."""
+    if any(document.find(f".//{tag}") is not None for tag in ("background", "anchor", "pict")):
+        return
+    for paragraph in document.iterfind("*/p/r/rPr/color[@val='FFFFFF']/../../.."):
+        style = [styles[name] for at in paragraph.iter("pStyle") if (name := at.get("val", "")) in styles]
+        if not any(mark.tag in ("shd", "highlight") for part in (paragraph, *style) for mark in part.iter()):
+            yield from paragraph.iterfind("r/rPr/color[@val='FFFFFF']/../..")
 
 
 def links_of(source: Source, part: str) -> dict[str | None, str]:
@@ -65,6 +76,7 @@ class Text:
     """Marked text, given the document's named styles. Serves slides too, whose paragraphs and tables are alike."""
 
     styles: dict[str, Element] = field(default_factory=dict)
+    white_on_white: frozenset[Element] = frozenset()
 
     def of(self, element: Element, paragraph_style: Element | None = None) -> str:
         if element.tag == "t":
@@ -90,7 +102,7 @@ class Text:
         layers = [*self._inherited(paragraph_style), *self._inherited(run.find("rPr/rStyle")), *run.findall("rPr")]
         said = {mark.tag: mark.get("val", "1") for layer in layers for mark in layer}
         said |= {name: value for layer in layers for name, value in layer.items()}  # a slide's are attributes
-        if said.get("vanish", "0") not in _OFF:
+        if said.get("vanish", "0") not in _OFF or run in self.white_on_white:
             return "hidden"
         if any(said.get(name, "0") not in (*_OFF, "noStrike") for name in ("strike", "dstrike")):
             return "struck"

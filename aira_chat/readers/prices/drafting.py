@@ -11,11 +11,13 @@ from aira_chat.readers.prices.charges import read_charge
 from aira_chat.readers.prices.doubts import Doubts
 from aira_chat.readers.prices.left_out import WITH_UNITS, read_without_doubts, units_in
 from aira_chat.readers.prices.metrics import cues_by_metric, gather
+from aira_chat.readers.prices.names import period_in
 from aira_chat.readers.prices.notes import Notes, one_of, option, priced
 from aira_chat.readers.prices.scopes import add_discount, add_limit, add_phase, mentioned, metrics_of
 from aira_chat.readers.prices.statements import PRICED, Statement, of_kind
 from aira_chat.readers.prices.unsupported import refuse_the_unsupported
 from aira_chat.schemas.drafts import PlanDraft, SourcePoint
+from aira_chat.schemas.fields import MONTHS
 
 _MOST_OPTIONS = 5
 _UNBILLABLE = ("prices.conditional", "prices.limit_on_each", "prices.two_periods", "prices.two_currencies")
@@ -51,12 +53,24 @@ def _drafted(statements: Sequence[Statement], name: str | None) -> tuple[PlanDra
         if first := next((each for each in telling if units_in(each, field)), None):
             setattr(draft, field, units_in(first, field)[0])
             notes.evidence[field] = first.evidence
-    in_cents = [price for price in of_kind(statements, *PRICED) if price.anchor.text.endswith(("cent", "cents"))]
-    if in_cents and in_cents[0].anchor.tag == "money" and draft.currency is None:
-        choices = [option(code, {"currency": code}) for code in ("USD", "EUR", "BRL")]
-        notes.ask("prices.which_currency", in_cents[0], "currency", choices)
+    if prices := of_kind(statements, *PRICED):
+        _ask_for_units(draft, prices, notes)
     Doubts(draft, statements, metrics).ask(notes)
     return draft, notes
+
+
+def _ask_for_units(draft: PlanDraft, prices: list[Statement], notes: Notes) -> None:
+    """A plan called "Anual" may well be billed by the month, and a bare "$" in a file is seldom reais."""
+    sums = [price for price in prices if price.anchor.tag == "money"]
+    in_cents = draft.currency is None and any(price.anchor.text.endswith(("cent", "cents")) for price in sums)
+    is_bare = draft.currency == "BRL" and all(price.anchor.text[0] == "$" and price.evidence.file for price in sums)
+    if sums and (in_cents or is_bare):
+        choices = [option(code, {"currency": code}) for code in ("USD", "EUR", "BRL")]
+        notes.ask("prices.which_currency", sums[0], "currency", choices)
+    if draft.interval is None and (period := period_in(draft.name or "")) not in (None, "month"):
+        periods = [each for each in MONTHS if each in ("month", period)]
+        choices = [option(say(f"interview.{each}"), {"interval": each}) for each in periods]
+        notes.ask("prices.which_period", prices[0], "interval", choices, name=draft.name)
 
 
 def _with_headed_amounts(statements: Sequence[Statement]) -> list[Statement]:

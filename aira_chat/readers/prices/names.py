@@ -58,7 +58,7 @@ def _named_in_english(match: Match) -> list[Token] | None:
 
 def _as_name(parts: list[Token]) -> list[Token]:
     name = Token("name", parts[0].start, parts[-1].end, " ".join(part.text for part in parts))
-    return [name, *(part for part in parts if part.tag == "period" and (part.note != "other" or len(parts) == 1))]
+    return [name, *(part for part in parts if (part.tag, part.note) == ("period", "month"))]
 
 
 _NAMES = rules(
@@ -69,8 +69,12 @@ _NAMES = rules(
 
 
 def with_names(tokens: Sequence[Token]) -> list[Token]:
-    """The tokens, with each plan's name joined into a `name`. A period in a name still counts as a period."""
+    """The tokens, with each plan's name joined into a `name`. Of periods in a name, only "Mensal" is one."""
     return rewrite(tokens, _NAMES)
+
+
+def period_in(name: str) -> str | None:
+    return next((token.note for token in tokenise(name, language_of(name)) if token.tag == "period"), None)
 
 
 def spelled_out_name(text: str) -> re.Match[str] | None:

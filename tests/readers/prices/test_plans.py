@@ -185,3 +185,18 @@ def test_a_page_that_was_not_read_is_asked_about_even_when_no_other_has_a_price(
     pages = [Page(1, "Os preços estão no anexo."), Page(2, "", problem="Página ilegível.")]
     (draft,) = read_prices(Document("a.pdf", "id", "pdf", pages), {})
     assert [(question.code, question.evidence.page) for question in draft.questions] == [("prices.unread_page", 2)]
+
+
+@pytest.mark.parametrize(
+    ("text", "read"),
+    [
+        ("plano Anual: R$ 400 por mês mais R$ 0,50 por pedido", "fee 400; pedi *:0.5"),
+        ("plano Semestral: mensalidade de R$ 400", "fee 400"),
+        ("plano Anual: R$ 4.800 por ano", "year; fee 4800"),
+        ("plano Mensal: R$ 400", "fee 400"),
+        ("plano Anual: fixo de R$ 400", "? “Anual” é só o nome do plano. De quanto em quanto tempo ele é cobrado?"),
+        ("A mensalidade é de $140.00.", "? Em que moeda está “A mensalidade é de $140.00.”?"),
+    ],
+)
+def test_a_plans_name_gives_no_period_and_a_bare_sign_no_currency(text, read):
+    assert reading(as_file(text)) == read
