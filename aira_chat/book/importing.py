@@ -13,7 +13,7 @@ from aira_chat.documents.document import Document
 from aira_chat.drafting.items import Item
 from aira_chat.drafting.task import Import, Task
 from aira_chat.errors import InvalidEdit
-from aira_chat.language.company_names import name_words
+from aira_chat.language.names import name_words
 from aira_chat.language.words import excerpt, slug
 from aira_chat.messages import say
 from aira_chat.operations.book import Book

@@ -16,8 +16,8 @@ from typing import Any
 from aira_chat.deals.recurring import month_end
 from aira_chat.drafting.calculation import Value, calculate
 from aira_chat.language.amounts import find_amounts
-from aira_chat.language.company_names import name_words
 from aira_chat.language.dates import find_dates, months_named
+from aira_chat.language.names import name_words
 from aira_chat.language.words import words
 from aira_chat.readers.model.source import Source, Span
 from aira_chat.schemas.edits import Edit

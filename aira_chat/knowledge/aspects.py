@@ -10,6 +10,7 @@ from typing import Literal
 from aira_chat.knowledge import lexicon
 from aira_chat.knowledge.lexicon import TOPIC, Phrase, Word, pointer, topics, word_list
 from aira_chat.knowledge.names import SOMEONE, Mentions, is_verb
+from aira_chat.language.sentences import sentences
 from aira_chat.language.words import blanked, fold
 from aira_chat.messages import Language
 
@@ -49,7 +50,7 @@ def aspects_of(question: str, subject: Subject) -> list[Aspect]:
             question = blanked(question, *found.span())
     asked: list[Aspect] = []
     around: list[Aspect] = []
-    for sentence in re.split(r"(?<=[.!?])\s+|\n", question):
+    for sentence in (line[start:end] for line in question.split("\n") for start, end in sentences(line)):
         (asked if "?" in sentence else around).extend(_aspects(sentence, language, subject))
     if any(aspect.is_specific for aspect in asked):
         around = [

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 
 from dateutil.relativedelta import relativedelta
 
@@ -45,6 +45,14 @@ _FORMS = [
         rf"(?P<month>{'|'.join(name for name in _MONTHS if len(name) > 3)})",
     )
 ]
+_TIME = r"(?:[ t]+\d\d?:\d\d.*)?"
+_NAMED_MONTH = re.compile(
+    rf"(?:[a-z-]+, )?(?:(?P<day>\d\d?)o?\W*(?:de )?)?(?P<name>[a-z]{{3,9}})\W*(?:\d\d?(?:st|nd|rd"
+    rf"|th)?,? (?=\d{{4}}))?(?:de )?(?P<year>\d{{4}}|\d\d){_TIME}"
+)
+_YEAR_FIRST = re.compile(rf"(20\d\d)[-/.]?(\d\d?)(?:[-/.]?\d\d?)?{_TIME}")
+YEAR_LAST = re.compile(rf"(?:(\d\d?)[-/.])?(\d\d?)[-/.](20\d\d|\d\d){_TIME}")
+_SERIAL = re.compile(r"[45]\d{4}")
 
 
 @dataclass(frozen=True)
@@ -94,3 +102,20 @@ def months_after(start: date, months: int) -> date:
 def months_named(text: str) -> set[int]:
     """Every month whose name, whole or short, is a word of the text. Some of those are ordinary words too."""
     return {_MONTHS[word] for word in re.findall(r"[a-z]+", fold(text)) if word in _MONTHS}
+
+
+def month_in_cell(written: str, *, month_first: bool = False) -> date | None:
+    """The month's first day. A cell holds nothing but its date, so more forms are taken than in prose."""
+    text = fold(written).strip()
+    if at := _NAMED_MONTH.fullmatch(text):
+        month = _MONTHS.get(at["name"][:3], 0)
+        year = int(at["year"])
+    elif at := _YEAR_FIRST.fullmatch(text) if len(text) > 5 else None:
+        year, month = int(at[1]), int(at[2])
+    elif at := YEAR_LAST.fullmatch(text):
+        year, month = int(at[3]), int(at[1] if at[1] and month_first else at[2])
+    elif _SERIAL.fullmatch(text):  # a date cell that lost its format
+        return (date(1899, 12, 30) + timedelta(int(text))).replace(day=1)
+    else:
+        return None
+    return date(year + 2000 * (year < 100), month, 1) if 1 <= month <= 12 and year else None

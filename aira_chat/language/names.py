@@ -11,6 +11,8 @@ _FORM = (
     r"|sociedade\s(?:individual\s)?de\sadvo(?:gados|cacia)|advogados(?:\sassociados)?)(?![\w/]|-[a-z]{4})\.?"
 )
 LEGAL_FORMS = re.compile(rf"(?<=[\s-])({_FORM})(?:[ -]{{1,3}}{_FORM}){{0,3}}")
+_FORM_WORDS = frozenset("ltda limitada sa me mei epp eireli cia ss spe inc ltd llc".split())
+_LINKS = frozenset("a o as os e de da do das dos and of the s".split())
 CONNECTORS = frozenset("de da do das dos e & em di del della du van von of and the para por com sem no na d".split())
 GENERIC_WORDS = frozenset(
     """
@@ -30,6 +32,17 @@ def has_form(name: str) -> bool:
 def bare_name(name: str) -> list[str]:
     """Its folded words, less the legal form and the connectors."""
     return [word for word in words(LEGAL_FORMS.sub("", fold(name))) if word not in CONNECTORS]
+
+
+def name_words(name: str) -> list[str]:
+    """The words to look a record up by. Unlike `bare_name`, it drops a legal form wherever it stands."""
+    return [word for word in words(name) if word not in _FORM_WORDS and word not in _LINKS]
+
+
+def short_name(name: str) -> str:
+    """ "Padaria Estrela" for "PADARIA ESTRELA LTDA."."""
+    kept = [word for word in name.split() if "".join(words(word)) not in _FORM_WORDS | {""}] or [name]
+    return " ".join(word.lower() if fold(word) in _LINKS else word.title() if name.isupper() else word for word in kept)
 
 
 def distinctive(name: str) -> list[str]:

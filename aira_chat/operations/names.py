@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 from aira_chat.describe import customer_title
 from aira_chat.language.brazil import bare_cnpj
-from aira_chat.language.company_names import name_words
+from aira_chat.language.names import name_words
 from aira_chat.language.words import slug, words
 from aira_chat.operations.book import Book
 from aira_chat.operations.problems import Invalid, Unclear, choice

@@ -9,7 +9,7 @@ from statistics import median
 from aira_chat.api_client.platform import Platform
 from aira_chat.describe import customer_title
 from aira_chat.language.brazil import is_cnpj
-from aira_chat.language.company_names import name_words
+from aira_chat.language.names import name_words
 from aira_chat.messages import day, listed, money
 from aira_chat.pricing.metric_words import stems
 from aira_chat.pricing.rating import rate

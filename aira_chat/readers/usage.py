@@ -3,24 +3,16 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import date, timedelta
+from datetime import date
 from decimal import Decimal
 
 from aira_chat.documents.document import Document, Table
 from aira_chat.errors import Unreadable
 from aira_chat.language.amounts import find_amounts
+from aira_chat.language.dates import YEAR_LAST, month_in_cell
 from aira_chat.language.words import fold
 from aira_chat.messages import Language, listed, say
 
-_MONTH_NAMES = "jan fev|feb mar abr|apr mai|may jun jul ago|aug set|sep out|oct nov dez|dec".split()
-_TIME = r"(?:[ t]+\d\d?:\d\d.*)?"
-_NAMED_MONTH = re.compile(
-    rf"(?:[a-z-]+, )?(?:(?P<day>\d\d?)o?\W*(?:de )?)?(?P<name>[a-z]{{3,9}})\W*(?:\d\d?(?:st|nd|rd"
-    rf"|th)?,? (?=\d{{4}}))?(?:de )?(?P<year>\d{{4}}|\d\d){_TIME}"
-)
-_YEAR_FIRST = re.compile(rf"(20\d\d)[-/.]?(\d\d?)(?:[-/.]?\d\d?)?{_TIME}")
-_YEAR_LAST = re.compile(rf"(?:(\d\d?)[-/.])?(\d\d?)[-/.](20\d\d|\d\d){_TIME}")
-_SERIAL = re.compile(r"[45]\d{4}")
 _WHEN = re.compile(r"\b(?:mes|competencia|periodo|referencia|ref|data|dia|month|period|date)\b")
 _BILLED = re.compile(
     r"faturad|cobrad|\bfatura\b|\bpago\b|billed|invoice|charged|^(?:valor|total|valor total|amount)(?: \(?(?:r\$"
@@ -58,26 +50,10 @@ def read_usage(document: Document) -> list[UsagePeriod]:
     return []
 
 
-def _month(written: str, *, month_first: bool = False) -> date | None:
-    text = fold(written).strip()
-    if at := _NAMED_MONTH.fullmatch(text):
-        month = next((index for index, names in enumerate(_MONTH_NAMES, 1) if re.match(names, at["name"])), 0)
-        year = int(at["year"])
-    elif at := _YEAR_FIRST.fullmatch(text) if len(text) > 5 else None:
-        year, month = int(at[1]), int(at[2])
-    elif at := _YEAR_LAST.fullmatch(text):
-        year, month = int(at[3]), int(at[1] if at[1] and month_first else at[2])
-    elif _SERIAL.fullmatch(text):  # a date cell that lost its format
-        return (date(1899, 12, 30) + timedelta(int(text))).replace(day=1)
-    else:
-        return None
-    return date(year + 2000 * (year < 100), month, 1) if 1 <= month <= 12 and year else None
-
-
 def _is_month(written: str) -> bool:
     """Plain numbers are left out: they are dates only under a heading that says so."""
     return not re.fullmatch(r"\d+(?:[.,]\d{1,3})?", written) and bool(
-        _month(written) or _month(written, month_first=True)
+        month_in_cell(written) or month_in_cell(written, month_first=True)
     )
 
 
@@ -153,7 +129,7 @@ class _Sheet:
                 named = [
                     at
                     for at, label in enumerate(row)
-                    if _WHEN.search(fold(label)) and (_month(below[at]) or _is_month(below[at]))
+                    if _WHEN.search(fold(label)) and (month_in_cell(below[at]) or _is_month(below[at]))
                 ]
                 if columns := named or [
                     at for at, cell in enumerate(below) if _is_month(cell) and below is self.rows[index + 1][1]
@@ -170,13 +146,13 @@ class _Sheet:
                 raise self.refusal("usage.many_customers", names=listed(list(names.values())[:3]))
 
     def _months(self, body: list[tuple[int, list[str]]], when: int) -> Iterator[date]:
-        full = [at for _, row in body if (at := _YEAR_LAST.fullmatch(fold(row[when]))) and at[1]]
+        full = [at for _, row in body if (at := YEAR_LAST.fullmatch(fold(row[when]))) and at[1]]
         days, months = {int(at[1]) for at in full}, {int(at[2]) for at in full}
         month_first = max(months, default=0) > 12 >= max(days) if full else False
         if len(months) == 1 and len(days) > 1 and max(days) <= 12 and not month_first:
             raise self.refusal("usage.ambiguous_dates", value=full[-1][0])
         for number, row in body:
-            if not (month := _month(row[when], month_first=month_first)):
+            if not (month := month_in_cell(row[when], month_first=month_first)):
                 raise self.refusal("usage.bad_month", row=number, value=row[when])
             yield month
 

@@ -3,7 +3,7 @@
 from aira_chat.deals.prices import difference, priced
 from aira_chat.drafting.items import Item
 from aira_chat.language.amounts import find_amounts
-from aira_chat.language.company_names import short_name
+from aira_chat.language.names import short_name
 from aira_chat.messages import listed, say
 from aira_chat.operations.batch import Batch
 from aira_chat.operations.plans import free_name

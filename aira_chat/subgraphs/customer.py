@@ -13,8 +13,7 @@ from aira_chat.drafting.items import Item, under
 from aira_chat.drafting.reviews import Reading, Review
 from aira_chat.drafting.task import Task
 from aira_chat.language.brazil import is_cpf
-from aira_chat.language.company_names import name_words
-from aira_chat.language.names import has_form
+from aira_chat.language.names import has_form, name_words
 from aira_chat.language.tax_ids import CPF
 from aira_chat.language.words import blanked
 from aira_chat.messages import say

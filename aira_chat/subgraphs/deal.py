@@ -14,7 +14,7 @@ from aira_chat.drafting.reviews import Reading
 from aira_chat.drafting.task import Task
 from aira_chat.errors import ModelFailure
 from aira_chat.language.brazil import bare_cnpj
-from aira_chat.language.company_names import name_words
+from aira_chat.language.names import name_words
 from aira_chat.llm.models import InvalidAnswer, Role
 from aira_chat.messages import say
 from aira_chat.operations.book import Book

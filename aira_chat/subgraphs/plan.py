@@ -10,7 +10,7 @@ from aira_chat.documents.document import Document
 from aira_chat.drafting.items import Item, under
 from aira_chat.drafting.reviews import Reading, Review
 from aira_chat.drafting.task import Task
-from aira_chat.language.company_names import short_name
+from aira_chat.language.names import short_name
 from aira_chat.language.words import slug
 from aira_chat.messages import say
 from aira_chat.operations.book import Book

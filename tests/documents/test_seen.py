@@ -256,7 +256,9 @@ def test_a_formula_with_no_saved_result_is_worked_out_or_named():
 
 def white_in_word(ground):
     run = '<r><t>Sem taxa. </t></r><r><rPr><color val="FFFFFF"/></rPr><t>Setup</t></r>'
-    return zipped({"word/document.xml": f"<document><body><p>{ground * '<pPr><shd/></pPr>'}{run}</p></body></document>"})
+    return zipped(
+        {"word/document.xml": f"<document><body><p>{ground * '<pPr><shd/></pPr>'}{run}</p></body></document>"}
+    )
 
 
 def white_in_html(ground):

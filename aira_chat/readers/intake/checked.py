@@ -6,7 +6,7 @@ from typing import Literal
 
 from aira_chat.documents.document import Document
 from aira_chat.errors import Unsupported
-from aira_chat.llm.models import Models, Tool
+from aira_chat.llm.models import Models
 from aira_chat.readers.intake.builtin import exact_plans
 from aira_chat.readers.intake.checks.customers import settle_customer
 from aira_chat.readers.intake.checks.panel import Panel
@@ -33,7 +33,6 @@ class CheckedReader:
     models: Models
     mode: Literal["auto", "model"] = "auto"
     own_cnpj: Collection[str] = ()
-    find_customer: Tool | None = None
     precedents: Precedents | None = None
 
     def customers(self, document: Document) -> list[CustomerDraft]:
@@ -50,7 +49,6 @@ class CheckedReader:
                 builtin_votes=self.mode == "auto",
                 own_cnpj=self.own_cnpj,
                 examples=self._examples("customer", panel),
-                tools=[self.find_customer] if self.find_customer else [],
             )
         ]
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from aira_chat.errors import AiraError
-from aira_chat.llm.models import Models, Tool
+from aira_chat.llm.models import Models
 from aira_chat.messages import say
 from aira_chat.readers.intake.builtin import BuiltinReader
 from aira_chat.readers.intake.reader import Reader
@@ -13,9 +13,7 @@ from aira_chat.settings import Settings
 Precedents = Callable[[Literal["customer", "plan"], str], list[str]]  # approved readings of texts like this one
 
 
-def make_reader(
-    settings: Settings, models: Models | None, find_customer: Tool | None = None, precedents: Precedents | None = None
-) -> Reader:
+def make_reader(settings: Settings, models: Models | None, precedents: Precedents | None = None) -> Reader:
     builtin = BuiltinReader(settings.own_cnpj)
     if models is None and settings.reader == "model":
         raise AiraError(say("model.reader_needs_model"))
@@ -23,4 +21,4 @@ def make_reader(
         return builtin
     from aira_chat.readers.intake.checked import CheckedReader
 
-    return CheckedReader(builtin, models, settings.reader, settings.own_cnpj, find_customer, precedents)
+    return CheckedReader(builtin, models, settings.reader, settings.own_cnpj, precedents)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from aira_chat.errors import ModelFailure
-from aira_chat.llm.models import Answer, Models, Role, Tool
+from aira_chat.llm.models import Answer, Models, Role
 from aira_chat.readers.model.grounding import Grounding, Problem
 from aira_chat.readers.model.passages import Excerpt
 from aira_chat.readers.model.prompts import prompt
@@ -37,7 +37,6 @@ def read(
     task: Task[Answer, Value],
     excerpt: Excerpt,
     notes: Sequence[str] = (),
-    tools: Sequence[Tool] = (),
     is_confirmed: Callable[[Value], bool] = lambda _: False,
 ) -> Checked[Value]:
     """`notes` are shown before the document. They are not part of it, so nothing in them can be quoted.
@@ -45,7 +44,7 @@ def read(
     A grounded reading that another confirms needs no repair, since the other has accounted for the whole source.
     """
     content = "\n".join([*notes, tagged("document", excerpt.text)])
-    answer = models.ask(task.role, prompt(*task.prompts), content, task.form, [*tools, *excerpt.search_tool()])
+    answer = models.ask(task.role, prompt(*task.prompts), content, task.form, excerpt.search_tool())
     if not (first := _checked(task, answer, excerpt)).problems:
         return first
     if all(problem.check != "grounding" for problem in first.problems) and is_confirmed(first.value):

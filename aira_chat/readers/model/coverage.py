@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 
 from aira_chat.language.amounts import Written
+from aira_chat.language.sentences import stops
 from aira_chat.language.words import words
 from aira_chat.messages import listed
 from aira_chat.readers.model.forms import Doubt, Leftover
@@ -36,7 +37,6 @@ _LONG_PERIODS = re.compile(
 )
 _OF_THE_CONTRACT = re.compile(r"reajust|juros|contrato|renov|adjust|interest|contract|renew")
 _DAY_AND_MONTH = re.compile(r"\b(?:em|dia|on) (\d\d?/\d\d?)\b")
-_SENTENCE_END = re.compile(r"[.!?](?=\s)|\n")
 _LONGEST_SENTENCE = 300
 
 
@@ -175,8 +175,7 @@ def _touches(span: Span, others: list[Span]) -> bool:
 
 def _sentence(source: Source, span: Span) -> Span:
     around = span.widened(_LONGEST_SENTENCE // 2)
-    start = max(
-        (end.end() for end in _SENTENCE_END.finditer(source.text, around.start, span.start)), default=around.start
-    )
-    end = _SENTENCE_END.search(source.text, span.end, around.end)
-    return Span(start, end.start() if end else around.end)
+    text = source.text
+    start = max(around.start - 1, text.rfind("\n", 0, span.start), *stops(text, around.start, span.start)) + 1
+    end = next(stops(text, span.end, around.end), around.end)
+    return Span(start, line_end if (line_end := text.find("\n", span.end, end)) >= 0 else end)

@@ -3,52 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from decimal import Decimal
 from itertools import pairwise
 
 from aira_chat.language.amounts import Written, find_amounts
+from aira_chat.language.number_words import find_implied, find_ordinals
 from aira_chat.readers.model.source import Source, Span
 
-_FREE = (
-    "gratis gratuit* isen* cortesia brinde inclu* bonific* carencia livre* nada zer* sem nao nenhum* dispensad* "
-    "ilimitad* cobre cobrem cobrindo cobert* de_graca nossa_conta conta_da_casa (na|da)_franquia "
-    "free waive* complimentary not nothing none unlimited cover* on_us no_(extra_)?(cost|charge|fee)s?"
-)
-# Words that stand for a number. A second value is the same word as a percentage: "metade" is 50% off.
-_NUMBER_WORDS = {
-    _FREE: ("0", "100"),
-    "um uma one unic* single": ("1",),
-    "metade meia meio half halve*": ("0.5", "50", "2"),
-    "dobr* duplic* doubl* twice": ("2", "100"),
-    "tripl*": ("3", "200"),
-    "par couple": ("2",),
-    "terco trimestr* quarter*": ("3",),
-    "quadrupl*": ("4",),
-    "meia_duzia half_a_dozen semestr*": ("6",),
-    "dezena*": ("10",),
-    "duzia* dozen* ano anual year annual": ("12",),
-    "cento centena* hundred": ("100",),
-    "milhar* milheiro* thousand cpm": ("1000",),
-    "milhao million": ("1000000",),
-}
-_WORD_PATTERNS = {
-    re.compile(r"\b(?:" + "|".join(listed.split()).replace("*", "[a-z]*").replace("_", r"\s+") + r")\b"): values
-    for listed, values in _NUMBER_WORDS.items()
-}
-_ORDINAL_STEMS = {
-    1: "primeir segund terceir quart quint sext setim oitav non",
-    10: "decim vigesim trigesim quadragesim quinquagesim sexagesim septuagesim octogesim nonagesim",
-    100: "centesim ducentesim trecentesim quadringentesim quingentesim",
-    1000: "milesim",
-}
-_ENGLISH_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
-_ORDINALS = {
-    stem + ending: scale * digit
-    for scale, stems in _ORDINAL_STEMS.items()
-    for digit, stem in enumerate(stems.split(), 1)
-    for ending in ("o", "a")
-} | {word: value for value, word in enumerate(_ENGLISH_ORDINALS.split(), 1)}
-_ORDINAL = re.compile(rf"(?:\b(?:{'|'.join(_ORDINALS)})\b ?){{1,3}}")
 _CONTEXT = 80
 _RANGE_LINK = re.compile(r"\s*(?:a|ate|e|ou|to|and|-)\s*")
 _SCALES = {1_000: re.compile(r"(?:mil|k|thousand)\b"), 1_000_000: re.compile(r"(?:milh..s?|mi|m|million)\b")}
@@ -71,13 +31,12 @@ def readings(source: Source, span: Span) -> Iterator[Written]:
         if low in amounts and _RANGE_LINK.fullmatch(source.folded, low.end, high.start):
             yield from _shared_scale(source, low, high)
     yield from _spoken_cents(source, span, amounts)
-    for match in _ORDINAL.finditer(source.folded, *span.widened(_CONTEXT)):  # "décimo primeiro" is 10 + 1
-        if span.overlaps(Span(*match.span())):
-            yield Written(Decimal(sum(_ORDINALS[word] for word in match[0].split())), *match.span(), spelled=True)
-    for pattern, values in _WORD_PATTERNS.items():
-        for match in pattern.finditer(source.folded, *span):
-            if not any(found.start <= match.start() < found.end for found in amounts if not found.ordinal):
-                yield from (Written(Decimal(value), *match.span(), spelled=True) for value in values)
+    for value, start, end in find_ordinals(source.folded, *span.widened(_CONTEXT)):
+        if span.overlaps(Span(start, end)):
+            yield Written(value, start, end, spelled=True)
+    for value, start, end in find_implied(source.folded, *span):
+        if not any(found.start <= start < found.end for found in amounts if not found.ordinal):
+            yield Written(value, start, end, spelled=True)
 
 
 def _amounts_in(source: Source, span: Span) -> list[Written]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from aira_chat.language.tax_ids import CNPJ, CNPJ_WORD
 from aira_chat.language.words import words
 from aira_chat.llm.models import Tool
 from aira_chat.readers.model.source import Source, Span
@@ -14,7 +15,7 @@ _OPENING = Span(0, 1_500)  # the title and, most often, the parties
 _CUE_CHARACTERS = 8_000
 _SNIPPETS = 5
 
-_IDENTIFIERS = re.compile(r"c\.?n\.?p\.?j|\w{3}[ ./]\d{4}\s?-\s?\d\d|(?<!\d)\d{14}(?!\d)")
+_IDENTIFIERS = re.compile(rf"{CNPJ_WORD}|{CNPJ.pattern}|\w{{3}}[ ./]\d{{4}}\s?-\s?\d\d")
 _CONTACTS = re.compile(r"\w@\w|\bcep\b|(?<![\d.])\d\d\.?\d{3}-\d{3}(?!\d)")
 _PARTY_WORDS = re.compile(
     r"\b(?:razao social|denominacao|endereco|sede|sediada|estabelecida|ltda|s[./]a|eireli|address|bill.to|legal name)\b"

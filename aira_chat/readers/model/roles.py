@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 
+from aira_chat.language.tax_ids import CNPJ
 from aira_chat.readers.model.source import Source, Span
 from aira_chat.readers.parties import lexicon
 
@@ -14,7 +15,6 @@ _BYSTANDERS = lexicon.either(
 _OTHERS = f"{lexicon.PROVIDER_ROLES}|{lexicon.OTHER_ROLES}|emitente|(?P<bystander>{_BYSTANDERS})"
 _ROLE = re.compile(rf"\b(?:(?P<other>{_OTHERS})|{lexicon.CUSTOMER_ROLES}|{lexicon.BILLING_HEADINGS})\b")
 _NAMING = re.compile(rf"\b{lexicon.NAMING}\b[^.;]{{0,40}}\Z")
-_ANY_CNPJ = re.compile(r"\w\w\.\w{3}\.\s?\w{3}\s?/\s?\w{4}\s?-\s?\d\d|(?<!\d)\d{14}(?!\d)")
 
 
 def is_someone_else(source: Source, cnpj: str, own_cnpj: Collection[str]) -> bool:
@@ -28,8 +28,8 @@ def is_someone_else(source: Source, cnpj: str, own_cnpj: Collection[str]) -> boo
 def _role_at(source: Source, place: Span) -> re.Match[str] | None:
     """The role given by "doravante" after the CNPJ; or else one on its line; or else the last one before it."""
     text, around = source.folded, place.widened(_REACH)
-    start = max((other.end() for other in _ANY_CNPJ.finditer(text, around.start, place.start)), default=around.start)
-    end = other.start() if (other := _ANY_CNPJ.search(text, place.end, around.end)) else around.end
+    start = max((other.end() for other in CNPJ.finditer(text, around.start, place.start)), default=around.start)
+    end = other.start() if (other := CNPJ.search(text, place.end, around.end)) else around.end
 
     def names_a_party(role: re.Match[str]) -> bool:
         return bool(_NAMING.search(text, max(role.start() - 60, 0), role.start()))

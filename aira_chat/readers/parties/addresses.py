@@ -5,12 +5,12 @@ from bisect import bisect_left
 from collections.abc import Iterable
 
 from aira_chat.language.brazil import state_code
+from aira_chat.language.places import state_of_cep, states_with
 from aira_chat.readers.parties.cities import city_after, find_cities
 from aira_chat.readers.parties.identifiers import find_ceps
 from aira_chat.readers.parties.labels import is_gap, is_label
 from aira_chat.readers.parties.lexicon import ADDRESS_CUES
 from aira_chat.readers.parties.mentions import TAKEN, Mention, Text, is_blank
-from aira_chat.readers.parties.places import state_of_cep, states_with
 from aira_chat.readers.parties.streets import read_street, street_starts
 
 ADDRESS_FIELDS = ("street", "number", "complement", "neighborhood", "city", "state", "zip_code")

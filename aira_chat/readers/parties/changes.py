@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from aira_chat.documents.document import Document
 from aira_chat.language.brazil import bare_cnpj, is_cnpj, is_cpf, state_code
 from aira_chat.language.names import has_form, same_name
+from aira_chat.language.places import states_with
 from aira_chat.language.words import fold, words
 from aira_chat.readers.parties.addresses import ADDRESS_FIELDS, INTRODUCED, house_number, with_state
 from aira_chat.readers.parties.customer import read_customer
@@ -13,7 +14,6 @@ from aira_chat.readers.parties.labels import field_of
 from aira_chat.readers.parties.lexicon import OPENERS, either, word_set
 from aira_chat.readers.parties.mentions import Mention, Text
 from aira_chat.readers.parties.names import FIRM, LABELLED
-from aira_chat.readers.parties.places import states_with
 from aira_chat.readers.parties.reading import Reading
 from aira_chat.readers.parties.streets import read_street
 from aira_chat.readers.swaps import swaps_in

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from aira_chat.language.brazil import STATES, state_code
+from aira_chat.language.places import capital_of_cep, may_have_cep, states_with
 from aira_chat.language.words import fold
 from aira_chat.readers.parties.labels import is_label
 from aira_chat.readers.parties.mentions import Mention, Text
-from aira_chat.readers.parties.places import capital_of_cep, may_have_cep, states_with
 
 _NAMES = "|".join(fold(name).replace(" ", r"\s") for name in sorted(STATES.values(), key=len, reverse=True))
 _STATE = re.compile(

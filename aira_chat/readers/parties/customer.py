@@ -9,10 +9,10 @@ from aira_chat.documents.document import Document, Page
 from aira_chat.errors import Unreadable
 from aira_chat.language.brazil import format_cep
 from aira_chat.language.names import same_name
+from aira_chat.language.places import state_of_cep
 from aira_chat.readers.parties.addresses import ADDRESS_FIELDS
 from aira_chat.readers.parties.emails import emails_of
 from aira_chat.readers.parties.party import Party
-from aira_chat.readers.parties.places import state_of_cep
 from aira_chat.readers.parties.reading import PARTY_DATA, Reading, which_company
 from aira_chat.schemas.drafts import CustomerDraft
 from aira_chat.schemas.edits import Edit

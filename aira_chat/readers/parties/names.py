@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from aira_chat.language.brazil import STATES
 from aira_chat.language.names import CONNECTORS, GENERIC_WORDS, LEGAL_FORMS, bare_name, has_form
+from aira_chat.language.places import states_with
 from aira_chat.language.sentences import NAME_ABBREVIATIONS
 from aira_chat.language.words import fold, words
 from aira_chat.readers.parties import lexicon
@@ -12,7 +13,6 @@ from aira_chat.readers.parties.cities import city_at
 from aira_chat.readers.parties.cues import weight_after
 from aira_chat.readers.parties.labels import is_label
 from aira_chat.readers.parties.mentions import TAKEN, Mention, Text, is_blank
-from aira_chat.readers.parties.places import states_with
 
 LABELLED, FIRM, GUESSED = 3, 2, 1  # a name's weight
 

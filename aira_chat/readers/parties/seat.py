@@ -3,13 +3,13 @@
 import re
 
 from aira_chat.language.brazil import state_code
+from aira_chat.language.places import states_with
 from aira_chat.language.words import fold
 from aira_chat.readers.parties.addresses import ELSEWHERE, INTRODUCED, SEAT, agree, with_state
 from aira_chat.readers.parties.cities import city_at
 from aira_chat.readers.parties.mentions import Mention, Text
 from aira_chat.readers.parties.names import FIRM, is_public
 from aira_chat.readers.parties.party import Party
-from aira_chat.readers.parties.places import states_with
 
 _MUNICIPAL = re.compile(r"municip|prefeitura|vereadores|autonomo")
 _DEPARTMENT = re.compile(r"\b(?:fundo|secretaria) municipal de $")  # "Saúde" is a city too

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from aira_chat.language.places import CAPITALS, may_have_cep, states_with
 from aira_chat.language.words import fold
 from aira_chat.readers.parties import lexicon
 from aira_chat.readers.parties.mentions import Mention, Text, is_blank
-from aira_chat.readers.parties.places import CAPITALS, may_have_cep, states_with
 
 _TYPE = re.compile(
     rf"(?<![\w/.-])(?:({lexicon.STREET_TYPES})|{lexicon.LOOSE_STREET_TYPES})(?:\.\s?|\s|-(?=\d))(?=[\w\"])"

@@ -10,7 +10,7 @@ from aira_chat.drafting.operations import CORRECT_PLAN
 from aira_chat.drafting.task import Task, customer_of
 from aira_chat.errors import InvalidEdit
 from aira_chat.language.brazil import bare_cnpj
-from aira_chat.language.company_names import name_words
+from aira_chat.language.names import name_words
 from aira_chat.language.words import words as words_of
 from aira_chat.messages import say
 from aira_chat.operations.names import customers_called, every_word, find_customer

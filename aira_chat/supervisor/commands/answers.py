@@ -4,7 +4,7 @@ import re
 
 from aira_chat.drafting.items import Item
 from aira_chat.drafting.task import Task, customer_of
-from aira_chat.language.company_names import name_words
+from aira_chat.language.names import name_words
 from aira_chat.language.words import words as words_of
 from aira_chat.operations.names import customers_called, every_word
 from aira_chat.readers.prices import read_plan_name

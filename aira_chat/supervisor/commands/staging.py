@@ -6,7 +6,7 @@ from aira_chat.deals.steps import live, not_undone
 from aira_chat.drafting.items import Item, under
 from aira_chat.drafting.operations import DEAL_START
 from aira_chat.errors import AiraError
-from aira_chat.language.company_names import name_words
+from aira_chat.language.names import name_words
 from aira_chat.language.words import words as words_of
 from aira_chat.messages import say
 from aira_chat.operations.names import every_word, find_customer

@@ -132,19 +132,6 @@ def test_the_excerpt_widens_when_the_reading_has_holes(respx_mock):
     assert max(map(len, shown)) < 6_000
 
 
-def test_the_model_can_search_what_was_left_out_and_look_a_customer_up(respx_mock):
-    def find_customer(tax_id: str) -> str:
-        """Finds a registered customer."""
-        return f"{tax_id} is new"
-
-    script = [calls("search_document", terms="galpão"), calls("find_customer", tax_id="1"), refusal(400)]
-    model = FakeModel(respx_mock, *script)
-    reader = make_reader(model.settings, ChatModels(model.settings), find_customer)
-    reader.customers(Document.typed(long_text("O galpão fica em Sorocaba.")))
-    found, registered = (message["content"] for message in model.requests[2]["messages"] if message["role"] == "tool")
-    assert ("O galpão fica em Sorocaba." in found, registered) == (True, "1 is new")
-
-
 def test_a_long_contract_sends_a_fifth_of_the_papers_design_even_with_every_round(respx_mock):
     model = scripted(respx_mock, {"legal_name": "Tecelagem Fio de Prata Ltda", "tax_id": BUYER["tax_id"]})
     document = open_document("contrato.txt", contract().encode())
@@ -191,3 +178,11 @@ def test_a_dictated_cnpj_is_turned_into_digits_by_code(respx_mock):
     said = "onze, quatro quatro quatro, setecentos e setenta e sete, mil ao contrário, meia um"
     draft = read(scripted(respx_mock, BUYER | {"tax_id": said}), f"aqui é da Beta Tecidos Ltda, anota aí: {said}")
     assert (draft.tax_id, draft.evidence["tax_id"].quote) == ("11444777000161", said)
+
+
+def test_the_model_can_search_what_was_left_out(respx_mock):
+    model = FakeModel(respx_mock, calls("search_document", terms="galpão"), refusal(400))
+    reader = make_reader(model.settings, ChatModels(model.settings))
+    reader.customers(Document.typed(long_text("O galpão fica em Sorocaba.")))
+    (found,) = (message["content"] for message in model.requests[1]["messages"] if message["role"] == "tool")
+    assert "O galpão fica em Sorocaba." in found

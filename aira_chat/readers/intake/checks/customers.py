@@ -3,7 +3,6 @@
 from collections.abc import Collection, Sequence
 
 from aira_chat.language.brazil import format_cnpj
-from aira_chat.llm.models import Tool
 from aira_chat.readers.intake.checks.fields import alike, all_alike, merged
 from aira_chat.readers.intake.checks.panel import Panel
 from aira_chat.readers.model.agent import tagged
@@ -25,10 +24,9 @@ def settle_customer(
     builtin_votes: bool,
     own_cnpj: Collection[str],
     examples: Sequence[str],
-    tools: Sequence[Tool],
 ) -> CustomerDraft:
     own = [tagged("never_the_customer", ", ".join(map(format_cnpj, own_cnpj)))] if own_cnpj else []
-    first = panel.reading(RECORD, [*own, *examples], tools, suffices=lambda draft: not set(draft.missing) - {"emails"})
+    first = panel.reading(RECORD, [*own, *examples], suffices=lambda draft: not set(draft.missing) - {"emails"})
     confirmed = first and builtin_votes and builtin.tax_id and all_alike(first, builtin, _REQUIRED)
     read = [draft for draft in (first, None if confirmed else panel.reading(PARTY_LIST, own)) if draft]
     if not read:

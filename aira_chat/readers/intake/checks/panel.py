@@ -37,19 +37,18 @@ class Panel:
         self,
         task: Task[Answer, Value],
         notes: Sequence[str] = (),
-        tools: Sequence[Tool] = (),
         suffices: Callable[[Value], bool] = lambda _: True,
         is_confirmed: Callable[[Value], bool] = lambda _: False,
     ) -> Value | None:
         """A reading that passed its checks, or None with the cause noted. The excerpt widens until it suffices."""
         try:
-            checked = read(self.models, task, self.excerpts[0], notes, tools, is_confirmed)
+            checked = read(self.models, task, self.excerpts[0], notes, is_confirmed)
         except ModelFailure as failure:
             self._note(str(failure))
             return None
         while len(self.excerpts) > 1 and not suffices(checked.value):
             try:
-                checked = read(self.models, task, self.excerpts[1], notes, tools, is_confirmed)
+                checked = read(self.models, task, self.excerpts[1], notes, is_confirmed)
             except ContextTooLong:
                 break  # the narrow reading stands, and its holes are asked about
             except ModelFailure as failure:

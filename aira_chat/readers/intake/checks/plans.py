@@ -30,7 +30,7 @@ def settle_prices(panel: Panel, builtin: Prices, *, builtin_votes: bool, example
         return lambda prices: stance(prices) == "plans" and any(other and agree(prices, other) for other in others)
 
     first = panel.reading(
-        BY_CHARGE, examples, (), lambda prices: stance(prices) in ("plans", "refusal"), confirmed_by(sure)
+        BY_CHARGE, examples, lambda prices: stance(prices) in ("plans", "refusal"), confirmed_by(sure)
     )
     if first and sure and agree(first, sure):
         return _marked(first, "agreed", panel.warnings())
