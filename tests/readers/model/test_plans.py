@@ -168,7 +168,7 @@ ON_REQUEST = {"doubts": [{"kind": "not_in_plan", "about": "setup_fee", "quotes":
 def test_going_on_without_a_doubted_passage_lists_it():
     draft = sound(EXTRA, by_charge(**FEE, remarks=ON_REQUEST))
     (finding,) = draft.edited(draft.questions[0].options[0].edits).findings
-    assert (finding.code, finding.evidence.quote) == ("review.dismissed", "Treinamento por R$ 90, a pedido.")
+    assert (finding.code, finding.evidence.quote) == ("review.dismissed", "Treinamento por R$ 90, a pedido")
 
 
 def test_a_doubted_price_that_the_plan_bills_cannot_be_waved_through():
