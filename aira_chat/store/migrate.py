@@ -1,5 +1,6 @@
 """Brings a database up to this version's schema. A revision's file starts with its number: `0001_first.py`."""
 
+import threading
 from pathlib import Path
 
 from sqlalchemy import Engine, inspect, text
@@ -9,12 +10,13 @@ from aira_chat.messages import say
 from aira_chat.store.locks import Lock
 
 MIGRATIONS = Path(__file__).with_name("migrations")
+_alembic = threading.Lock()  # it keeps the connection in a global, so two databases must take turns
 
 
 def migrate(engine: Engine, lock: Lock) -> None:
     """Alembic is slow to import, so it is left alone while the schema is current."""
     if not _is_current(engine):
-        with lock("migrations"):
+        with _alembic, lock("migrations"):
             if not _is_current(engine):
                 _upgrade(engine)
 

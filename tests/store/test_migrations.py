@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -22,6 +23,15 @@ def test_the_migrations_build_the_tables_that_the_code_uses(store):
 
     with store.engine.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection, opts={"include_name": declared}), metadata) == []
+
+
+def test_one_process_can_create_several_databases_at_once(tmp_path):
+    def create(name):
+        with closing(Store.open(Settings(home=tmp_path / name))) as opened:
+            return opened.threads.open("t1", name, "title").owner
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(create, "abcd")) == list("abcd")
 
 
 def open_with_the_others(settings, barrier):
