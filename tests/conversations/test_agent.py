@@ -203,6 +203,15 @@ def test_the_formatting_agent_mends_a_reading_from_its_errors(book, with_model):
     assert "770 is not in" in repair["messages"][-1]["content"]
 
 
+def test_an_operation_that_failed_is_listed_unless_the_model_mends_it(book, with_model):
+    both = f"{DISCOUNT} e a Ipê Roxo também"
+    good, bad = discount(words=both), discount(words=both, customer="Ipê Roxo", percent="51")
+    chat, _ = with_model(stage(good, bad), "Pronto.", stage(good, bad), stage(bad | {"percent": "15"}), "Pronto.")
+    assert [each.quote for each in chat.say(both).proposal.not_applied] == [both]
+    mended = chat.elsewhere().say(both).proposal
+    assert (len(mended.operations), mended.not_applied) == (2, [])
+
+
 def test_the_replies_to_a_conversation_are_deleted_with_it(with_model):
     read = calls("read", source="message", what="deal", words=DISCOUNT)
     chat, _ = with_model(read, "Pronto.", DealReading={"operations": [discount()]}, CustomerReading=refusal(400))

@@ -168,7 +168,7 @@ def _list_what_was_left(work: Work, session: Session) -> None:
     before = list(task.not_applied)
     taken = [fold(quote.text) for quote in session.grounds.asked_for]
     task.not_applied = [each for each in before if each.evidence or not any(fold(each.quote) in text for text in taken)]
-    for each in session.left:
+    for each in (*session.left, *session.unstaged):
         task.leave(each.quote, each.reason)
     for quote in _unaccounted(work, session):
         task.leave(quote, say("chat.unused_words"))

@@ -49,6 +49,7 @@ class Session:
     discards: bool = False
     question: Question | None = None
     left: list[NotApplied] = field(default_factory=list)
+    unstaged: list[NotApplied] = field(default_factory=list)  # operations that failed, and that none has replaced
 
     def invented_figures(self, text: str) -> list[str]:
         """The amounts in the model's prose that no message and no tool gave."""

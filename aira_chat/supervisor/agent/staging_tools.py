@@ -41,12 +41,16 @@ def task_to_add_to(work: Work, session: Session) -> Task:
 @tool
 def stage(work: Work, session: Session, operations: list[dict[str, Any]]) -> str:
     """Adds operations from the operator's words to the draft."""
-    lines = []
+    lines, failed = [], []
     for position, raw in enumerate(operations[:_MOST_AT_ONCE], 1):
         try:
             lines.append(f"Staged {raw.get('op')} as id {_staged(work, session, raw).id}.")
         except (Ungrounded, InvalidEdit) as fault:
             lines.append(f"Error: operation {position} ({raw.get('op')}) was not staged: {fault}")
+            said = raw.get("words")
+            quote = said if isinstance(said, str) and said and said in work.turn.text else work.turn.text[:2_000]
+            failed.append(NotApplied(quote=quote, reason=say("chat.not_grounded")))
+    session.unstaged = session.unstaged[len(lines) :] + failed  # each operation here is another try at one of those
     return "\n".join(
         [*lines, *["Error: the rest were not staged; use a selection."] * (len(operations) > _MOST_AT_ONCE)]
     )
