@@ -25,6 +25,7 @@ from aira_chat.language.words import storable
 from aira_chat.messages import Language, chosen_language, say, speaking
 from aira_chat.operations.approvers import is_listed, may_approve, who_approves
 from aira_chat.operations.book import Book
+from aira_chat.operations.sentences import sentence
 from aira_chat.operations.statements import customer_invoices
 from aira_chat.readers.intake.read import asking
 from aira_chat.reading import file_bytes
@@ -270,6 +271,9 @@ class Assistant:
             reply = self._reply(work)
             answered = reply.model_dump(mode="json", exclude={"state", "platform", "proposal", "outcomes"})
             proposed = work.conversation.proposal if work.turn.proposed else None
+            if turn.operations and reply.proposal and work.conversation.turns == 1:  # they have no words to go by
+                named = sentence(reply.proposal.operations[0], reply.proposal.names)
+                store.threads.rename(turn.thread, named[:_TITLE_CHARACTERS])
             store.threads.append(turn.thread, {"asked": asked, "proposal": proposed, **answered})
             measure("turn", reply.state, time.perf_counter() - started, decided_by=work.turn.decided_by)
         store.telemetry.record(turn.thread, work.conversation.turns, *measures)

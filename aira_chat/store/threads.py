@@ -39,6 +39,10 @@ class Threads:
             connection.execute(create, {"id": thread, "owner": owner, "title": title})
             return Thread(*connection.execute(_BY_ID, {"thread": thread}).one())
 
+    def rename(self, thread: str, title: str) -> None:
+        with self._engine.begin() as connection:
+            connection.execute(update(threads).where(threads.c.id == thread).values(title=title))
+
     def get(self, thread: str) -> Thread | None:
         with self._engine.connect() as connection:
             row = connection.execute(_BY_ID, {"thread": thread}).first()

@@ -15,6 +15,7 @@ from aira_chat.ui.chat import screen as chat
 from aira_chat.ui.customer import screen as customer
 from aira_chat.ui.forms import screen as forms
 from aira_chat.ui.screens import archive, dashboard, model, pending, records
+from aira_chat.ui.screens.scheduled import show_overdue
 from aira_chat.ui.text import tag
 from aira_chat.ui.visit import LANGUAGE, Visit, guarded
 
@@ -48,6 +49,7 @@ def run(backend: Backend) -> None:
             st.session_state["screen"] = chosen.url_path
             _show_destination(visit)
             sidebar.show_sidebar(visit)
+            show_overdue(visit)
             chosen.run()
 
 

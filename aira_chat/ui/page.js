@@ -14,6 +14,12 @@ window.aira ??= (() => {
     setTimeout(() => form?.querySelector("[class*=st-key-submit-] button")?.click(), 150);
   }, true);
 
+  // On a phone the menu covers the page, so a choice in it closes it.
+  addEventListener("click", ({ target }) => {
+    if (innerWidth > 640 || !target.closest("[data-testid=stSidebar] a")) return;
+    document.querySelector("[data-testid=stSidebarCollapseButton] button")?.click();
+  }, true);
+
   return {
     reveal(selector, options) {
       let tries = 12;

@@ -11,7 +11,8 @@ import streamlit as st
 from aira_chat.messages import day
 
 PANE = 500  # pixels, until the style sheet fits the panes to the window
-_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# No more is escaped than must be: a screen reader is given a box's label as it is written here.
+_MARKS = re.compile(r"[\\`*_\[\]<>&~$|#{}]|^[-+=]|(?<=\d)[.)](?= |$)")
 # Links, emoji, icons and arrows are found after escapes are undone. An invisible joiner breaks each of them up.
 _FOUND_LATER = re.compile(r":(?=\S)|@|www(?=\.)|-(?=[->])|<(?=[-=])|[>~](?==)", re.IGNORECASE)
 
@@ -22,7 +23,7 @@ class Html(str):
 
 def plain(text: str) -> str:
     """One line of Markdown that shows exactly these characters."""
-    return _PUNCTUATION.sub(r"\\\g<0>", _FOUND_LATER.sub("\\g<0>\u2060", " ".join(text.split())))
+    return _MARKS.sub(r"\\\g<0>", _FOUND_LATER.sub("\\g<0>\u2060", " ".join(text.split())))
 
 
 def tag(name: str, *children: str, kind: str = "") -> Html:

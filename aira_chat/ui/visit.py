@@ -59,14 +59,11 @@ class Visit:
 
     def link(self, page: str, params: dict[str, str] | None = None, **looks: Any) -> None:
         """It carries the language, for a new tab."""
-        st.page_link(self.pages[page], query_params=self._with_language(params), **looks)
+        chosen = {} if self.language == self.settings.language else {LANGUAGE: self.language.upper()}
+        st.page_link(self.pages[page], query_params=(params or {}) | chosen, **looks)
 
     def go(self, page: str, params: dict[str, str] | None = None) -> NoReturn:
-        st.switch_page(self.pages[page], query_params=self._with_language(params))
-
-    def _with_language(self, params: dict[str, str] | None) -> dict[str, str]:
-        is_default = self.language == self.settings.language
-        return (params or {}) | ({} if is_default else {LANGUAGE: self.language.upper()})
+        st.switch_page(self.pages[page], query_params=params)
 
 
 @contextmanager

@@ -1,12 +1,18 @@
-"""One server and one browser for every test. Each test has its own window, and its own companies."""
+"""One browser and two servers for every test: one with a model, one without. Each test has its own companies."""
 
 import shutil
+from contextlib import contextmanager
 
 import pytest
 
-from aira_chat.context import Context
+from aira_chat.assistant import Assistant
+from aira_chat.connection import Connection, save_connection
 from aira_chat.settings import Settings
-from tests.ui.browsing import Window, serving
+from aira_chat.ui.backend import Backend
+from tests.ui.browsing import DESK, PHONE, Window, serving
+from tests.ui.office import Office
+from tests.ui.pages import Pages
+from tests.ui.served_model import ServedModel
 
 
 @pytest.fixture(scope="session")
@@ -20,31 +26,84 @@ def browser():
 
 
 @pytest.fixture(scope="session")
+def profile(browser):
+    """Shared, so that the app's scripts are fetched once."""
+    shared = browser.new_context(reduced_motion="reduce")
+    shared.add_init_script("localStorage.clear()")  # where a phone's closed menu is remembered
+    return shared
+
+
+@pytest.fixture(scope="session")
 def server(browser, tmp_path_factory):
     with serving(tmp_path_factory.mktemp("app")) as running:
         yield running
 
 
-@pytest.fixture
-def settings(server):
-    return Settings(home=server.home)
-
-
-@pytest.fixture
-def context(settings):
-    with Context(settings) as opened:
-        yield opened
+@pytest.fixture(scope="session")
+def model():
+    with ServedModel() as served:
+        yield served
 
 
 @pytest.fixture(scope="session")
-def profile(browser):
-    """Shared, so that the app's scripts are fetched once."""
-    return browser.new_context(viewport={"width": 1280, "height": 800}, reduced_motion="reduce")
+def server_with_model(browser, model, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("app")
+    save_connection(folder / "home", Connection(url=model.url, model="quick"))
+    with serving(folder) as running:
+        yield running
 
 
 @pytest.fixture
-def app(profile, server):
+def size(request):
+    return getattr(request, "param", DESK)
+
+
+@contextmanager
+def _window(profile, server, size):
     logged = len(server.log.read_text())
-    with Window(profile, server.url) as window:
+    with Window(profile, server.url, size) as window:
         yield window
     assert "Traceback" not in server.log.read_text()[logged:]
+
+
+@pytest.fixture
+def window(profile, server, size):
+    """It has loaded nothing yet."""
+    with _window(profile, server, size) as opened:
+        yield opened
+
+
+@pytest.fixture
+def app(window):
+    return window.go()
+
+
+@pytest.fixture
+def phone(profile, server):
+    with _window(profile, server, PHONE) as opened:
+        yield opened
+
+
+@pytest.fixture
+def with_model(profile, server_with_model, size):
+    with _window(profile, server_with_model, size) as opened:
+        yield opened
+
+
+@pytest.fixture
+def office(request):
+    """On the data of the test's server."""
+    server = request.getfixturevalue("server_with_model" if "with_model" in request.fixturenames else "server")
+    with Assistant(Settings(home=server.home)) as assistant:
+        yield Office(assistant)
+
+
+@pytest.fixture
+def context(office):
+    return office.context
+
+
+@pytest.fixture
+def pages():
+    with Backend(Settings()) as backend:
+        yield Pages(backend)

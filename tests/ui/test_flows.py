@@ -5,7 +5,6 @@ from decimal import Decimal
 
 from playwright.sync_api import expect
 
-from aira_chat.assistant import Assistant
 from aira_chat.ui.chat.welcome import SAMPLES
 from tests.conversations.chat import CEDRO, IPE_TEXT, YEAR, contract
 
@@ -74,7 +73,7 @@ def test_a_workbook_is_proved_until_a_tier_is_edited(app, context):
     app.click("A última contagem do período")
     app.sees("Provado igual à fórmula")
     expect(app.page.locator(".aira-sheet mark code")).to_have_text("=B4+SUM(D7:D9)")
-    app.fill("Simular", "51")
+    app.fill("Simular: Veículos rastreados", "51")
     expect(app.page.locator(".invoice tr").last).to_contain_text("R$ 1.867,50")
 
     app.click("Editar plano")
@@ -159,10 +158,7 @@ def test_editing_the_customer_and_the_terms_of_a_discounted_contract(app, contex
 def test_a_list_is_written_without_its_unticked_row(app, context):
     app.click("Lista de clientes")
     app.sees("5 de 6 linhas serão gravadas")
-    app.settle()
-    app.page.get_by_test_id("data-grid-canvas").scroll_into_view_if_needed()
-    box = app.page.get_by_test_id("data-grid-canvas").bounding_box()
-    app.page.mouse.click(box["x"] + 38, box["y"] + 110, delay=80)  # the tick of the third line
+    app.click_cell(38, 2)  # its tick
     expect(app.button("Aprovar e gravar")).to_be_disabled()
     app.click("Salvar")
     app.sees("4 de 6 linhas serão gravadas")
@@ -200,11 +196,10 @@ def test_a_reload_while_a_turn_runs_shows_it_to_its_end(app, context):
     assert "Ipê Roxo Farmácias Ltda" not in customers(context)
 
 
-def test_a_yes_typed_in_a_stale_tab_approves_nothing(app, context, settings):
+def test_a_yes_typed_in_a_stale_tab_approves_nothing(app, context, office):
     app.say("cria o plano Antigo: R$ 77 por mês")
     expect(app.button("Aprovar e gravar")).to_be_enabled()
-    with Assistant(settings) as elsewhere:
-        elsewhere.send(app.thread, "muda a mensalidade para R$ 7.700")
+    office.say("muda a mensalidade para R$ 7.700", thread=app.thread)
     app.say("sim")
     app.sees("Não enviei a mensagem")
     expect(app.field("Valor fixo")).to_contain_text("R$ 7.700,00")
@@ -237,13 +232,8 @@ def test_users_text_stays_text_and_a_conversation_can_be_deleted(app, context):
 def test_the_archive_and_the_dashboard_in_english(app, context):
     app.page.get_by_text("EN", exact=True).click()
     app.follow("Archive")
-    policy = {
-        "name": "policy.txt",
-        "mimeType": "text/plain",
-        "buffer": b"Discounts above 15% need a director's approval.",
-    }
     app.sees("Add documents")
-    app.page.get_by_test_id("stFileUploaderDropzoneInput").set_input_files(policy)
+    app.upload(("policy.txt", b"Discounts above 15% need a director's approval."))
     expect(app.page.locator(".aira-text.note")).to_contain_text("policy.txt")
     assert context.archive.list()[-1].name == "policy.txt"
     app.click("Remove")

@@ -10,6 +10,7 @@ from aira_chat.drafting.unfinished import Unfinished
 from aira_chat.messages import say
 from aira_chat.operations.sentences import title
 from aira_chat.schemas.drafts import PlanDraft
+from aira_chat.ui.browser import reveal
 from aira_chat.ui.chat.conversation import Conversation
 from aira_chat.ui.chat.transcript import show_left_undone, show_options
 from aira_chat.ui.forms.boxes import Boxes
@@ -35,6 +36,7 @@ def show_draft(conversation: Conversation, draft: Unfinished) -> None:
     with left, st.container(key="proposal-draft", height=PANE, border=False, gap="xsmall"):
         st.subheader(say("ui.finish_prices") if draft.plan else title(draft.item.op), anchor=False)
         _show_doubts(conversation, draft)
+        reveal(".st-key-proposal-draft", (conversation.thread, conversation.version))
         with editor("draft"):
             # A value that was refused leaves the draft as it was, and so leaves the boxes as they were typed.
             boxes = Boxes(f"draft {conversation.thread} {digest(draft.item.model_dump_json())}")
@@ -80,7 +82,9 @@ def _fields(conversation: Conversation, draft: Unfinished, boxes: Boxes) -> Valu
 def _show_source(conversation: Conversation, draft: Unfinished) -> None:
     if files := draft.task.files:
         focus = next((passage for passage in draft.passages if passage.file_id), None)
-        show_sources(conversation.visit, files, [*draft.item.all_evidence.values(), *draft.passages], focus)
+        show_sources(
+            conversation.visit, files, [*draft.item.all_evidence.values(), *draft.passages], focus, in_pane=True
+        )
         return
     st.subheader(say("ui.what_you_wrote"), anchor=False)
     for entry in conversation.entries:

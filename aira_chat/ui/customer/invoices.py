@@ -9,6 +9,7 @@ from aira_chat.deals.account import Account
 from aira_chat.deals.invoices import Invoice
 from aira_chat.language.dates import months_after
 from aira_chat.messages import money, month, say
+from aira_chat.schemas.records import Contract, Extra, OneOffCharge
 from aira_chat.ui.curve import TEAL, chart_config
 from aira_chat.ui.forms.boxes import Boxes
 from aira_chat.ui.text import Html, show, tag
@@ -25,8 +26,9 @@ def show_invoices(visit: Visit, account: Account) -> None:
         return
     st.subheader(say("ui.next_invoices"), anchor=False)
     # A deal that has not started yet would otherwise show a year of zeros.
-    starts = [phase.contract.start_date for phase in phases if not account.held.extras]
-    opening = f"{max(visit.context.today(), min(starts, default=date.min)):%Y-%m}"
+    dated: list[Contract | Extra] = [*(phase.contract for phase in phases), *account.held.extras.values()]
+    starts = (each.month if isinstance(each, OneOffCharge) else f"{each.start_date:%Y-%m}" for each in dated)
+    opening = max(f"{visit.context.today():%Y-%m}", min(starts))
     metrics = dict.fromkeys(metric for phase in phases for metric in phase.plan.metrics)
     with boxes.grid():
         first = date.fromisoformat(f"{boxes.month('from', say('ui.from_month'), opening) or opening}-01")

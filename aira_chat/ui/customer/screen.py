@@ -33,6 +33,8 @@ def show_screen(visit: Visit) -> None:
             show_menu(visit, say("ui.new_operation"), {"customer": tax_id})
         details = map(str.strip, describe(stored.record).splitlines()[1:])
         show(" · ".join([labelled_tax_id(tax_id), *details]), "muted")
+        for remark in dict.fromkeys(book.remarks[tax_id]):
+            show(remark, "note warning")
         deals = report(account, None, visit.context.today())
         for line in sorted(deals, key=lambda line: line.status == "ended"):
             _show_deal(visit, account, line)

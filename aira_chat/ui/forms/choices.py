@@ -38,6 +38,14 @@ class Choices:
     def plans(self) -> dict[str, Plan]:
         return {plan.name: plan for plan in [*self.batch.plans.values(), *self.batch.book.catalogue]}
 
+    def value_of(self, field: str, named: str) -> str | None:
+        """A draft has a customer or a plan as the operator called it. None when that fits none, or several."""
+        with suppress(Problem):
+            if field in ("customer", "billed_to"):
+                return self.batch.customer(named).tax_id
+            return self.batch.plan(named).name if field == "plan" else named
+        return None
+
     def timelines(self, tax_id: str) -> dict[str, Timeline]:
         return {deal: each for deal, each in self.batch.account(tax_id).timelines.items() if each.stretches}
 

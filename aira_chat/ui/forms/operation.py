@@ -102,7 +102,7 @@ class OperationForm:
             return (boxes.percent if name == "percent" else boxes.amount)(name, label, _valid(Decimal, initial), hint)
         if kind is int:
             return boxes.whole_number(name, label, initial, hint)
-        if name == "month":
+        if name in ("month", "through"):
             return boxes.month(name, label, _valid(Month, initial))
         if name == "emails":
             return emails(boxes.text(name, label, ", ".join(_valid(list[str], initial) or []), hint))
@@ -121,7 +121,7 @@ class OperationForm:
     def _pick(self, boxes: Boxes, name: str, options: dict[str, str], initial: Any) -> str | None:
         if name == "deal" and (len(options) < 2 or self.op == "cancel"):
             return next(iter(options)) if len(options) == 1 else None
-        initial = initial or ("" if name == "billed_to" else None)
+        initial = self.choices.value_of(name, initial) if initial else "" if name == "billed_to" else None
         with st.container(key=f"whole-line {boxes.key} {name}" if name not in ("plan", "billed_to") else None):
             return boxes.choice(name, self._label(name), options, initial) or None
 

@@ -1,20 +1,25 @@
 """A proposal of many rows: a table with a tick per row, whose customers can be mended in their cells."""
 
+from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, cast
 
 import streamlit as st
 
 from aira_chat.errors import InvalidEdit
-from aira_chat.messages import language, number, say
+from aira_chat.messages import language, money, number, say
+from aira_chat.operations.sentences import title
 from aira_chat.schemas.drafts import CustomerDraft, field_label
-from aira_chat.schemas.proposal import Proposal
+from aira_chat.schemas.operations import AnyOperation
+from aira_chat.schemas.proposal import Proposal, Write
 from aira_chat.schemas.records import Customer
-from aira_chat.supervisor.replies import action_of, subject_of, title_of
+from aira_chat.supervisor.replies import action_of, subject_of
 from aira_chat.ui.review.edits import CUSTOMER_FIELDS, RowEdits, customer_edits, customer_texts
+from aira_chat.ui.review.lists import line_of
 from aira_chat.ui.review.state import Review
 from aira_chat.ui.text import capital, show
+from aira_chat.ui.translation import restated
 
 _ROW_PIXELS, _ROWS_IN_VIEW = 30, 9
 _MOST_ONE_BY_ONE = 4
@@ -22,13 +27,14 @@ _MOST_ONE_BY_ONE = 4
 
 @dataclass(frozen=True)
 class Line:
-    """`status` says what will be written, or why nothing will."""
+    """`status` says what will be written, or why nothing will. `place` is its line in the file."""
 
     row: int
     ticked: bool
     name: str
     status: str
     customer: CustomerDraft | None
+    place: str
     has_problem: bool = False
 
 
@@ -41,19 +47,36 @@ def is_bulk(proposal: Proposal) -> bool:
 
 def lines_of(proposal: Proposal) -> list[Line]:
     """Rows with a problem come first; the others keep the file's order, ticked or not."""
-    lines: dict[int, Line] = {}
+    writes, operations = defaultdict(list), defaultdict(list)
     for write in proposal.writes:
-        if write.row is None:
-            continue
-        if first := lines.get(write.row):
-            lines[write.row] = replace(first, status=f"{first.status}; {title_of(write)}")
-        else:
-            customer = CustomerDraft.of(write.after) if isinstance(write.after, Customer) else None
-            lines[write.row] = Line(write.row, True, subject_of(write), action_of(write), customer)
+        writes[write.row].append(write)
+    for operation in proposal.operations:
+        operations[proposal.rows.get(operation.id or "")].append(operation)
+    lines = {
+        row: _line(proposal, row, writes[row], operations[row]) for row in {*writes, *operations} if row is not None
+    }
     for out in proposal.left_out:
-        customer = out.customer if out.customer.legal_name or out.customer.tax_id else None
-        lines[out.row] = Line(out.row, False, out.name, out.reason, customer, not out.unticked)
+        customer = out.customer if any(customer_texts(out.customer).values()) else None
+        lines[out.row] = Line(out.row, False, out.name, restated(out.reason), customer, line_of(out), not out.unticked)
     return sorted(lines.values(), key=lambda line: (not line.has_problem, line.row))
+
+
+def _line(proposal: Proposal, row: int, writes: list[Write], operations: list[AnyOperation]) -> Line:
+    """A proposal that the first release saved has writes, and no operations."""
+    customer = next((CustomerDraft.of(each.after) for each in writes if isinstance(each.after, Customer)), None)
+    names = (proposal.names[each.customer] for each in operations if each.customer in proposal.names)
+    name = next(names, None) or subject_of(writes[0])
+    status = [title(each.op) for each in operations] or [action_of(each) for each in writes]
+    marks = [*(each.evidence for each in writes), *(proposal.evidence.get(each.id or "", {}) for each in operations)]
+    place = next((mark.cell for own in marks for mark in own.values() if mark.cell and mark.page), "")
+    return Line(row, True, name, "; ".join(dict.fromkeys(status)), customer, place)
+
+
+def _mrr_by_row(proposal: Proposal) -> dict[int, str]:
+    changes = defaultdict(list)
+    for deal in proposal.deals:
+        changes[deal.row].append(f"{money(deal.mrr_before, deal.currency)} → {money(deal.mrr_after, deal.currency)}")
+    return {row: "; ".join(own) for row, own in changes.items()}
 
 
 def row_edits(lines: list[Line], cells: Mapping[int, Mapping[str, Any]]) -> RowEdits:
@@ -84,7 +107,10 @@ def _table(review: Review) -> tuple[list[Line], dict[str, list[object]]]:
         lines = lines_of(review.proposal)
         texts = [customer_texts(line.customer or CustomerDraft(legal_name=line.name)) for line in lines]
         columns: dict[str, list[object]] = {"ticked": [line.ticked for line in lines]}
-        columns |= {"legal_name": [], "status": [capital(line.status).removesuffix(".") for line in lines]}
+        columns |= {"legal_name": [], "place": [restated(line.place) for line in lines]}
+        columns["status"] = [capital(line.status).removesuffix(".") for line in lines]
+        if mrr := _mrr_by_row(review.proposal):
+            columns["MRR"] = [mrr.get(line.row, "") for line in lines]
         names = sorted(CUSTOMER_FIELDS, key=lambda name: name == "trade_name")
         for name in names if any(line.customer for line in lines) else ["legal_name"]:
             columns[name] = [text[name] for text in texts]
@@ -103,6 +129,9 @@ def show_rows(review: Review) -> bool:
     config["status"] = st.column_config.TextColumn(
         say("ui.status"), disabled=True, width=150 if has_customers else None
     )
+    has_places = any(columns["place"])
+    config["place"] = st.column_config.TextColumn(say("ui.place"), disabled=True, width=70) if has_places else None
+    config["MRR"] = st.column_config.TextColumn(disabled=True)
     resets = review.key("resets")
     key = review.key(f"table {st.session_state.get(resets, 0)}")
     height = _ROW_PIXELS * min(len(lines), _ROWS_IN_VIEW) + 46
@@ -131,6 +160,8 @@ def show_rows(review: Review) -> bool:
 
 def choose_row(review: Review) -> int:
     """The row to show in full, beside its source."""
-    rows = {f"{line.row + 1}. {line.name}": line.row for line in _table(review)[0] if line.ticked}
+    rows = {
+        f"{capital(line.place) or line.row + 1}: {line.name}": line.row for line in _table(review)[0] if line.ticked
+    }
     label, key = say("ui.row_in_full"), review.key("row")
     return rows[st.selectbox(label, rows, key=key, disabled=review.editing is not None, on_change=review.forget_focus)]

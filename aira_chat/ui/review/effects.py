@@ -6,6 +6,7 @@ from decimal import Decimal
 
 import streamlit as st
 
+from aira_chat.book.answers import totals_text
 from aira_chat.describe import usage_text
 from aira_chat.language.dates import months_after
 from aira_chat.messages import money, month, number, say
@@ -14,7 +15,7 @@ from aira_chat.ui.review.state import Review
 from aira_chat.ui.text import Html, capital, shortened, show, show_table, tag
 from aira_chat.ui.translation import restated
 
-_MOST_QUOTED, _MOST_PAYERS = 8, 2
+_MOST_QUOTED = 8
 
 
 def show_not_applied(review: Review) -> None:
@@ -33,18 +34,31 @@ def show_not_applied(review: Review) -> None:
                 show_table((each.quote, restated(each.reason)) for each in rest)
 
 
-def show_invoices(proposal: Proposal) -> None:
+def show_totals(proposal: Proposal) -> None:
+    """Of many deals: how they were chosen, and their MRR."""
+    for selection in proposal.selections:
+        show(say("book.selection", selection=selection), "note info")
+    if len(deals := proposal.deals) > 1:
+        before = totals_text((deal.mrr_before, deal.currency) for deal in deals)
+        after = totals_text((deal.mrr_after, deal.currency) for deal in deals)
+        show(say("book.mrr_change", count=number(len(deals)), before=before, after=after).rstrip(":"), "note success")
+
+
+def show_invoices(proposal: Proposal, row: int | None) -> None:
+    """Of a list, only those of the `row` that is open."""
+    own = [each for each in proposal.operations if proposal.rows.get(each.id or "") == row]
+    whose = {each.customer for each in own}
+    whose |= {getattr(write.after, "billed_to", None) for write in proposal.writes if write.row == row}
     payers: dict[tuple[str, str], list[InvoiceChange]] = {}
     for change in proposal.invoices:
-        payers.setdefault((change.tax_id, change.currency), []).append(change)
+        if row is None or change.tax_id in whose:
+            payers.setdefault((change.tax_id, change.currency), []).append(change)
     if not payers:
         return
     with st.container(gap="xxsmall", key="invoices"):
         st.subheader(say("ui.invoices_change"), anchor=False)
-        is_long = len(payers) > _MOST_PAYERS
-        with st.expander(say("ui.invoices_of", count=number(len(payers)))) if is_long else st.container(gap="xxsmall"):
-            for changes in payers.values():
-                _show_payer(proposal.names.get(changes[0].tax_id, changes[0].tax_id), changes)
+        for (tax_id, _), changes in payers.items():
+            _show_payer(proposal.names.get(tax_id, tax_id), changes)
 
 
 def _show_payer(name: str, changes: list[InvoiceChange]) -> None:

@@ -29,7 +29,7 @@ def show_form(review: Review, write: Write) -> None:
             edits = _plan_inputs(record, boxes)
         else:
             edits = _customer_inputs(record, boxes) if isinstance(record, Customer) else _contract_inputs(record, boxes)
-        _show_foot(review, write.row or 0, boxes, edits)
+        show_save(review, write.row or 0, boxes, edits)
 
 
 def show_operation_form(review: Review, operation: AnyOperation) -> None:
@@ -46,10 +46,10 @@ def show_operation_form(review: Review, operation: AnyOperation) -> None:
 
     with editor("operation"):
         form.show()
-        _show_foot(review, proposal.rows.get(operation.id or "", 0), form.boxes, edits)
+        show_save(review, proposal.rows.get(operation.id or "", 0), form.boxes, edits)
 
 
-def _show_foot(review: Review, row: int, boxes: Boxes, edits: Callable[[], Edits]) -> None:
+def show_save(review: Review, row: int, boxes: Boxes, edits: Callable[[], Edits]) -> None:
     def save() -> None:
         boxes.check()
         review.save({row: edits()})

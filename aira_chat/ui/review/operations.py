@@ -50,15 +50,7 @@ def _show_line(review: Review, operation: AnyOperation, locked: bool) -> None:
             if not is_record and (read := _model_readings(proposal.evidence.get(id, {}))):
                 show(say("ui.read_from", quotes=" · ".join(read)), "muted")
         if not is_record:
-            st.button(
-                say("ui.edit_operation"),
-                review.key(f"edit {id}"),
-                on_click=review.open_form,
-                args=(id,),
-                icon=":material/edit:",
-                type="tertiary",
-                disabled=locked,
-            )
+            review.edit_button(say("ui.edit_operation"), id, locked)
         st.button(
             say("ui.remove_operation"),
             review.key(f"remove {id}"),

@@ -10,8 +10,9 @@ from aira_chat.ui.chat.conversation import Conversation
 from aira_chat.ui.chat.transcript import NEWEST, show_downloads, show_transcript
 from aira_chat.ui.review.bulk import choose_row, is_bulk, show_rows
 from aira_chat.ui.review.decision import show_decision
-from aira_chat.ui.review.effects import show_invoices, show_not_applied
+from aira_chat.ui.review.effects import show_invoices, show_not_applied, show_totals
 from aira_chat.ui.review.findings import show_findings
+from aira_chat.ui.review.lists import show_mappings, show_problems
 from aira_chat.ui.review.operations import show_operations
 from aira_chat.ui.review.payloads import show_payloads
 from aira_chat.ui.review.state import Review
@@ -35,12 +36,15 @@ def show_review(conversation: Conversation, proposal: Proposal, actions: DeltaGe
         show_not_applied(review)
         for note in said["notes"] if said else []:
             show(restated(note), "note info")
-        show_invoices(proposal)
+        show_totals(proposal)
+        if not bulk:
+            show_invoices(proposal, None)
         show_findings(review)
-        table_changed = bulk and show_rows(review)
+        row, table_changed = None, _show_list(review)
         if said:
             show_downloads(conversation, said, "review download")
-        row = choose_row(review) if bulk else None
+        if bulk:
+            show_invoices(proposal, row := choose_row(review))
         show_operations(review, row, locked=table_changed)
         writes = {index: write for index, write in enumerate(proposal.writes) if not bulk or write.row == row}
         _show_writes(review, writes, locked=table_changed)
@@ -53,6 +57,15 @@ def show_review(conversation: Conversation, proposal: Proposal, actions: DeltaGe
     with right:  # last, since a scanned page is slow to draw
         _side(review, list(writes.values())[:_MOST_WRITES_SHOWN])
     return unsaved
+
+
+def _show_list(review: Review) -> bool:
+    """Tells whether its table has changes that are not saved."""
+    above, table_changed = st.container(gap="xsmall"), is_bulk(review.proposal) and show_rows(review)
+    with above:
+        show_mappings(review, table_changed)
+        show_problems(review, table_changed)
+    return table_changed
 
 
 def _show_writes(review: Review, writes: dict[int, Write], locked: bool) -> None:

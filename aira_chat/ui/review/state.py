@@ -26,7 +26,7 @@ class Review:
     def written(self) -> set[int]:
         """The indexes of the writes that an earlier approval of this proposal made."""
         outcomes = self.conversation.visit.context.writer.outcomes(self.proposal)
-        return {outcome.index for outcome in outcomes if outcome.outcome == "written"}
+        return {outcome.index for outcome in outcomes if outcome.done}
 
     @property
     def side_key(self) -> str:
@@ -46,7 +46,7 @@ class Review:
 
     @property
     def editing(self) -> int | str | None:
-        """The index of the write, or the id of the operation, whose form is open."""
+        """The index of the write, the id of the operation, or the part of a list, whose form is open."""
         return cast("int | str | None", st.session_state.get(self.key("editing")))
 
     @property
@@ -57,6 +57,19 @@ class Review:
         """Each opening starts from the proposal's own values."""
         st.session_state[self.key("editing")] = part
         st.session_state["forms opened"] = st.session_state.get("forms opened", 0) + 1
+
+    def edit_button(self, label: str, part: int | str, locked: bool) -> None:
+        """One form is open at a time."""
+        st.button(
+            label,
+            self.key(f"edit {part}"),
+            on_click=self.open_form,
+            args=(part,),
+            icon=":material/edit:",
+            type="tertiary",
+            size="small",
+            disabled=locked or self.editing is not None or self.conversation.busy,
+        )
 
     def save(self, rows: Mapping[int, Mapping[str, JsonValue]]) -> None:
         """A form stays open until a new proposal replaces this one, so a refused value can be mended."""

@@ -1,13 +1,9 @@
 """One write of a proposal: its fields, or the form that edits them."""
 
-from contextlib import suppress
-from typing import cast
-
 import streamlit as st
 
 from aira_chat.describe import badge, checks_passed, describe, invoice_changes, plan_lines
-from aira_chat.errors import PlatformError
-from aira_chat.messages import say
+from aira_chat.messages import day, say
 from aira_chat.schemas.proposal import Proposal, Write
 from aira_chat.schemas.records import Contract, Customer, Extra, Plan
 from aira_chat.supervisor.replies import action_of, title_of
@@ -30,7 +26,9 @@ def show_write(review: Review, index: int, write: Write, locked: bool) -> None:
             show(describe(after))
         else:
             before = write.before if isinstance(write.before, Customer | Contract) else None
-            whose = [Field(say("ui.customer"), name)] if (name := _customer_name(review, after)) else []
+            # A contract holds only a CNPJ, which nobody knows by sight.
+            name = review.proposal.names.get(after.tax_id) if isinstance(after, Contract) else None
+            whose = [Field(say("ui.customer"), name)] if name else []
             show_fields(review, whose + record_fields(after, write.evidence, before), str(index))
     is_new = write.plans and any(
         other.after == write.plans[0] for other in review.proposal.writes if other.kind == "plan"
@@ -39,21 +37,6 @@ def show_write(review: Review, index: int, write: Write, locked: bool) -> None:
         with st.container(border=True, gap="xsmall", key=f"write-{index}-plan"):
             st.subheader(say("ui.existing_plan"), anchor=False)
             _plan(review, index, write.plans[0], write)
-
-
-def _customer_name(review: Review, record: Customer | Contract) -> str | None:
-    """A contract holds only a CNPJ, which nobody knows by sight."""
-    if isinstance(record, Customer):
-        return None
-    key = review.key(f"name of {record.tax_id}")
-    if key not in st.session_state:
-        new = (write.after for write in review.proposal.writes if isinstance(write.after, Customer))
-        name = next((customer.legal_name for customer in new if customer.tax_id == record.tax_id), None)
-        with suppress(PlatformError):
-            if not name and (stored := review.conversation.visit.context.platform.find_customer(record.tax_id)):
-                name = stored.record.legal_name
-        st.session_state[key] = name
-    return cast("str | None", st.session_state[key])
 
 
 def show_other_writes(writes: list[Write]) -> None:
@@ -65,8 +48,14 @@ def _heading(review: Review, index: int, write: Write, locked: bool) -> None:
         is_written = index in review.written
         st.subheader(say(f"ui.{write.kind}") if is_written else action_of(write), anchor=False, width="content")
         if is_written:
-            st.badge(say("ui.already_written"), icon=":material/check:", color="green")
+            st.badge(
+                say("ui.already_scheduled" if write.due else "ui.already_written"),
+                icon=":material/check:",
+                color="green",
+            )
             return
+        if write.due and write.action != "void":
+            st.badge(say("ui.sent_on", day=day(write.due)), icon=":material/schedule_send:", color="blue")
         if write.kind == "plan" or write.checks:
             sure = "proved" in write.checks or "agreed" in write.checks
             st.badge(
@@ -76,16 +65,7 @@ def _heading(review: Review, index: int, write: Write, locked: bool) -> None:
         if not write.editable or write.row is None:
             st.caption(say("ui.change_by_chat"), width="content")
         elif review.editing != index:
-            st.button(
-                say(f"ui.edit_{write.kind}"),
-                review.key(f"edit {index}"),
-                on_click=review.open_form,
-                args=(index,),
-                icon=":material/edit:",
-                type="tertiary",
-                size="small",
-                disabled=locked or review.editing is not None or review.conversation.busy,
-            )
+            review.edit_button(say(f"ui.edit_{write.kind}"), index, locked)
 
 
 def _plan(review: Review, index: int, plan: Plan, write: Write) -> None:

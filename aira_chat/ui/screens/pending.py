@@ -7,6 +7,7 @@ from aira_chat.operations.sentences import sentence
 from aira_chat.store.proposals import SavedProposal
 from aira_chat.supervisor.replies import title_of
 from aira_chat.ui.screens.listing import paged
+from aira_chat.ui.screens.scheduled import show_scheduled
 from aira_chat.ui.text import moment, show
 from aira_chat.ui.visit import PROPOSAL, THREAD, Visit
 
@@ -25,6 +26,7 @@ def show_screen(visit: Visit) -> None:
             st.subheader(say(f"ui.pending_{name}"), anchor=False)
         for saved in paged(waiting, _PER_PAGE, name):
             _card(visit, saved)
+    show_scheduled(visit)
 
 
 def _card(visit: Visit, saved: SavedProposal) -> None:
@@ -38,7 +40,7 @@ def _card(visit: Visit, saved: SavedProposal) -> None:
     if saved.owner != visit.actor:
         facts.insert(0, say("ui.proposed_by", authors=listed(proposal.authors)))
         params[PROPOSAL] = proposal.id
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+    with st.container(border=True, horizontal=True, vertical_alignment="center", key=f"waiting-{proposal.id}"):
         with st.container(gap="xxsmall"):
             show("\n".join(titles))
             show(" · ".join(facts), "muted")

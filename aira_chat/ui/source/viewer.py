@@ -26,7 +26,9 @@ def show_source_dialog(visit: Visit, evidence: Evidence) -> None:
     dialog()
 
 
-def show_sources(visit: Visit, files: Sequence[FileRef], marks: Sequence[Evidence], focus: Evidence | None) -> None:
+def show_sources(
+    visit: Visit, files: Sequence[FileRef], marks: Sequence[Evidence], focus: Evidence | None, *, in_pane: bool = False
+) -> None:
     """Opens at the `focus` and highlights it alone, or else at the first of the `marks` and highlights them all."""
     first = focus or next((mark for mark in marks if mark.file_id), None)
     sources = {source.document.id: source for source in sources_in(visit.context.store.files, files)}
@@ -66,7 +68,7 @@ def show_sources(visit: Visit, files: Sequence[FileRef], marks: Sequence[Evidenc
         _show_page(source, page, here)
     # A picture's excerpt stands above it. Text and cells have their own highlight, which may be far down.
     if focus:
-        reveal(".aira-excerpt mark, .aira-page mark, .aira-sheet mark", focus, "center")
+        reveal(".aira-excerpt mark, .aira-page mark, .aira-sheet mark", focus, "center", in_pane=in_pane)
 
 
 def _choose_file(sources: dict[str, Source], first: Evidence | None, key: str) -> Source:
