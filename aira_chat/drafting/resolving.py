@@ -99,7 +99,7 @@ def resolve(task: Task, reviews: dict[str, Review], book: Book) -> Resolution:
     changes = None
     while len(blocked) < len(rows) and not _stops_everything(task, blocked):
         count = len(blocked)
-        changes = _try_batch(rows, blocked, reviews, book, resolution)
+        changes = _try_batch(rows, blocked, reviews, Batch(book, task.lookalikes), resolution)
         if len(blocked) == count:
             break
         changes = None  # the other rows may have counted on the ones just left out
@@ -190,10 +190,10 @@ def _differences(item: Item, review: Review) -> list[Finding]:
 
 
 def _try_batch(
-    rows: dict[int, list[Item]], blocked: dict[int, Obstacle], reviews: dict[str, Review], book: Book, out: Resolution
+    rows: dict[int, list[Item]], blocked: dict[int, Obstacle], reviews: dict[str, Review], batch: Batch, out: Resolution
 ) -> Changes | None:
     """Adds to `blocked` each row that an operation or the platform stops. New records go first, for the rest to use."""
-    batch, count = Batch(book), len(blocked)
+    book, count = batch.book, len(blocked)
     items = sorted((item for row in rows.values() for item in row), key=lambda it: (it.op not in _RECORDS, int(it.id)))
     for index, item in enumerate(items):
         if index % 500 == 499:

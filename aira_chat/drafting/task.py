@@ -10,7 +10,7 @@ from aira_chat.errors import InvalidEdit
 from aira_chat.messages import say
 from aira_chat.schemas.book import ColumnMapping, HowToRead
 from aira_chat.schemas.edits import Question
-from aira_chat.schemas.evidence import Evidence
+from aira_chat.schemas.evidence import Evidence, Finding
 from aira_chat.schemas.fields import Schema
 from aira_chat.schemas.proposal import FileRef, NotApplied
 
@@ -72,6 +72,7 @@ class Task(Schema):
     questions: int = 0
     corrected: list[str] = []
     made: dict[str, list[str]] = {}
+    lookalikes: dict[str, list[Finding]] = {}
     was_sent: bool = False
     reached: list[str] = []
     editors: list[str] = []

@@ -53,10 +53,12 @@ class Batch:
     """`customers`, `plans` and `accounts` are those that the operations change, as they will be.
 
     `unchanged` are the operations that ask for what is already so. `origins` are by an operation's id.
+    `lookalikes` keeps each search for a new customer's namesakes, so that an edit of the draft need not repeat it.
     """
 
-    def __init__(self, book: Book) -> None:
+    def __init__(self, book: Book, lookalikes: dict[str, list[Finding]] | None = None) -> None:
         self.book = book
+        self.lookalikes = {} if lookalikes is None else lookalikes
         self.customers: dict[str, CustomerDraft] = {}
         self.plans: dict[str, Plan] = {}
         self.accounts: dict[str, Account] = {}

@@ -9,7 +9,7 @@ from aira_chat.deals.changes import deal_changes, invoice_changes
 from aira_chat.deals.diff import diff_deal, diff_extras
 from aira_chat.deals.rules import Review
 from aira_chat.deals.timeline import fold
-from aira_chat.messages import day, money, number, say
+from aira_chat.messages import day, language, money, number, say
 from aira_chat.operations import customers, extras, plans, prices, reversals, risks, terms
 from aira_chat.operations.batch import Batch, Origin
 from aira_chat.operations.sentences import sentence
@@ -121,7 +121,9 @@ def _add_customer(changes: Changes, tax_id: str) -> None:
     if stored:
         write.action, write.before, write.record_id = "update", stored.record.record(), stored.id
     elif len(batch.customers) <= _MOST_CUSTOMERS_COMPARED:
-        changes.findings += risks.lookalikes(after, batch.book.platform)
+        if (key := f"{tax_id} {after.legal_name} {language()}") not in batch.lookalikes:
+            batch.lookalikes[key] = list(risks.lookalikes(after, batch.book.platform))
+        changes.findings += batch.lookalikes[key]
     if write.before != after:
         changes.add(write, origin)
 

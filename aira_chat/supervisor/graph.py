@@ -47,7 +47,7 @@ _EDGES = {
     "agent": ("tools", "agent", "commands", "customer", "respond"),
     "tools": ("customer", "knowledge", "agent", "respond"),
     "commands": ("customer", "knowledge", "respond"),
-    "customer": ("deal",),
+    "customer": ("deal", "plan", "prepare"),
     "deal": ("plan",),
     "plan": ("prepare",),
     "prepare": ("commands", "knowledge", "agent", "respond"),
@@ -73,15 +73,15 @@ def build_graph(context: Context, checkpointer: BaseCheckpointSaver[Any] | None 
     # Each names its subgraph outright, which is how LangGraph finds it for the drawing.
     def customer(state: State) -> Command[str]:
         subgraph = customer_graph
-        return _run("customer", state["work"], lambda work: preparing.check_customers(work, subgraph), "deal")
+        return _run("customer", state["work"], lambda work: preparing.check_customers(work, subgraph))
 
     def deal(state: State) -> Command[str]:
         subgraph = deal_graph
-        return _run("deal", state["work"], lambda work: preparing.read_deals(work, subgraph), "plan")
+        return _run("deal", state["work"], lambda work: preparing.read_deals(work, subgraph))
 
     def plan(state: State) -> Command[str]:
         subgraph = plan_graph
-        return _run("plan", state["work"], lambda work: preparing.check_plans(work, subgraph), "prepare")
+        return _run("plan", state["work"], lambda work: preparing.check_plans(work, subgraph))
 
     def knowledge(state: State) -> Command[str]:
         subgraph = knowledge_graph
@@ -105,19 +105,18 @@ def _node(name: str, step: Callable[[Work], str | None]) -> Callable[[State], Co
     return lambda state: _run(name, state["work"], step)
 
 
-def _run(name: str, work: Work, step: Callable[[Work], str | None], then: str | None = None) -> Command[str]:
+def _run(name: str, work: Work, step: Callable[[Work], str | None]) -> Command[str]:
     """A failure that a person should read joins the reply, and undoes what the turn did to the task."""
     started, outcome = time.perf_counter(), "error"
     try:
         with speaking(work.conversation.language or work.context.settings.language):
-            following, outcome = step(work) or then or _what_is_left(work), "ok"
+            following, outcome = step(work) or _what_is_left(work), "ok"
     except AiraError as error:
         work.turn.said.append(str(error))
         work.restore()
         following = "respond"
     finally:
-        if outcome == "error" or not then or work.readings:
-            measure(name, outcome, time.perf_counter() - started)
+        measure(name, outcome, time.perf_counter() - started)
     return Command(update={"work": work}, goto=following)
 
 
@@ -139,7 +138,7 @@ def _answered(work: Work, answer: str, was_found: bool) -> None:
 
 def _respond(state: State) -> Command[str]:
     work = state["work"]
-    _run("respond", work, respond, END)
+    _run("respond", work, respond)
     following = "approval" if work.conversation.proposal else END
     return Command(update={"conversation": as_json(work.conversation), "work": work}, goto=following)
 

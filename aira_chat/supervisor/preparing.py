@@ -14,21 +14,24 @@ from aira_chat.supervisor.work import Work
 Subgraph = Runnable[Any, Any]
 
 
-def check_customers(work: Work, subgraph: Subgraph) -> None:
+def check_customers(work: Work, subgraph: Subgraph) -> str:
     work.reviews = {}
     readings = [each for each in work.readings if each.subject != "plan"]
     if readings or any(item.customer for item in work.task.items):
         given = {"book": work.book, "task": work.task, "readings": readings}
         work.reviews |= subgraph.invoke(given, config_of(work.turn.thread))["reviews"]
+    has_plans = work.task.interview is not None or work.task.of_kind("create_plan")
+    return "deal" if work.readings else "plan" if has_plans else "prepare"
 
 
-def read_deals(work: Work, subgraph: Subgraph) -> None:
+def read_deals(work: Work, subgraph: Subgraph) -> str:
     for reading in work.readings:
         if reading.subject in ("deal", "amendment") and len(reading.rows) == 1:
             subgraph.invoke({"book": work.book, "task": work.task, "reading": reading}, config_of(work.turn.thread))
+    return "plan"
 
 
-def check_plans(work: Work, subgraph: Subgraph) -> None:
+def check_plans(work: Work, subgraph: Subgraph) -> str:
     task = work.task
     if task.interview is not None and not (interview := Interview.model_validate(task.interview)).question:
         item = task.item(task.asked_item)
@@ -40,6 +43,7 @@ def check_plans(work: Work, subgraph: Subgraph) -> None:
     if readings or any(item.plan for item in task.of_kind("create_plan")):
         given = {"book": work.book, "task": task, "readings": readings}
         work.reviews |= subgraph.invoke(given, config_of(work.turn.thread))["reviews"]
+    return "prepare"
 
 
 def _drop_own_plan(work: Work, row: int, name: str | None) -> None:
