@@ -179,7 +179,7 @@ def _invoices(book: Book, query: Query) -> Answer:
     customer = find_customer(book, query.where.names[0])
     name, tax_id = customer.legal_name or "", customer.tax_id or ""
     period = query.period or (book.context.today(), book.context.today())
-    heading = f"{name} ({usage_text(query.usage) or say('book.no_usage')})"
+    heading = f"{name} ({usage_text(query.usage) if query.usage else say('book.no_usage')})"
     found = Answer("invoices", heading, "customer tax_id month description currency amount")
     for invoice in customer_invoices(book, tax_id, f"{period[0]:%Y-%m}", f"{period[1]:%Y-%m}", query.usage):
         found.lines.append(invoice_text(invoice).replace("\n", "\n  "))

@@ -24,7 +24,7 @@ def outline(document: Document, tables: list[ListTable], book: Book) -> str:
     lines = []
     for table in tables[:_MOST_TABLES]:
         layout = layout_of(table, HowToRead(), document, book)
-        lines.append(f"A list of {len(table.rows)} rows. Each column: heading -> field as read (filled cells): values")
+        lines.append(f"A list of {len(table.rows)} rows. Each column: heading -> field (filled cells): distinct values")
         for heading, field in list(layout.fields.items())[:60]:
             cells = table.filled(heading)
             values = list(dict.fromkeys(cells))[: 2 if field in CUSTOMER_FIELDS else _MOST_VALUES]

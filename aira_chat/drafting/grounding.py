@@ -163,6 +163,9 @@ class Grounds:
             if (same_day or swapped or same_month) and (said.year == value.year or not written.has_year):
                 self.used.append(at := place.part(written.start, written.end))
                 return at.evidence(inferred=written.ambiguous or not written.has_year)
+        if short := re.search(rf"(?<![\d/])0?{value.day}/0?{value.month}(?![\d/])", place.text):
+            self.used.append(at := place.part(*short.span()))
+            return at.evidence(inferred=True)
         # "De jan a mar/2029": a month's short name, whose year is said further on.
         taken = [each.value.month for each in found]
         if value.month in months_named(place.text) and value.month not in taken and len(place.text) < 300:

@@ -22,6 +22,7 @@ class Reading:
     hints: dict[str, str] = field(default_factory=dict)
     rows: list[int] = field(default_factory=list)
     has_own_prices: bool = False
+    is_of_changes: bool = False  # a table that asks for changes to registered customers, and registers none
     only: bool = False  # the operator asked for that subject and nothing else
 
     @property

@@ -205,7 +205,9 @@ class GiveDiscount(Spanning):
     @model_validator(mode="after")
     def _check_size(self) -> Self:
         if (self.percent is None) == (self.amount is None):
-            raise FieldError("percent", say("operations.one_of", one="percent", other="amount"))
+            raise FieldError(
+                "percent", say("operations.one_of", one="percent", other="amount"), missing=not self.amount
+            )
         if self.amount and self.on == "usage":
             raise FieldError("on", say("operations.amount_is_off_the_fee"))
         return self
@@ -224,7 +226,7 @@ class AdjustPrices(Dated):
     @model_validator(mode="after")
     def _check_size(self) -> Self:
         if self.percent is None and not self.index:
-            raise FieldError("percent", say("operations.one_of", one="percent", other="index"))
+            raise FieldError("percent", say("operations.one_of", one="percent", other="index"), missing=True)
         return self
 
 

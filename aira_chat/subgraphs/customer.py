@@ -55,7 +55,9 @@ def extract(state: CustomerState) -> CustomerState:
     task, context = state["task"], state["book"].context
     report(say("chat.working_on_customer"))
     for reading in state["readings"]:
-        if is_a_list(find_lists(reading.document)):
+        if reading.is_of_changes:
+            reading.rows.append(task.add("register_customer", customer=CustomerDraft()).row)
+        elif is_a_list(find_lists(reading.document)):
             add_list(task, reading.document, state["book"], HowToRead(customers_only=reading.only))
         else:
             reading.rows.append(_merged(task, _read(reading, context)[0], reading, context).row)
@@ -68,7 +70,8 @@ def _read(reading: Reading, context: Context) -> list[CustomerDraft]:
     if reading.subject != "customer":
         # Many messages about deals name no party at all, and those are not worth a model's reading.
         found = BuiltinReader(context.settings.own_cnpj).customers(document)
-        if not (found[0].tax_id or found[0].questions) or context.models is None:
+        has_a_party = found[0].tax_id or found[0].questions or (found[0].legal_name and found[0].street)
+        if not has_a_party or context.models is None:
             return found
     drafts = context.reader.customers(document)
     text = document.pages[0].text if document.name is None else ""

@@ -252,3 +252,29 @@ def test_a_price_of_an_earlier_try_stays_listed_when_the_plan_is_made_without_it
     chat.say("plano Leve: R$ 3 por laudo, e R$ 90 viram saldo no mês seguinte")
     chat.say("então faz sem isso")
     assert chat.not_applied == ["e R$ 90 viram saldo no mês seguinte"]
+
+
+def test_a_table_of_changes_is_read_as_operations_on_its_customers(book, with_model):
+    rows = [
+        "Cedro Alto Logística Ltda;11.222.333/0001-81;4%;01/02/2041",
+        "Ipê Roxo Ltda;45.723.174/0001-10;6%;01/02/2041",
+    ]
+    raised = [
+        {
+            "op": "adjust_prices",
+            "words": row.replace(";", " "),
+            "customer": tax_id,
+            "percent": size,
+            "from": "2041-02-01",
+        }
+        for row, tax_id, size in zip(rows, (CEDRO, IPE), "46", strict=True)
+    ]
+    read = calls("read", source="altas.csv", what="deal", words="aplica")
+    chat, _ = with_model(read, "Pronto.", DealReading={"operations": raised})
+    chat.register("aplica", ("altas.csv", "\n".join(["cliente;cnpj;alta;desde", *rows]).encode()))
+    assert [chat.totals("2041-02", "2041-02", each) for each in (CEDRO, IPE)] == ["1040", "1060"]
+
+
+def test_a_discount_with_no_size_is_staged_and_asked_about(book, with_model):
+    chat, _ = with_model(stage({"op": "give_discount", "words": DISCOUNT, "customer": "Cedro", **SPAN}), "Quanto?")
+    assert chat.say(DISCOUNT).question.path == "fields.percent"

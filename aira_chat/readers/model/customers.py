@@ -16,7 +16,7 @@ from aira_chat.schemas.drafts import CustomerDraft, cause_of, field_label
 from aira_chat.schemas.edits import Changes, Edit, Question
 from aira_chat.schemas.evidence import Evidence
 
-FIELDS = tuple(name for name in Party.model_fields if name != "role_quote")
+FIELDS = tuple(name for name in Party.model_fields if name not in ("role_quote", "country"))
 # Not worth a repair: when the source does not hold one of these, it is dropped, and asked for if it is needed.
 _DROPPABLE = ("trade_name", "complement", "neighborhood", "state")
 _LENGTHS, _SHORTEST = {"tax_id": 14, "zip_code": 8}, {"tax_id": 12, "zip_code": 7}
@@ -47,23 +47,24 @@ def _draft(party: Party, grounding: Grounding) -> CustomerDraft:
     source = grounding.excerpt.source
     role = grounding.places(party.role_quote)
     anchor = (source.find(party.tax_id or "") or role or [Span(0, 0)])[0]
-    draft = CustomerDraft()
+    is_abroad = re.fullmatch("[A-Z]{2}", party.country or "") and not is_cnpj(party.tax_id or "")
+    draft = CustomerDraft(country=party.country if is_abroad and party.country else "BR")
     for name in FIELDS:
         given = getattr(party, name)
         found = [each for value in (given if name == "emails" else [given]) if value
                  if (each := _located(name, value, anchor, grounding))]  # fmt: skip
         if found:
             values = [value for value, _ in found]
-            changes = _setting(name, values if name == "emails" else values[0], found[0][1])
+            changes = _setting(name, values if name == "emails" else values[0], found[0][1], draft.country)
             draft = draft.edited(changes.edits)
             draft.questions += changes.questions
     return draft
 
 
-def _setting(name: str, value: Any, evidence: Evidence) -> Changes:
+def _setting(name: str, value: Any, evidence: Evidence, country: str) -> Changes:
     """A value that stands in the source but is not valid, such as a CNPJ with a wrong digit, is a question."""
     try:
-        CustomerDraft.model_validate({name: value})
+        CustomerDraft.model_validate({"country": country, name: value})
     except ValidationError as error:
         question = Question.of(
             "model.invalid_value",

@@ -11,7 +11,8 @@ class Party(Form):
     role_quote: str = Field(description="a few consecutive words of the source that show this company's role")
     legal_name: str | None = Field(None, description="razão social")
     trade_name: str | None = Field(None, description="nome fantasia")
-    tax_id: str | None = Field(None, description="CNPJ")
+    tax_id: str | None = Field(None, description="CNPJ; the CPF of a customer who is a person; abroad, the tax number")
+    country: str | None = Field(None, description="ISO code, such as US, only when the address is outside Brazil")
     emails: list[str] = []
     street: str | None = Field(None, description="with its type, as written: Rua, Av.")
     number: str | None = Field(None, description="the street number, s/n, or the km or quadra and lote in its place")

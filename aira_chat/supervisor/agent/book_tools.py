@@ -46,9 +46,9 @@ def deals(
 
 @tool
 def stage_many(work: Work, session: Session, operation: dict[str, Any], where: dict[str, Any]) -> str:
-    """Stages an operation, with no customer, for each deal that meets `where` (see deals) on its first day. With no
-    percent, adjust_prices looks up each deal's own index; with no `from`, it starts on each anniversary. cancel's
-    `operation` is a kind, like give_discount."""
+    """Stages an operation, with no customer, for each deal that meets `where` (see deals) on the operation's first
+    day. With no percent, adjust_prices looks up each deal's own index; with no `from`, it starts on each anniversary.
+    cancel's `operation` is a kind, like give_discount."""
     if operation.get("op") not in BULK_OPERATIONS or {"customer", "deal"} & operation.keys():
         raise Ungrounded(f"give one of {', '.join(BULK_OPERATIONS)}, with no customer or deal")
     selection = Selection.model_validate(where)
@@ -61,6 +61,7 @@ def stage_many(work: Work, session: Session, operation: dict[str, Any], where: d
     ticked = sum(not item.left_out for item in group.items)
     others = Counter(item.why_out for item in group.items if item.left_out)
     lines = [f"Staged as id {id}, for {ticked} rows: {selection.model_dump_json(exclude_defaults=True)}"]
+    lines.append(f"The first: {', '.join([item.name for item in group.items if not item.left_out][:15])}")
     return known(session, "\n".join([*lines, *(f"{count} unticked: {why}" for why, count in others.most_common(5))]))
 
 

@@ -15,6 +15,7 @@ from aira_chat.language.words import words as words_of
 from aira_chat.messages import say
 from aira_chat.operations.names import customers_called, every_word, find_customer
 from aira_chat.operations.problems import Problem
+from aira_chat.readers.lists import find_lists, is_a_list
 from aira_chat.readers.workbook import read_hints
 from aira_chat.schemas.drafts import ContractDraft, CustomerDraft, PlanDraft
 from aira_chat.schemas.edits import Edit, Option, Question
@@ -46,7 +47,8 @@ def stage(work: Work, session: Session, operations: list[dict[str, Any]]) -> str
         try:
             lines.append(f"Staged {raw.get('op')} as id {_staged(work, session, raw).id}.")
         except (Ungrounded, InvalidEdit) as fault:
-            lines.append(f"Error: operation {position} ({raw.get('op')}) was not staged: {fault}")
+            advice = " If the operator's own value is bad, stage the rest and say so." * isinstance(fault, InvalidEdit)
+            lines.append(f"Error: operation {position} ({raw.get('op')}) was not staged: {fault}{advice}")
             said = raw.get("words")
             quote = said if isinstance(said, str) and said and said in work.turn.text else work.turn.text[:2_000]
             failed.append(NotApplied(quote=quote, reason=say("chat.not_grounded")))
@@ -201,20 +203,30 @@ def read(
 ) -> str:
     """Has checked readers stage what a source says. `source` is a file's name, or "message" for the stretch `words`.
     `what`: customer (only their data, or a pasted list), plan (a new price rule, called `name`), or deal (all of a
-    contract, order, amendment or e-mail of requests). For a file, `words` are those that ask for it."""
+    contract, order or amendment, or an e-mail or short table of changes). For a file, `words` are those that ask
+    for it."""
     quote = session.grounds.quote(words) if words_of(work.turn.text) or source == "message" else None
     document = Document.typed(quote.text) if quote and source == "message" else file_named(work, source)
     if name and not any(each.find(name) for each in session.grounds.sources):
         raise Ungrounded(f"the operator did not give the name {name!r}")
     task_to_add_to(work, session)
     hints = PlanDraft().edited(read_hints(work.turn.text)).hints | ({"plan": name} if name else {})
-    work.read(document, what, hints=hints)
+    work.read(document, what, hints=hints, is_of_changes=what == "deal" and _is_a_table_of_changes(document))
     session.grounds.asked_for += [quote] if quote else []
     if quote and source == "message":
         session.grounds.used.append(quote)
         for clause in prices_left_behind(session.grounds, quote, name) if what == "plan" else []:
             work.task.leave(clause, say("chat.left_out_of_the_plan"))
     return "Read."
+
+
+def _is_a_table_of_changes(document: Document) -> bool:
+    tables = find_lists(document)
+    if not is_a_list(tables) or any({"plan", "street", "zip_code"} & {*table.fields.values()} for table in tables):
+        return False
+    if sum(len(table.rows) for table in tables) > _MOST_AT_ONCE:
+        raise Ungrounded(f"a table of changes may have {_MOST_AT_ONCE} rows; use import_list or stage_many")
+    return True
 
 
 def file_named(work: Work, name: str) -> Document:

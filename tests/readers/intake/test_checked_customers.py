@@ -186,3 +186,11 @@ def test_the_model_can_search_what_was_left_out(respx_mock):
     reader.customers(Document.typed(long_text("O galpão fica em Sorocaba.")))
     (found,) = (message["content"] for message in model.requests[1]["messages"] if message["role"] == "tool")
     assert "O galpão fica em Sorocaba." in found
+
+
+def test_a_customer_abroad_is_read_from_two_readings_that_agree(respx_mock):
+    place = {"street": "Elm Street", "number": "12", "city": "Dover", "state": "DE", "zip_code": "19901"}
+    party = {"legal_name": "Kite Labs LLC", "tax_id": "12-3456789", "emails": ["ap@kite.example"], "country": "US"}
+    text = "Customer: Kite Labs LLC (Ltda)\nEIN: 12-3456789\nAddress: 12 Elm Street, Dover, DE 19901\nap@kite.example"
+    customer = read(scripted(respx_mock, party | place), text).record()
+    assert (customer.tax_id, customer.address.country, customer.address.state) == ("123456789", "US", "DE")

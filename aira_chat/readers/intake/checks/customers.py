@@ -36,8 +36,10 @@ def settle_customer(
     if party is None:
         return _with(_asking_who([*read, builtin], builtin, own_cnpj), panel.warnings())
     backers = [draft for draft in read if _same_party(draft, party)]
-    votes = (builtin_votes or len(backers) < 2) and _is_about(builtin, party)
-    draft = merged(builtin if votes else None, backers, FIELDS, _OPTIONAL)
+    is_abroad = party.country != "BR"  # the built-in reader knows only Brazilian addresses
+    backers = [draft for draft in backers if draft.country == party.country]
+    votes = (builtin_votes or len(backers) < 2) and _is_about(builtin, party) and not is_abroad
+    draft = merged(builtin if votes else None, backers, ("country",) * is_abroad + FIELDS, _OPTIONAL)
     if party.tax_id and not draft.tax_id:  # the judge was its second reading
         draft = draft.edited([Edit(path="tax_id", value=party.tax_id, evidence=party.evidence["tax_id"])])
     draft.checks = ["judged"] if findings else ["agreed"] if draft.tax_id and backers else []
