@@ -15,6 +15,7 @@ from aira_chat.schemas.drafts import CustomerDraft
 from aira_chat.settings import Settings
 
 _WORTH_PROCESSES = 8
+_AT_A_TIME = 3
 
 
 def read_all(settings: Settings, subject: str, files: list[Path], text: str | None, as_json: bool) -> bool:
@@ -44,7 +45,7 @@ def _each(read: Callable[[Path], Reading], files: list[Path]) -> Iterator[Readin
     # The OCR engine's threads do not survive a fork.
     can_fork = sys.platform == "linux" and "onnxruntime" not in sys.modules
     with ProcessPoolExecutor(mp_context=get_context("fork" if can_fork else "spawn")) as pool:
-        yield from pool.map(read, files[1:])
+        yield from pool.map(read, files[1:], chunksize=_AT_A_TIME)
 
 
 def _report(reading: Reading) -> str:

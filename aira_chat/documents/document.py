@@ -9,10 +9,12 @@ from typing import overload
 
 from aira_chat.documents.plain import tidy
 from aira_chat.documents.seen import Remarks, as_seen
+from aira_chat.language.words import fold
 from aira_chat.schemas.evidence import Evidence, Finding
 from aira_chat.schemas.workbook import Workbook
 
 _ALWAYS_LOOKED_AT = 10  # pages
+_SHORT = 20  # pages
 
 
 @dataclass(frozen=True)
@@ -78,13 +80,15 @@ class LazyPages(Sequence[Page]):
     def is_scan(self, index: int) -> bool:
         raise NotImplementedError
 
+    def is_plain(self, index: int) -> bool:
+        """Whether a glance sees all of it: sound text, with no large picture and no comment."""
+        return False
+
     def looked_at(self) -> list[Page]:
-        """The pages read so far, which always take in the first few that need no OCR."""
-        return [
-            self[index]
-            for index, page in enumerate(self._pages)
-            if page or (index < _ALWAYS_LOOKED_AT and not self.is_scan(index))
-        ]
+        """The pages read so far, and those of the first few that need no OCR and may have something to remark on."""
+        first = range(min(len(self), _ALWAYS_LOOKED_AT))
+        more = {at for at in first if not (len(self) > _SHORT and self.is_plain(at)) and not self.is_scan(at)}
+        return [self[index] for index, page in enumerate(self._pages) if page or index in more]
 
     def __len__(self) -> int:
         return len(self._pages)
@@ -118,6 +122,7 @@ class Document:
     attachments: list["Document"] = field(default_factory=list)
     remarks: list[Finding] = field(default_factory=list)
     data: bytes | None = field(default=None, repr=False)
+    _hinted: dict[re.Pattern[str], list[int]] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @classmethod
     def typed(cls, text: str) -> "Document":
@@ -159,6 +164,20 @@ class Document:
                 yield from [pages[index]] if pattern.search(pages[index].text) else []
             elif pattern.search(pages.glance(index)) and not pages.is_scan(index):
                 yield pages[index]
+
+    def skimmed(self, hint: re.Pattern[str]) -> list[Page]:
+        """Every page, but in a long PDF the plain ones with no hint in their folded text are left blank.
+
+        The first page is always read, and so are the neighbours of any other that is, since a sentence may run on.
+        """
+        pages = self.pages
+        if not isinstance(pages, LazyPages) or len(pages) <= _SHORT:
+            return list(pages)
+        if hint not in self._hinted:
+            every = range(len(pages))
+            self._hinted[hint] = [at for at in every if not pages.is_plain(at) or hint.search(fold(pages.glance(at)))]
+        wanted = {at + step for at in [0, *self._hinted[hint]] for step in (-1, 0, 1)}
+        return [pages[at] if at in wanted else Page(at + 1, "") for at in range(len(pages))]
 
     def scans(self, start: int = 0) -> Iterator[Page]:
         """The pages that have no sound text of their own, each read as it is asked for."""

@@ -83,6 +83,12 @@ def runs_of(words: list[Word]) -> list[Run]:
     """Joins the words that follow each other closely on a line."""
     runs: list[Run] = []
     for word in words:
+        last = runs[-1] if runs else None
+        is_in_line = last and word.top == last.top and word.bottom == last.bottom == last.words[0].bottom
+        if last and is_in_line and 0 <= word.left - last.right < _COLUMN_GAP * (word.bottom - word.top):
+            last.words.append(word)  # the usual case, and the same as below at a fraction of the cost
+            last.right = max(last.right, word.right)
+            continue
         run = Run.of(word)
         if runs and _level(runs[-1], run) and _adjoins(runs[-1], run):
             runs[-1].extend(run)

@@ -25,6 +25,11 @@ _TERM = re.compile(
     r"vige[nr]|vigor|prazo|duracao|inicio|inicia|comec|termino|periodo contratual|contrato (?:vale|e valido)"
     r"|effective|\bterm\b|start|commenc|begin"
 )
+_HINT_OF_A_TERM = re.compile(
+    rf"{_TERM.pattern}|venc|pag[aou]|fatura|boleto|renov|prorrog|renew|termin|reajust|corri[gc]|correc|atualiz|indice"
+    r"|adjust|index|assina|signed|payable|\b(?:due|paid|net|ddl|dias?|mes|meses|anos?|days?|months?|years?)\b"
+    r"|\d[/.-]\d\d?[/.-]\d|\bde 20\d\d|, 20\d\d"
+)
 # Other things have terms and dates too.
 OTHER_TERM = re.compile(
     r"sigilo|confidencial|garantia|procuracao|mandato|validade d[ae]st?a? proposta|validade da proposta"
@@ -155,7 +160,7 @@ class Found:
 
 
 def clauses_in(document: Document) -> Iterator[Clause]:
-    for source in (source for part in document.walk() for source in sources_of(part)):
+    for source in (source for part in document.walk() for source in sources_of(part, _HINT_OF_A_TERM)):
         text = source.page.text
         folded = fold(text).replace("\n", " ")
         for start, end in source.paragraphs():

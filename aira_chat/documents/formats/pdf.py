@@ -1,7 +1,7 @@
 """PDF pages: by their text layer where it is sound, and by OCR where it is missing, a mere stamp or garbled."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from aira_chat.documents.document import Document, Page
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _MARGIN = 0.09  # of the page's height
 _STAMP_WORDS = 80
+_SAMPLED = 10  # one word in so many shows whether a page's text is garbled
 _PASTED_PICTURE = (0.12, 0.8)  # of the page: more than a logo, and less than a letterhead
 _PAGE_NUMBER = re.compile(r"(?:p[áa]g(?:ina|e)?|fls?|folha)\.? ?\d{1,4}(?: ?(?:/|de|of) ?\d{1,4})?", re.IGNORECASE)
 _BARE_NUMBER = re.compile(r"-? ?\d{1,4}(?: ?(?:/|de|of) ?\d{1,4})? ?-?")
@@ -40,12 +41,23 @@ class _Pages(PicturedPages):
         super().__init__(source, pdf.count)
         self._pdf = pdf
         self._drawn = lru_cache(maxsize=4)(pdf.drawn)
+        self._glance = cache(pdf.glance)
 
     def glance(self, index: int) -> str:
         try:
-            return self._pdf.text(index)
+            return self._glance(index).text
         except Unreadable:
             return ""
+
+    def is_plain(self, index: int) -> bool:
+        try:
+            glance = self._glance(index)
+        except Unreadable:
+            return False
+        if glance.is_annotated or glance.pictured > _PASTED_PICTURE[0]:
+            return False
+        sample = glance.text.split()[::_SAMPLED]
+        return len(sample) * _SAMPLED > _STAMP_WORDS and _odd_words(sample) < len(sample) / 10
 
     def is_scan(self, index: int) -> bool:
         try:
@@ -148,7 +160,14 @@ def _needs_ocr(drawn: Drawn) -> bool:
         return drawn.pictured > 0 or drawn.objects > 20  # letters may have been turned into outlines
     if drawn.pictured > 0.3 and len(texts) < _STAMP_WORDS:
         return True
-    odd = sum(
-        bool(_NO_WORD.search(text)) or (len(text) > 4 and text.isalpha() and not _VOWEL.search(text)) for text in texts
-    )
+    odd = _odd_words(texts)
     return odd > 3 and odd / len(texts) > (0.01 if drawn.scanned else 0.3)
+
+
+def _odd_words(texts: list[str]) -> int:
+    return sum(map(_is_odd, texts))
+
+
+@lru_cache(maxsize=8192)
+def _is_odd(text: str) -> bool:
+    return bool(_NO_WORD.search(text)) or (len(text) > 4 and text.isalpha() and not _VOWEL.search(text))

@@ -73,6 +73,14 @@ class Ink:
             self.doubtful.append(box)
 
 
+def pictured_share(page: Any) -> float:
+    """How much of the page lies under pictures."""
+    pictures = (each for each in _objects(page.raw, None, 0) if each[1] == raw.FPDF_PAGEOBJ_IMAGE)
+    boxes = [_box(drawn, matrix, Word) for drawn, _, matrix in pictures]
+    area = sum(abs((box.right - box.left) * (box.bottom - box.top)) for box in boxes)
+    return area / max(page.get_width() * page.get_height(), 1) if area else 0
+
+
 def _objects(holder: Any, matrix: PdfMatrix | None, depth: int) -> Iterator[tuple[Any, int, PdfMatrix | None]]:
     """In the order drawn, each with the matrix of the forms that it lies inside."""
     count, get = (
@@ -130,7 +138,8 @@ def words_of(
         return place(text[index], rect.left, rect.top, rect.right, rect.bottom)
 
     words: list[Word] = []
-    before = None
+    before, spaced = None, " ".join(text.split())
+    is_clean = clean(spaced) == spaced and "\ufffe" not in text  # most pages are, and then no word need be
     for found in _WORD.finditer(text):
         first, last = letter(found.start()), letter(found.end() - 1)
         edges = min(first.left, last.left), min(first.top, last.top), max(first.right, last.right)
@@ -140,10 +149,14 @@ def words_of(
         if crossing or (is_upright and not found[0].isalpha() and re.search(r"\d", found[0])):
             letters = [letter(index) for index in range(*found.span())]
             word = _looked_at(word, letters, before, crossing)
-        if written := clean(word.text.replace("\x02", "-").replace("\ufffe", "-")):
+        if is_clean and word.text == found[0]:
+            words.append(word)
+        elif written := clean(word.text.replace("\x02", "-").replace("\ufffe", "-")):
             words.append(word._replace(text=written))
         before = last
     unseen = _without_ink(page, words, doubtful) if doubtful else set()
+    if not unseen:
+        return words, []
     return [word for word in words if word not in unseen], [word for word in words if word in unseen]
 
 

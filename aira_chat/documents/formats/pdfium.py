@@ -13,7 +13,7 @@ import pypdfium2
 import pypdfium2.raw as raw
 
 from aira_chat import limits
-from aira_chat.documents.formats.pdf_ink import Ink, Placer, words_of
+from aira_chat.documents.formats.pdf_ink import Ink, Placer, pictured_share, words_of
 from aira_chat.documents.formats.pdf_notes import Annotations, Notes
 from aira_chat.documents.layout import Word
 from aira_chat.documents.plain import cell
@@ -43,6 +43,15 @@ class Drawn:
     pictured: float
     objects: int
     scanned: bool
+
+
+@dataclass(frozen=True)
+class Glance:
+    """What costs least to know of a page: its text in the order drawn, and whether there is more to it."""
+
+    text: str
+    pictured: float
+    is_annotated: bool
 
 
 def _close(pdf: Any) -> None:
@@ -81,10 +90,11 @@ class Pdf:
             except pypdfium2.PdfiumError as error:
                 raise self._source.refusal("documents.damaged_page", page=index + 1) from error
 
-    def text(self, index: int) -> str:
+    def glance(self, index: int) -> Glance:
         with self._page(index) as page, closing(page.get_textpage()) as layer:
             typed = [word.text for _, word in self._fields(page, _placer(page))] if self._pdf.formenv else []
-            return "\n".join([layer.get_text_range(), *typed])
+            text = "\n".join([layer.get_text_range(), *typed])
+            return Glance(text, pictured_share(page), bool(typed) or _is_annotated(page))
 
     def drawn(self, index: int) -> Drawn:
         with self._page(index) as page, closing(page.get_textpage()) as layer:

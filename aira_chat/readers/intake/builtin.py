@@ -40,8 +40,6 @@ class BuiltinReader:
 
 def exact_plans(document: Document, hints: Mapping[str, str]) -> list[PlanDraft]:
     """Plans that code alone can settle: a workbook's formulas, a pasted formula or a saved plan."""
-    from aira_chat.readers.formula import read_formula
-    from aira_chat.readers.saved_plan import read_saved_plans
     from aira_chat.readers.workbook import read_workbook
 
     by_file = {part.name or "": read_workbook(part, hints) for part in document.walk()}
@@ -51,6 +49,9 @@ def exact_plans(document: Document, hints: Mapping[str, str]) -> list[PlanDraft]
         return drafts
     if document.workbook:
         return []
+    from aira_chat.readers.formula import read_formula
+    from aira_chat.readers.saved_plan import read_saved_plans
+
     if saved := read_saved_plans(document):
         return saved
     return [draft] if (draft := read_formula(document, hints)) else []

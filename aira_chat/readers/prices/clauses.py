@@ -8,25 +8,14 @@ from aira_chat.language.words import fold
 from aira_chat.messages import say
 from aira_chat.readers.prices.notes import quoted
 from aira_chat.readers.prices.passages import about_prices, all_sentences
-from aira_chat.readers.prices.sentences import Sentence
+from aira_chat.readers.prices.sentences import Sentence, pages_on_money
 from aira_chat.readers.prices.tokens import tags_of
 from aira_chat.schemas.evidence import Finding, Severity
 
 _SEVERITY: dict[str, Severity] = {"service": "warning", "expenses": "warning", "tax": "warning"}
 _MOST_OF_A_KIND = 3
 _ANNEX = re.compile(r"\b(?:anexo|apendice|annex|appendix|exhibit|schedule)[ _-]([ivx]{1,4}|\d{1,2}|[a-h])(?![a-z0-9])")
-_ROMAN = {
-    "i": "1",
-    "ii": "2",
-    "iii": "3",
-    "iv": "4",
-    "v": "5",
-    "vi": "6",
-    "vii": "7",
-    "viii": "8",
-    "ix": "9",
-    "x": "10",
-}
+_ROMAN = {numeral: str(number) for number, numeral in enumerate("i ii iii iv v vi vii viii ix x".split(), 1)}
 
 
 def unheld_clauses(document: Document) -> list[Finding]:
@@ -69,7 +58,7 @@ def _subject(sentence: Sentence, is_read: bool) -> str | None:
 def _missing_annexes(document: Document, sentences: list[Sentence]) -> Iterator[Finding]:
     parts = list(document.walk())
     present = {_key(match) for part in parts for match in _ANNEX.finditer(fold(part.name or ""))}
-    present |= {key for part in parts for page in part.pages for key in _headings(page.text)}
+    present |= {key for part in parts for page in pages_on_money(part) for key in _headings(page.text)}
     missing: dict[str, Finding] = {}
     for sentence in sentences:
         # Its number is a plain one, so the annex's name may stand just outside the sentence's tokens.

@@ -13,7 +13,7 @@ from aira_chat.language.words import fold
 from aira_chat.messages import number, say
 from aira_chat.readers.prices.coverage import AMOUNTS, PRICE_WORDS
 from aira_chat.readers.prices.grammar import statements_in
-from aira_chat.readers.prices.sentences import Sentence, sentences_in, sources_of
+from aira_chat.readers.prices.sentences import Sentence, pages_on_money, sentences_in, sources_of
 from aira_chat.readers.prices.statements import Statement
 from aira_chat.readers.prices.tables import sentences_around_tables
 from aira_chat.readers.prices.tokens import tagset
@@ -91,8 +91,8 @@ def statements_of(sentences: Sequence[Sentence]) -> list[Statement]:
 
 def about_prices(document: Document, sentences: list[Sentence]) -> list[Sentence]:
     """All of a message or an e-mail. Of a contract, the paragraphs with a price and whatever else speaks of one."""
-    text = "\n".join(page.text for page in document.pages)
-    if len(text) <= _SHORT_TEXT and not _is_a_whole_contract(text):
+    text = "\n".join(page.text for page in pages_on_money(document))
+    if len(text) <= _SHORT_TEXT and len(document.pages) <= 20 and not _is_a_whole_contract(text):
         return sentences
     priced = [sentence for sentence in sentences if _states_a_price(sentence)]
     paragraphs = {_paragraph(sentence) for sentence in priced}

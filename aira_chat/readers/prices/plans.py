@@ -12,7 +12,7 @@ from aira_chat.messages import listed, say
 from aira_chat.readers.prices.drafting import draft_plan
 from aira_chat.readers.prices.names import spelled_out_name
 from aira_chat.readers.prices.passages import pricing_sentences, statements_of
-from aira_chat.readers.prices.sentences import Sentence
+from aira_chat.readers.prices.sentences import Sentence, pages_on_money
 from aira_chat.readers.prices.statements import PRICED, Statement, of_kind
 from aira_chat.readers.prices.tokens import Token
 from aira_chat.schemas.drafts import PlanDraft
@@ -50,7 +50,7 @@ def _name_evidence(name: str | None, sentences: Sequence[Sentence]) -> dict[str,
 
 def unread_pages(document: Document) -> list[Question]:
     """A page that could not be read may hold a price."""
-    pages = [part.unread(page) for part in document.walk() for page in part.pages if page.problem][:3]
+    pages = [part.unread(page) for part in document.walk() for page in pages_on_money(part) if page.problem][:3]
     places = [(each.evidence or Evidence()).model_copy(update={"quote": each.message}) for each in pages]
     return [
         Question.of("prices.unread_page", options=[Option.dismissing(at)], evidence=at, problem=at.quote)

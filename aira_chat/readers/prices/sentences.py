@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import groupby, islice
+from itertools import groupby
 
 from aira_chat.documents.continued import flowing_pages
 from aira_chat.documents.document import Document, Page
@@ -96,10 +96,15 @@ class Sentence:
         return self.source.evidence(self.start, self.end)
 
 
-def sources_of(document: Document) -> list[Source]:
-    language = language_of(" ".join(page.text for page in islice(document.pages, 2)))
-    is_long = sum(len(page.text) for page in document.pages) > _LONG_DOCUMENT and document.name is not None
-    return [Source(document, page, language, is_long) for page in flowing_pages(document)]
+def sources_of(document: Document, hint: re.Pattern[str] = _HINT_OF_MONEY) -> list[Source]:
+    pages = document.skimmed(hint)
+    language = language_of(" ".join(page.text for page in pages[:2]))
+    is_long = bool(document.name) and (len(pages) > 20 or sum(len(page.text) for page in pages) > _LONG_DOCUMENT)
+    return [Source(document, page, language, is_long) for page in flowing_pages(document, pages)]
+
+
+def pages_on_money(document: Document) -> list[Page]:
+    return document.skimmed(_HINT_OF_MONEY)
 
 
 def sentences_in(source: Source, start: int = 0, end: int | None = None) -> Iterator[Sentence]:
