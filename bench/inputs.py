@@ -19,13 +19,15 @@ _PREAMBLE = """CONTRATO DE PRESTAÇÃO DE SERVIÇOS
 CONTRATADA: Farol Sistemas S.A., CNPJ 34.028.316/0001-03, com sede na Rua Alfa, 1, Recife/PE, CEP 50010-000.
 CONTRATANTE: Cedro Alto Logística Ltda, CNPJ 11.222.333/0001-81, com sede na Rua das Acácias, 120, Campinas/SP, CEP \
 13010-050.
-CLÁUSULA 1ª. A mensalidade é de R$ 1.000,00, que inclui 500 entregas. Cada entrega excedente custa R$ 0,45."""
+CLÁUSULA 1ª. A mensalidade é de R$ 1.000,00, que inclui 500 entregas. Cada entrega excedente custa R$ 0,45.
+O contrato vigora de 01/03/2040 a 28/02/2042, e as faturas vencem todo dia 10."""
 _CLAUSE = (
     "CLÁUSULA {number}ª. As partes guardarão sigilo sobre as informações que receberem em razão deste instrumento, "
     "observarão a legislação de proteção de dados e comunicarão por escrito qualquer incidente de que tomem "
     "conhecimento, cooperando de boa-fé para a sua apuração e respondendo cada uma pelos atos de seus prepostos."
 )
 _EMAIL = "As faturas serão enviadas ao e-mail da CONTRATANTE, contas@cedroalto.example."
+_ON_PAYMENTS = "As partes guardarão os comprovantes de pagamento."
 _CLAUSES_A_PAGE = 8
 
 
@@ -37,15 +39,18 @@ def libreoffice(*arguments: object) -> None:
 
 
 @cache
-def contract_pdf(pages: int) -> bytes:
+def contract_pdf(pages: int, payments_every: int = 0) -> bytes:
     """Full pages of clauses, as a word processor saves them.
 
-    The customer's e-mail stands two thirds of the way in, where nothing suggests looking first.
+    The customer's e-mail stands two thirds of the way in, where nothing suggests looking first. With
+    `payments_every`, one page in so many speaks of payments, and so cannot be passed over.
     """
     contract = docx.Document()
     contract.styles["Normal"].font.size = Pt(9)
     for page in range(pages):
         clauses = [_CLAUSE.format(number=2 + page * _CLAUSES_A_PAGE + index) for index in range(_CLAUSES_A_PAGE)]
+        if payments_every and page % payments_every == 0:
+            clauses[-1] = _ON_PAYMENTS
         texts = _PREAMBLE.splitlines() + clauses[3:] if page == 0 else clauses
         for index, text in enumerate(texts + [_EMAIL] * (page == pages * 2 // 3)):
             style = contract.add_paragraph(text).paragraph_format

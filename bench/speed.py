@@ -1,11 +1,13 @@
 """Every speed and memory bar, each beside its baseline in the same run.
 
-    python -m bench.speed [pdf|workbooks|turn|scaling|imports|memory]...
+    python -m bench.speed [pdf|proposal|workbooks|turn|scaling|imports|memory]...
 
 Times are the best of a few runs. Exits with 1 when a bar is missed. Needs LibreOffice.
 """
 
+import compileall
 import json
+import math
 import os
 import statistics
 import subprocess
@@ -15,9 +17,11 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple, TypedDict
 
+import aira_chat
 from bench import inputs
 
 COMMAND = str(Path(sys.executable).with_name("aira-chat"))
@@ -49,6 +53,12 @@ def ratio(work: str, ours: float, baseline: float, bar: float) -> Result:
     return Result(work, ours / baseline, bar, f"{ours:.3f} s against {baseline:.3f} s")
 
 
+def in_turns(ours: Callable[[], object], baseline: Callable[[], object], runs: int = 5) -> tuple[float, float]:
+    """The best time of each. They take turns, so that a busy moment slows both."""
+    own, base = zip(*((best(ours, 1), best(baseline, 1)) for _ in range(runs)), strict=True)
+    return min(own), min(base)
+
+
 def run(*command: object) -> str:
     return subprocess.run([*map(str, command)], capture_output=True, text=True).stdout
 
@@ -62,23 +72,41 @@ def pdf() -> Iterator[Result]:
     file = saved("contract.pdf", inputs.contract_pdf(300))
     read = partial(run, COMMAND, "read", "customer", file, "--json")
     assert json.loads(read())["status"] == "ready"
-    baseline = best(partial(run, sys.executable, "-c", BARE_PYPDF, file))
-    yield ratio("300-page PDF to a customer / pypdf's extract_text", best(read), baseline, 0.25)
+    bare = partial(run, sys.executable, "-c", BARE_PYPDF, file)
+    yield ratio("300-page PDF to a customer / pypdf's extract_text", *in_turns(read, bare, 3), 0.1)
 
 
-def workbook_files(count: int) -> list[Path]:
+def proposal() -> Iterator[Result]:
+    """Start-up aside. Each run gets other bytes, so that nothing is remembered from the one before."""
+    from aira_chat import Assistant, Settings, read_customer
+
+    def propose(file: Path) -> None:
+        data = file.read_bytes() + f"%{(thread := next(threads))}".encode()
+        reply = assistant.send(str(thread), "cadastra o contrato", [(file.name, data)])
+        assert reply.proposal and [write.kind for write in reply.proposal.writes] == ["customer", "plan", "contract"]
+
+    threads = count()
+    with Assistant(Settings(home=Path("proposal"))) as assistant:
+        propose(saved("warm.pdf", inputs.contract_pdf(30)))
+        for what, every, bar in (("", 0, 2), (", each page on payments", 1, math.inf)):
+            file = saved("contract.pdf", inputs.contract_pdf(300, payments_every=every))
+            times = in_turns(partial(propose, file), partial(read_customer, file), 3)
+            yield ratio(f"300-page PDF to a proposal / to its customer{what}", *times, bar)
+
+
+def workbook_files(many: int) -> list[Path]:
     from tests.pricing.workbooks import idioms, workbook_bytes
 
     plans = [(name, text) for name, (outcome, text) in idioms().items() if outcome[1:]]
-    return [saved(f"{name}.xlsx", workbook_bytes(text)) for name, text in plans[:count]]
+    return [saved(f"{name}.xlsx", workbook_bytes(text)) for name, text in plans[:many]]
 
 
 def workbooks() -> Iterator[Result]:
-    files = workbook_files(50)
+    files = workbook_files(40)
     read = partial(run, COMMAND, "read", "plan", *files, "--json")
     proved = sum("proved" in json.loads(line)["checks"] for line in read().splitlines())
     convert = partial(inputs.libreoffice, "--convert-to", "csv", "--outdir", "converted", *files)
-    yield ratio(f"read plan on 50 workbooks ({proved} proved) / LibreOffice", best(read), best(convert), 0.5)
+    yield ratio(f"read plan on 40 workbooks ({proved} proved) / LibreOffice", *in_turns(read, convert), 0.25)
 
 
 def turn() -> Iterator[Result]:
@@ -164,11 +192,12 @@ def memory() -> Iterator[Result]:
             )
 
 
-BENCHES = {bench.__name__: bench for bench in (pdf, workbooks, turn, scaling, imports, memory)}
+BENCHES = {bench.__name__: bench for bench in (pdf, proposal, workbooks, turn, scaling, imports, memory)}
 
 
 def main() -> int:
     missed = False
+    compileall.compile_dir(Path(aira_chat.__file__).parent, quiet=1)  # as an installed package is
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         os.environ |= {name: "" for name in os.environ if name.startswith("AIRA_")} | {"AIRA_HOME": folder}
@@ -176,7 +205,7 @@ def main() -> int:
             for result in BENCHES[name]():
                 missed |= result.value > result.bar
                 verdict = "MISSED" if result.value > result.bar else "ok"
-                print(f"{verdict:7}{result.work:62}{result.value:8.2f}  bar {result.bar:<5}{result.detail}", flush=True)
+                print(f"{verdict:7}{result.work:72}{result.value:8.2f}  bar {result.bar:<5}{result.detail}", flush=True)
     return int(missed)
 
 

@@ -1,5 +1,6 @@
 import io
 from concurrent.futures import ThreadPoolExecutor
+from datetime import date
 
 import pytest
 from PIL import Image, ImageChops
@@ -12,6 +13,8 @@ from aira_chat.documents.open import open_document
 from aira_chat.documents.render import render_page
 from aira_chat.errors import Unreadable
 from aira_chat.readers.parties import read_customer
+from aira_chat.readers.prices import read_prices
+from aira_chat.readers.terms import read_terms
 from tests.documents.builders import ADDRESS, CUSTOMER, pdf, photo, png, scanned
 
 PRICES = [["Faixa", "Franquia", "Preço"], ["1 a 50", "", "R$ 39,90"], ["acima de 50", "1.000", "R$ 1.032,00"]]
@@ -154,3 +157,26 @@ def test_a_billing_address_is_found_on_any_later_page(at):
     pages[at] = ["As faturas serão enviadas para nf@grupo.example."]
     draft = read_customer(open_document("a.pdf", pdf(*pages)))
     assert (draft.emails, draft.evidence["emails"].page) == (["nf@grupo.example"], at + 1)
+
+
+FILLER = ["As partes guardarão sigilo sobre tudo o que souberem uma da outra."] * 9
+
+
+def long_pdf(**pages):
+    return open_document("a.pdf", pdf(*(pages.get(f"p{number}", FILLER) for number in range(1, 31))))
+
+
+def test_a_long_pdf_is_laid_out_only_around_its_prices_and_terms():
+    document = long_pdf(
+        p12=[*FILLER, "A mensalidade é de R$ 510,00, acrescida de R$ 0,42 por"],
+        p13=["etiqueta impressa.", *FILLER],
+        p20=[*FILLER, "O contrato vigora de 01/03/2040 a 28/02/2042."],
+    )
+    (plan,), terms = read_prices(document, {}), read_terms(document)
+    assert (plan.fixed_fee, plan.charges[0].metric, terms.end_date) == (510, "etiqueta impressa", date(2042, 2, 28))
+    assert [page.number for page in document.pages.looked_at()] == [1, 2, 11, 12, 13, 19, 20, 21]
+
+
+def test_a_scan_deep_in_a_long_pdf_is_not_passed_over(no_engine):
+    (plan,) = read_prices(long_pdf(p2=[*FILLER, "A mensalidade é de R$ 510,00."], p25=scanned(noise())), {})
+    assert [(question.code, question.evidence.page) for question in plan.questions] == [("prices.unread_page", 25)]
