@@ -48,6 +48,11 @@ def find_cnpjs(text: str, *, scanned: bool = False, expected: bool = False) -> l
     return found
 
 
+def written_cnpjs(text: str) -> list[str]:
+    """Each as it is written, sound or not."""
+    return [text[start:end] for start, end, _ in find_cnpjs(text, expected=True)] or CNPJ.findall(text)
+
+
 def _candidates(text: str, scanned: bool, expected: bool) -> Iterator[WrittenCnpj]:
     for start, end in [at.span(1) for at in _DIGITS.finditer(text)] + [at.span() for at in _LETTERED.finditer(text)]:
         written, before = text[start:end], text[max(0, start - 70) : start]

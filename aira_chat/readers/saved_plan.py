@@ -1,6 +1,7 @@
 """A plan saved as JSON: a line of `list plans --json` or of `read plan --json`."""
 
 import json
+import re
 
 from pydantic import ValidationError
 
@@ -13,13 +14,14 @@ from aira_chat.schemas.records import Plan
 
 
 def read_saved_plans(document: Document) -> list[PlanDraft]:
-    if not document.pages or not document.pages[0].text.lstrip().startswith("{"):
+    text = document.pages[0].text if document.pages else ""
+    if not re.match(r'(?s)\s*(?:[{\[]|```|//).*"(?:charges|fixed_fee)"\s*:', text):
         return []
-    try:
-        saved = json.loads(document.pages[0].text, parse_float=str)
-    except (ValueError, RecursionError):
-        return []
-    plans = saved.get("plans", [saved] if "charges" in saved or "fixed_fee" in saved else [])
+    try:  # copied from a chat, it has a code fence around it
+        saved = json.loads(re.sub(r"(?m)^(?:```|//).*", "", text), parse_float=str)
+    except (ValueError, RecursionError) as error:
+        raise Unreadable(say("read.broken_json", file=document.name or say("common.message"), cause=error)) from None
+    plans = saved.get("plans", [saved]) if isinstance(saved, dict) else saved
     source = Evidence(file=document.name, file_id=document.id, origin="read" if document.name else "typed")
     try:
         drafts = (

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from aira_chat.documents.document import Document
 from aira_chat.messages import listed
 from aira_chat.schemas.drafts import CustomerDraft, PlanDraft
-from aira_chat.schemas.edits import Changes, Question
 from aira_chat.schemas.evidence import Finding
 
 
@@ -26,16 +25,6 @@ class BuiltinReader:
         from aira_chat.readers.prices import read_prices
 
         return read_prices(document, hints)
-
-    def customer_changes(self, document: Document, draft: CustomerDraft, asked: Question | None) -> Changes:
-        from aira_chat.readers.parties import read_customer_changes
-
-        return read_customer_changes(document, draft, asked)
-
-    def plan_changes(self, document: Document, draft: PlanDraft, asked: Question | None) -> Changes:
-        from aira_chat.readers.prices import read_plan_changes
-
-        return read_plan_changes(document, draft, asked)
 
 
 def exact_plans(document: Document, hints: Mapping[str, str]) -> list[PlanDraft]:

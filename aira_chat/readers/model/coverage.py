@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from aira_chat.language.amounts import Written
 from aira_chat.language.sentences import stops
-from aira_chat.language.words import words
+from aira_chat.language.words import excerpt, words
 from aira_chat.messages import listed
 from aira_chat.readers.model.forms import Doubt, Leftover
 from aira_chat.readers.model.grounding import Grounding
@@ -41,8 +41,7 @@ _LONGEST_SENTENCE = 300
 
 
 def shown(evidence: Evidence) -> str:
-    quote = " ".join(evidence.quote.split())
-    return f"“{quote[:160]}{'…' * (len(quote) > 160)}”"
+    return f"“{excerpt(evidence.quote, 160)}”"
 
 
 def doubts(raised: Sequence[Doubt], draft: PlanDraft, grounding: Grounding) -> list[Question]:

@@ -7,6 +7,7 @@ from aira_chat.documents.document import Document
 from aira_chat.language.brazil import bare_cnpj, is_cnpj, is_cpf, state_code
 from aira_chat.language.names import has_form, same_name
 from aira_chat.language.places import states_with
+from aira_chat.language.swaps import swaps_in
 from aira_chat.language.words import fold, words
 from aira_chat.readers.parties.addresses import ADDRESS_FIELDS, INTRODUCED, house_number, with_state
 from aira_chat.readers.parties.customer import read_customer
@@ -16,7 +17,6 @@ from aira_chat.readers.parties.mentions import Mention, Text
 from aira_chat.readers.parties.names import FIRM, LABELLED
 from aira_chat.readers.parties.reading import Reading
 from aira_chat.readers.parties.streets import read_street
-from aira_chat.readers.swaps import swaps_in
 from aira_chat.schemas.drafts import CustomerDraft
 from aira_chat.schemas.edits import Changes, Edit, Question
 

@@ -8,12 +8,12 @@ from aira_chat.documents.document import Document
 from aira_chat.drafting.items import Item, within
 from aira_chat.drafting.repricing import PRICED, base_plan, open_prices
 from aira_chat.drafting.task import Task
+from aira_chat.language.swaps import swaps_in
 from aira_chat.language.words import words as words_of
 from aira_chat.messages import listed
 from aira_chat.pricing.metric_words import stems
 from aira_chat.readers.formula import read_formula
 from aira_chat.readers.prices import read_plan_name
-from aira_chat.readers.swaps import swaps_in
 from aira_chat.readers.workbook import read_hints
 from aira_chat.schemas.drafts import ContractDraft, PlanDraft, field_label
 from aira_chat.schemas.edits import Changes, Edit

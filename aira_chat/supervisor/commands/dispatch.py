@@ -4,10 +4,10 @@ from difflib import SequenceMatcher
 
 from aira_chat.drafting.resolving import GO_ON
 from aira_chat.knowledge.lexicon import topics, topics_of
+from aira_chat.language.swaps import swaps_in
 from aira_chat.language.words import words as words_of
 from aira_chat.messages import say
 from aira_chat.operations.names import customers_called
-from aira_chat.readers.swaps import swaps_in
 from aira_chat.schemas.edits import Option, Question
 from aira_chat.schemas.operations import OPERATIONS
 from aira_chat.schemas.proposal import NotApplied

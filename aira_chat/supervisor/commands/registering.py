@@ -8,7 +8,8 @@ from aira_chat.drafting.resolving import Resolution
 from aira_chat.drafting.reviews import Subject
 from aira_chat.drafting.task import Task
 from aira_chat.errors import Unsupported
-from aira_chat.language.tax_ids import CPF
+from aira_chat.language.sentences import sentences
+from aira_chat.language.tax_ids import CPF, written_cnpjs
 from aira_chat.messages import say
 from aira_chat.readers.intake.builtin import BuiltinReader
 from aira_chat.readers.lists import find_lists, is_a_list
@@ -38,7 +39,6 @@ _THE_FILE = frozenset(
 FORMULA = re.compile(
     r"=\s?[-+(]{0,4}\s?(?:[^\W\d][\w.]{0,40}\(|(?:[\d.,%]{1,20}\s?[-+*/]\s?\(?){0,9}\$?[A-Za-z]{1,2}\$?\d)"
 )
-_TAX_ID = re.compile(r"\b\w{2}\.?\w{3}\.?\w{3}/?\w{4}-?\d{2}\b")
 _REQUEST_CHARACTERS = 200
 _PASTED_CHARACTERS = 600
 
@@ -185,7 +185,7 @@ def register_text(work: Work, request: Request) -> bool:
 
 def _typed_subject(work: Work, request: Request, text: str, is_bare: bool) -> Subject | None:
     """With no verb, only what is plainly a plan, a formula or a customer's data is taken for a request."""
-    has_a_party, subject = bool(_TAX_ID.search(text)), request.subject
+    has_a_party, subject = bool(written_cnpjs(text)), request.subject
     if FORMULA.search(text):
         return "plan"
     is_a_heading = request.pasted and len(request.words.rest().split()) <= 5  # "Plano Ouro:", before its prices
@@ -203,13 +203,13 @@ def _read_customer(work: Work, text: str) -> None:
     """What the reader does not take of a short message may be a deal, and is read as a correction would be."""
     work.read(document := Document.typed(text), "customer")
     words = Words(text, work.context.today())
-    if len(text) >= _PASTED_CHARACTERS or len(_TAX_ID.findall(text)) > 1:
-        for sentence in re.split(r"(?<=[.;])\s+(?=[A-ZÀ-Ú])|\n", text):
+    if len(text) >= _PASTED_CHARACTERS or len(written_cnpjs(text)) > 1:
+        for sentence in (line[start:end] for line in text.split("\n") for start, end in sentences(line)):
             if Words(sentence, work.context.today()).has_money:
                 work.task.leave(sentence, say("chat.only_the_customer"))
         return
     draft = BuiltinReader(work.context.settings.own_cnpj).customers(document)[0]
-    tax_ids = _TAX_ID.findall(text) or CPF.findall(text)
+    tax_ids = written_cnpjs(text) or CPF.findall(text)
     consume_quotes(words, [*(mark.quote for mark in draft.evidence.values()), *draft.emails, *tax_ids])
     while words.take(_CREATE) or words.take("com sede"):
         pass

@@ -15,7 +15,8 @@ from aira_chat.messages import listed, say
 from aira_chat.operations.names import find_customer
 from aira_chat.operations.problems import Problem
 from aira_chat.pricing.metric_words import stems
-from aira_chat.readers.intake.builtin import BuiltinReader
+from aira_chat.readers.parties import read_customer_changes
+from aira_chat.readers.prices import read_plan_changes
 from aira_chat.readers.prices.tokens import tokenise
 from aira_chat.schemas.drafts import CustomerDraft, PlanDraft
 from aira_chat.schemas.edits import Changes, Option, Question
@@ -88,7 +89,7 @@ def _read_prices(work: Work, item: Item, row: list[Item], base: Plan) -> None:
     try:
         if item.source and item.plan:
             document, item.source = work.context.open_file(item.source), None
-            item.change("plan", BuiltinReader().plan_changes(document, item.plan, None))
+            item.change("plan", read_plan_changes(document, item.plan, None))
         while item.unread and item.plan:
             words = Words(item.unread.pop(0), work.context.today())
             item.change("plan", take_prices(words, item.plan, None))
@@ -110,7 +111,7 @@ def _drop_the_prices(work: Work, item: Item, row: list[Item]) -> None:
 
 
 def take_customer(words: Words, draft: CustomerDraft, asked: Question | None) -> Changes:
-    changes = BuiltinReader().customer_changes(Document.typed(words.rest()), draft, asked)
+    changes = read_customer_changes(Document.typed(words.rest()), draft, asked)
     consume_quotes(words, [edit.evidence.quote for edit in changes.edits])
     while any(edit.path.startswith("emails") for edit in changes.edits) and words.take(r"\S+@\S+"):
         pass
@@ -129,7 +130,7 @@ def take_prices(words: Words, draft: PlanDraft, asked: Question | None) -> Chang
     What the reader asks about is consumed too, since the question accounts for it.
     """
     text = words.rest()
-    changes = BuiltinReader().plan_changes(Document.typed(text), draft, asked)
+    changes = read_plan_changes(Document.typed(text), draft, asked)
     if changes.questions:
         words.consume(0, len(text))
     elif changes.edits:

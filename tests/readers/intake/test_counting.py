@@ -5,6 +5,7 @@ from aira_chat.pricing.build import as_built, build_plan
 from aira_chat.readers.intake.builtin import BuiltinReader
 from aira_chat.readers.intake.read import plans_in
 from aira_chat.readers.intake.review import counting_questions
+from aira_chat.readers.prices import read_plan_changes
 from aira_chat.schemas.drafts import PlanDraft
 
 
@@ -40,7 +41,7 @@ def test_a_flow_is_not_asked_about(text):
 
 def test_nothing_is_asked_once_the_operator_or_a_registered_plan_has_said():
     draft = drafted("R$ 30 por usuário")
-    told = draft.changed(BuiltinReader().plan_changes(Document.typed("conta pela soma"), draft, None))
+    told = draft.changed(read_plan_changes(Document.typed("conta pela soma"), draft, None))
     assert counting_questions(told) == counting_questions(PlanDraft.of(build_plan(draft))) == []
 
 

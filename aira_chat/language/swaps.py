@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from aira_chat.language.sentences import Span
 from aira_chat.language.words import fold
-
-Span = tuple[int, int]
 
 _OLD, _NEW = r"(?P<old>(?:[^,]|,\d){1,80}?)", r"(?P<new>(?:[^,]|,\d){1,80}?)"
 _IS = r"(?:e|eh|sao|fica|vai ser|fechamos em|o certo e|it.?s)"
