@@ -122,16 +122,15 @@ class Grounds:
 
     def _amount(self, name: str, written: str, quote: Quote, *, is_own: bool) -> Evidence:
         value = abs(_decimal(written))
-        for place in [quote] if is_own else self._everywhere(quote):
+        is_unread = is_own and not find_amounts(quote.text, quote.source.language)  # such as "o mesmo valor"
+        for place in [quote] if is_own and not is_unread else self._everywhere(quote):
             for amount in find_amounts(place.text, place.source.language):
                 as_a_rate = amount.percent and name == "unit_price"
                 if value == (amount.value / 100 if as_a_rate else amount.value):
                     self.used.append(found := place.part(amount.start, amount.end))
                     return found.evidence()
-        is_unread = is_own and not find_amounts(quote.text, quote.source.language)
-        is_a_length = name in ("months", "term_months") and (
-            is_own or value == 12
-        )  # "um ano", "2 anos", "de maio a julho"
+        # As in "um ano", "2 anos" and "de maio a julho".
+        is_a_length = name in ("months", "term_months") and (is_own or value == 12)
         needs_no_number = value == 0 or f"{name} {value}" in ("percent 100", "instalments 1")
         if needs_no_number or is_a_length or (is_unread and (name in _COUNTS or f"{name} {value}" == "percent 50")):
             self.used += [quote] * is_own

@@ -278,3 +278,8 @@ def test_a_table_of_changes_is_read_as_operations_on_its_customers(book, with_mo
 def test_a_discount_with_no_size_is_staged_and_asked_about(book, with_model):
     chat, _ = with_model(stage({"op": "give_discount", "words": DISCOUNT, "customer": "Cedro", **SPAN}), "Quanto?")
     assert chat.say(DISCOUNT).question.path == "fields.percent"
+
+
+def test_an_amount_that_the_operator_spelled_out_is_no_invented_figure(book, with_model):
+    chat, _ = with_model(calls("ask", question="Os R$ 11.000,00 são por mês?"))
+    assert "R$ 11.000,00" in chat.say("a Cedro fechou onze mil").question.text

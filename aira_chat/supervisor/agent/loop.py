@@ -118,7 +118,7 @@ def _status(work: Work, session: Session, resolution: Resolution) -> str:
         lines += [f"{number}) {option.label}" for number, option in enumerate(options, 1)]
     if session.has_staged and (loose := _unaccounted(work, session)):
         lines.append(f"No operation uses these words: {' | '.join(loose)}")
-        lines.append("Stage any that ask for something. Code lists the rest, so do not mention them.")
+        lines.append("Carry out any that ask for something. Code lists the rest, so do not mention them.")
     return "\n".join(lines)
 
 

@@ -61,6 +61,7 @@ class Session:
             )
         )
         shown |= numbers_in(self.earlier_replies)
+        shown |= {each.value for source in self.grounds.sources for each in find_amounts(source.text)}  # "11 mil"
         figures = (
             each
             for each in find_amounts(text)
