@@ -143,7 +143,8 @@ class Archive:
             if len(found) > 1:
                 raise AiraError(say("knowledge.which_document", key=key, ids=listed((e.id[:12] for e in found), "or")))
             (entry,) = found
-            precedents = Precedents(self._store).forget(entry.name, _text_of(self._passages(entry)))
+            file = FileRef(id=entry.id, name=entry.name)
+            precedents = Precedents(self._store).forget(file, _text_of(self._passages(entry)))
             self._delete(documents.c.number == entry.number)
             self._store.files.release(entry.id)
         twins = self._entries(documents.c.text_hash == entry.text_hash)

@@ -22,6 +22,7 @@ from aira_chat.language.words import fold
 from aira_chat.messages import say
 from aira_chat.schemas.drafts import Draft
 from aira_chat.schemas.edits import overlaps
+from aira_chat.schemas.proposal import FileRef
 from aira_chat.store.database import upsert
 from aira_chat.store.knowledge_tables import precedents
 from aira_chat.store.store import Store
@@ -117,17 +118,18 @@ class Precedents:
             if not 0 < id < 2**31 or not connection.execute(delete(precedents).where(precedents.c.id == id)).rowcount:
                 raise AiraError(say("knowledge.no_such_precedent", id=id))
 
-    def forget(self, file_name: str, text: str) -> int:
+    def forget(self, file: FileRef, text: str) -> int:
         """Removes the readings of this document, under whatever name it was approved, and says how many."""
         wording, values = _shingles(text, len(text))
         with self._engine.begin() as connection:
             rows = connection.execute(select(precedents).where(precedents.c.file_name.is_not(None))).all()
-            # Under its own name, the same file may have been read a little differently by an earlier release.
+            # Release 1 kept no file's id, and may have read the same file a little differently.
             own = [
                 row.id
                 for row in rows
-                if min(_within(row.wording, wording), _within(row.numbers, values))
-                >= (_SAME if row.file_name == file_name else 1)
+                if row.source == file.id
+                or min(_within(row.wording, wording), _within(row.numbers, values))
+                >= (_SAME if row.file_name == file.name else 1)
             ]
             connection.execute(delete(precedents).where(precedents.c.id.in_(own)))
         return len(own)

@@ -7,7 +7,10 @@ from dataclasses import replace
 from aira_chat.readers.term_clauses import INDEX, OTHER_TERM, Clause, Found
 
 # Words of logic that turn a value into something else, in whatever clause they stand.
-_HEDGE = re.compile(r"o que (?:for|ocorrer|vier|acontecer)|whichever|\b(?:ou|or) (?:[dn]?[ao] data|quando|antes|when)")
+_HEDGE = re.compile(
+    r"o que (?:for|ocorrer|vier|acontecer)|whichever"
+    r"|\b(?:ou|or) (?:[dn]?[ao] data|quando|antes|ate|enquanto|when|until)"
+)
 _HEDGES = {
     "adjustment_index": re.compile(r"%|menor|maior|media\b|acrescid|\bmais\b|limitad|lower|lesser|greater|plus|capped"),
     "due_days": re.compile(r"fora [oa] (?:mes|quinzena|semana|dezena)|\d ?/ ?\d\d+ ?(?:/|dias|ddl)|end of month"),
@@ -19,6 +22,7 @@ _RENEWAL_STANDS = re.compile(
     r"\s*(?:$|[,.;()]|[:|\t ]*(?:sim|yes)\b|(?:por|a cada|ao|apos|anual|mensal|salvo|caso|se|e|for|unless)\b(?! ved))"
 )
 _MINIMUM = re.compile(r"minim[ao]\b|fidelidade|permanencia|pelo menos|at least|minimum|lock-?in")
+_STAY = re.compile(r"fidelidade|permanencia|lock-?in")
 _LENGTH = re.compile(
     r"(?:\d|\b(?:um|uma|dois|duas|tres|seis|meio|[a-z]+(?:ze|ta|te|to|tro|co|ve)))\)?(?: ?\([a-z ]{2,40}\))? "
     r"(?:dias?|semanas?|mes|meses|anos?|semestres?|days?|months?|years?)\b"
@@ -50,7 +54,9 @@ def checked(clause: Clause, found: Found) -> Found:
     phrase = re.split(r"[,;]", before)[-1]
     if found.field == "auto_renews":
         is_a_subject = re.match(r"\w+cao\b|auto\S* ?renewal", clause.text[found.start :])
-        in_doubt = found.value and (_NEGATION.search(phrase) or (is_a_subject and not _RENEWAL_STANDS.match(after)))
+        has_a_verb = clause.evidence(found.end, found.end + 3).quote.lower() == " é "  # folded, it is "e"
+        is_qualified = has_a_verb or _NEGATION.search(re.split(r"[,;]", after)[0]) or not _RENEWAL_STANDS.match(after)
+        in_doubt = found.value and (_NEGATION.search(phrase) or (is_a_subject and is_qualified))
     elif found.field == "adjustment_index":
         rival = INDEX.search(after) and not clause.is_typed and not _STANDS_IN.search(after)
         in_doubt = rival or _HEDGES[found.field].search(
@@ -62,6 +68,7 @@ def checked(clause: Clause, found: Found) -> Found:
         in_doubt = _HEDGE.search(after) or is_put_off(clause, found.start)
     else:
         goes_on = re.match(r" (?:e|ou|mais|menos|and|or) \S", after) and _LENGTH.search(after[:45].split(",")[0])
+        goes_on = goes_on or re.match(r",? (?:e )?(?:mais|plus) \d", after)
         is_a_minimum = _MINIMUM.search(phrase[-50:]) or _MINIMUM.search(after[:16])
         in_doubt = is_a_minimum or _HEDGE.search(after) or (goes_on and not _OTHER_SUBJECT.search(after[:45]))
     return replace(found, partial=bool(in_doubt))
@@ -83,7 +90,8 @@ def unread_subjects(clause: Clause) -> Iterator[str]:
     opening = clause.text.split(", ")[0]
     of_the_contract = re.search(r"contrat[ou]|acordo|instrumento|vig[eo]|^\W*(?:o )?prazo|agreement|\bterm\b", opening)
     lasts = any(re.search(r"mes|ano|month|year", length[0]) for length in _LENGTH.finditer(opening))
-    if (opening in plain and of_the_contract and lasts and not _PAYING.search(opening)) or _MINIMUM.match(opening):
+    is_a_stay = _MINIMUM.match(opening) or (lasts and opening in plain and _STAY.search(opening))
+    if (opening in plain and of_the_contract and lasts and not _PAYING.search(opening)) or is_a_stay:
         yield "term_months"
     for field, words in _SPEAKS_OF.items():
         parts = [clause.text] if field in ("adjustment_index", "auto_renews") else plain
