@@ -78,3 +78,10 @@ def tiered_workbook(tiers: int) -> bytes:
         book.active.append([100 * tier, 2000 - tier, f"=B{tier + 4}-B{tier + 3}" if tier else "=B4"])
     book.save(stream)
     return stream.getvalue()
+
+
+def book_list(rows: int) -> bytes:
+    """Customers with deals. Each has a price of its own, and so a plan of its own, and a March anniversary."""
+    heading, *customers = customer_list(rows).decode().split("\n")
+    lines = [f"{customer};Pro;01/03/2040;{n % 28 + 1};IPCA;{1001 + n},00" for n, customer in enumerate(customers)]
+    return "\n".join([f"{heading};Plano;Início;Vencimento;Índice;Mensalidade", *lines]).encode()

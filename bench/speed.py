@@ -192,17 +192,14 @@ def memory() -> Iterator[Result]:
             )
 
 
-BENCHES = {bench.__name__: bench for bench in (pdf, proposal, workbooks, turn, scaling, imports, memory)}
-
-
-def main() -> int:
-    missed = False
+def run_benches(*known: Callable[[], Iterator[Result]]) -> int:
+    benches, missed = {bench.__name__: bench for bench in known}, False
     compileall.compile_dir(Path(aira_chat.__file__).parent, quiet=1)  # as an installed package is
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         os.environ |= {name: "" for name in os.environ if name.startswith("AIRA_")} | {"AIRA_HOME": folder}
-        for name in sys.argv[1:] or BENCHES:
-            for result in BENCHES[name]():
+        for name in sys.argv[1:] or benches:
+            for result in benches[name]():
                 missed |= result.value > result.bar
                 verdict = "MISSED" if result.value > result.bar else "ok"
                 print(f"{verdict:7}{result.work:72}{result.value:8.2f}  bar {result.bar:<5}{result.detail}", flush=True)
@@ -210,4 +207,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run_benches(pdf, proposal, workbooks, turn, scaling, imports, memory))

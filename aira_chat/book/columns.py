@@ -10,7 +10,7 @@ from aira_chat.book.deal_rows import AMOUNTS, DATES, DISCOUNTS, label_of
 from aira_chat.describe import indented
 from aira_chat.documents.document import Document
 from aira_chat.errors import InvalidEdit
-from aira_chat.language.words import guess_language, slug
+from aira_chat.language.words import slug, words
 from aira_chat.messages import listed, say
 from aira_chat.operations.book import Book
 from aira_chat.readers.list_columns import CUSTOMER_FIELDS, DEAL_FIELDS, field_named
@@ -21,6 +21,7 @@ from aira_chat.schemas.edits import Option, Question
 SETTINGS = ("changes_from", "date_order")  # given for every row, and never by a column
 _MOST_OPTIONS = 6
 _LEGEND_ROWS = 200
+_ENGLISH = {"start", "starts", "date", "end", "name", "customer", "plan", "tax", "address"}
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ def layout_of(table: ListTable, how: HowToRead, document: Document, book: Book) 
     habits = cells.habits_of(amounts, dates)
     if order := how.every_row.get("date_order"):
         habits = Habits(habits.decimals, order.startswith("m"))
-    elif habits.month_first is None and not _may_be_american(table, document):
+    elif habits.month_first is None and not _may_be_american(fields, document):
         habits = Habits(habits.decimals, month_first=False)
     return Layout(table, fields, habits, legend, _question(table, fields, how, habits))
 
@@ -114,11 +115,11 @@ def _plan_codes(document: Document, table: ListTable, plans: dict[str, str]) -> 
     return {code: plans[slug(name)] for code, name in pairs if slug(name) in plans and slug(code) not in plans}
 
 
-def _may_be_american(table: ListTable, document: Document) -> bool:
-    """A workbook's own dates are always shown day first."""
-    workbook, headings = document.workbook, " ".join(table.fields).lower()
+def _may_be_american(fields: dict[str, str | None], document: Document) -> bool:
+    """Whether its dates are text under English headings. A workbook's own dates are always shown day first."""
+    workbook, headings = document.workbook, " ".join(each for each, field in fields.items() if field)
     values = (cell.value for sheet in workbook.sheets for cell in sheet.cells.values()) if workbook else ()
-    is_english = guess_language(headings) == "en" or any(word in headings for word in ("start", "name", "date"))
+    is_english = not _ENGLISH.isdisjoint(words(headings))
     return is_english and not any(isinstance(value, date) for value in values)
 
 
