@@ -14,7 +14,7 @@ from aira_chat.language.words import slug, words
 from aira_chat.messages import listed, say
 from aira_chat.operations.book import Book
 from aira_chat.readers.list_columns import CUSTOMER_FIELDS, DEAL_FIELDS, field_named
-from aira_chat.readers.lists import ListTable
+from aira_chat.readers.lists import ListTable, other_pages
 from aira_chat.schemas.book import ColumnMapping, HowToRead
 from aira_chat.schemas.edits import Option, Question
 
@@ -59,7 +59,8 @@ def check(how: HowToRead, tables: list[ListTable]) -> HowToRead:
     except cells.BadCell as cause:
         raise InvalidEdit(f"{how.every_row['changes_from']}: {cause}") from None
     columns, only = ({own(said): value for said, value in each.items()} for each in (how.columns, how.only))
-    return how.model_copy(update={"columns": columns, "only": only})
+    every_row = {name: text for name, text in how.every_row.items() if text}
+    return how.model_copy(update={"columns": columns, "only": only, "every_row": every_row})
 
 
 def changes_from(how: HowToRead) -> date | None:
@@ -109,7 +110,7 @@ def _by_their_cells(
 
 def _plan_codes(document: Document, table: ListTable, plans: dict[str, str]) -> dict[str, str]:
     """From a legend on another sheet: a row that has a code, and beside it the name of a plan."""
-    sheets = (page for page in document.pages if page.sheet and page is not table.page) if table.page.sheet else ()
+    sheets = (page for _, page in other_pages(document, [table]) if page.sheet)
     rows = (row for page in sheets for other in page.tables for row in other.rows[:_LEGEND_ROWS])
     pairs = (filled for row in rows if len(filled := [cell for cell in row if cell]) == 2)
     return {code: plans[slug(name)] for code, name in pairs if slug(name) in plans and slug(code) not in plans}
@@ -117,8 +118,9 @@ def _plan_codes(document: Document, table: ListTable, plans: dict[str, str]) -> 
 
 def _may_be_american(fields: dict[str, str | None], document: Document) -> bool:
     """Whether its dates are text under English headings. A workbook's own dates are always shown day first."""
-    workbook, headings = document.workbook, " ".join(each for each, field in fields.items() if field)
-    values = (cell.value for sheet in workbook.sheets for cell in sheet.cells.values()) if workbook else ()
+    headings = " ".join(each for each, field in fields.items() if field)
+    sheets = (sheet for part in document.walk() if part.workbook for sheet in part.workbook.sheets)
+    values = (cell.value for sheet in sheets for cell in sheet.cells.values())
     is_english = not _ENGLISH.isdisjoint(words(headings))
     return is_english and not any(isinstance(value, date) for value in values)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Any
 
 from aira_chat.book import cells as read
@@ -10,9 +11,11 @@ from aira_chat.book.cells import BadCell, Habits
 from aira_chat.deals.prices import metric_of
 from aira_chat.drafting.items import Item
 from aira_chat.language.words import fold
-from aira_chat.messages import listed, say
+from aira_chat.messages import listed, money, say
+from aira_chat.operations.risks import FAR
 from aira_chat.schemas.drafts import ContractDraft, field_label
 from aira_chat.schemas.edits import Question
+from aira_chat.schemas.evidence import Finding
 from aira_chat.schemas.fields import plain
 from aira_chat.schemas.records import Plan
 
@@ -46,7 +49,17 @@ class DealRow:
         terms = ContractDraft(**self._terms(), questions=self._taken())
         fields = self._fields()
         deal = Item(id="", row=0, op="start_deal", terms=terms, fields=fields, questions=self._taken())
+        deal.findings += self._far_fee(fields.get("prices", {}).get("fixed_fee"))
         return [deal, *self._discounts()]
+
+    def _far_fee(self, written: str | None) -> list[Finding]:
+        """A misplaced comma, or a zero that an export wrote for a blank."""
+        usual, fee = self.plan.fixed_fee if self.plan else Decimal(0), Decimal(written or 0)
+        if not (self.plan and usual and written) or usual / FAR < fee < usual * FAR:
+            return []
+        amounts = {"price": money(fee, self.plan.currency), "usual": money(usual, self.plan.currency)}
+        message = self.fault(say("importing.far_fee", plan=self.plan.name, **amounts))
+        return [Finding(severity="warning", code="importing.far_fee", message=message, cost=abs(fee - usual))]
 
     def _taken(self) -> list[Question]:
         taken, self.questions = self.questions, []

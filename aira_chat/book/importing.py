@@ -15,14 +15,14 @@ from aira_chat.drafting.task import Import, Task
 from aira_chat.errors import InvalidEdit
 from aira_chat.language.names import name_words
 from aira_chat.language.words import excerpt, slug
-from aira_chat.messages import say
+from aira_chat.messages import listed, say
 from aira_chat.operations.book import Book
 from aira_chat.operations.customers import differing
 from aira_chat.operations.names import every_word, find_plan
 from aira_chat.operations.problems import Problem
 from aira_chat.readers.customer_list import by_field, customer_values, report_rows, row_draft, unlabelled
 from aira_chat.readers.list_columns import CUSTOMER_FIELDS, DEAL_FIELDS
-from aira_chat.readers.lists import ListTable, Row, filled, find_lists
+from aira_chat.readers.lists import ListTable, Row, filled, find_lists, other_pages
 from aira_chat.schemas.book import AsListed, Column, ColumnMapping, HowToRead
 from aira_chat.schemas.drafts import CustomerDraft
 from aira_chat.schemas.edits import Edit, Question
@@ -61,6 +61,8 @@ def read_again(task: Task, source: Import, book: Book, document: Document | None
     first = source.mappings[0].rows[0] if source.mappings else task.last_row + 1
     reader = _Reader(source, book)
     rows = list(reader.rows(layouts, first))
+    if source.how.only and all(row[0].why_out for row in rows):
+        raise InvalidEdit(say("importing.no_row_kept"))
     _keep_what_was_typed(old, rows, source)
     task.remove(*old, *(item for item in task.items if item.customer and not item.all_evidence))
     for item in (item for row in rows for item in row):
@@ -130,7 +132,7 @@ class _Reader:
             if stored := self.book.customer(draft.tax_id, draft.legal_name):
                 return _update(draft, stored.record, at), draft.tax_id
             if (first := self.seen.get(draft.tax_id)) and not differing(draft, first):
-                return [], draft.tax_id
+                draft = first.model_copy()  # a customer's later rows need not repeat the address
         if not draft or draft.missing:
             draft = row_draft(values, at)
         if draft.tax_id and not draft.refusals:
@@ -238,17 +240,14 @@ def _unused(layouts: list[Layout], document: Document, how: HowToRead) -> Iterat
                 yield NotApplied(
                     quote=heading, reason=_why_unused(layout.table, heading, how), evidence=layout.table.heading
                 )
-    listed = {id(layout.table.page) for layout in layouts}
-    for page in document.pages if layouts[0].table.page.sheet else ():
-        if id(page) not in listed and page.text.strip():
-            at = document.evidence(page, 0, min(len(page.text), 300))
-            yield NotApplied(
-                quote=excerpt(page.text), reason=say("importing.other_sheet", sheet=page.sheet), evidence=at
-            )
+    for part, page in other_pages(document, [layout.table for layout in layouts]):
+        at = part.evidence(page, 0, min(len(page.text), 300))
+        why = say("importing.other_sheet", sheet=page.sheet) if page.sheet else say("importing.other_text")
+        yield NotApplied(quote=excerpt(page.text), reason=why, evidence=at)
 
 
 def _why_unused(table: ListTable, heading: str, how: HowToRead) -> str:
     is_of_a_deal = table.fields[heading] and heading not in how.columns and table.fields[heading] not in CUSTOMER_FIELDS
     has_no_plan = "plan" not in (*table.fields.values(), *how.columns.values(), *how.every_row)
     key = "importing.needs_a_plan" if is_of_a_deal and has_no_plan and not how.customers_only else "importing.unused"
-    return say(key, sample=excerpt(table.filled(heading)[0], 60))
+    return say(key, sample=listed(f"“{excerpt(each, 40)}”" for each in [*dict.fromkeys(table.filled(heading))][:3]))

@@ -25,7 +25,6 @@ def read_as(task: Task, source: Import, book: Book, **changes: object) -> None:
             moved = {*value.values()} - {"emails"}
             how[name] = {heading: None if field in moved else field for heading, field in how[name].items()}
         how[name] = how[name] | value if isinstance(value, dict) else value
-    how["every_row"] = {name: text for name, text in how["every_row"].items() if text}
     add_list(task, document_of(source, book), book, HowToRead.model_validate(how))
 
 
@@ -40,7 +39,7 @@ def edit_lists(task: Task, book: Book, rows: Mapping[int, Mapping[str, JsonValue
             if head == "cells":
                 mend(source, row, name, "" if value is None else str(value))
             else:
-                changes[head][name] = None if value is None else str(value)
+                changes[head][name] = None if head == "columns" and not value else str(value or "")
         if own:
             read_as(task, source, book, **changes)
 

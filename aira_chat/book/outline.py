@@ -5,12 +5,13 @@ from aira_chat.documents.document import Document
 from aira_chat.language.words import excerpt
 from aira_chat.operations.book import Book
 from aira_chat.readers.list_columns import CUSTOMER_FIELDS, DEAL_FIELDS
-from aira_chat.readers.lists import ListTable
+from aira_chat.readers.lists import ListTable, other_pages
 from aira_chat.schemas.book import HowToRead
 
 LIST_FIELDS = (
-    f"A list's fields: {', '.join(CUSTOMER_FIELDS + DEAL_FIELDS)}. street may hold a whole address, and city its "
-    "state. unit_price and included end in :<metric>. discount is for cells that show % or a currency; it and "
+    f"import_list stages a list. Its fields: {', '.join(CUSTOMER_FIELDS + DEAL_FIELDS)}. "
+    "street may hold a whole address, and city its state. "
+    "unit_price and included end in :<metric>. discount is for cells that show % or a currency; it and "
     "discount_percent may end in :fee or :usage. A discount starts with its deal, and a blank price is the plan's. "
     "every_row also takes date_order (day, month), and changes_from, the day from which a registered deal's "
     "differences hold (default: its start)."
@@ -35,7 +36,6 @@ def outline(document: Document, tables: list[ListTable], book: Book) -> str:
 
 def around(document: Document, tables: list[ListTable]) -> str:
     """Titles, footnotes and other sheets, where a legend would be."""
-    listed = {id(table.page) for table in tables}
-    sheets = document.pages if tables[0].page.sheet else ()
-    others = [f"Sheet {page.sheet}:\n{page.text[:_AROUND_CHARACTERS]}" for page in sheets if id(page) not in listed]
+    pages = other_pages(document, tables)
+    others = [f"{page.sheet or part.name}:\n{page.text[:_AROUND_CHARACTERS]}" for part, page in pages]
     return "\n".join([*(note for table in tables for note in table.notes[:10]), *others])[:_AROUND_CHARACTERS]

@@ -5,14 +5,16 @@ from dataclasses import dataclass
 from datetime import date
 
 from aira_chat.api_client.indices import index_key
+from aira_chat.deals.account import Account
 from aira_chat.deals.prices import without_setup
 from aira_chat.deals.report import DealReport, report
-from aira_chat.deals.timeline import Timeline
+from aira_chat.deals.timeline import Timeline, fold
 from aira_chat.language.dates import months_after
 from aira_chat.messages import day, listed, say
 from aira_chat.operations.book import Book
 from aira_chat.operations.names import find_customer, find_plan
 from aira_chat.schemas.book import Selection
+from aira_chat.schemas.history import StartingPoint, Step
 from aira_chat.schemas.operations import GiveDiscount
 
 IN_FORCE = ("active", "paused")
@@ -106,7 +108,13 @@ def _customers(book: Book, names: list[str]) -> dict[str, str]:
 def _deals(book: Book, tax_ids: list[str], on: date) -> Iterator[Deal]:
     for account in map(book.account, tax_ids) if tax_ids else book.accounts:
         for line in report(account, book.name_of(account.tax_id), on):
-            yield Deal(line, account.timelines[line.deal], on)
+            yield Deal(line, account.timelines.get(line.deal) or _as_held(account, line.deal), on)
+
+
+def _as_held(account: Account, deal: str) -> Timeline:
+    """A deal whose approval stopped half-way is on the platform, and not yet in its customer's history."""
+    found = StartingPoint(phases=account.held.phases(deal))
+    return fold([Step(tax_id=account.tax_id, deal=deal, starting_point=found)])[deal]
 
 
 def _meets(deal: Deal, where: Selection) -> bool:

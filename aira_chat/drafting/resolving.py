@@ -30,7 +30,6 @@ _FINAL = {
     f"operations.{name}"
     for name in ("no_deal", "has_this_deal", "registered", "no_proposal", "nothing_to_undo", "changed_outside")
 } | {"customer.incomplete", "customer.cnpj_is_fixed"}
-_NOT_UNDERSTOOD = "chat.go_on_without"
 _ASKED_IN_WORDS = {
     "customer": "chat.which_customer",
     "plan": "chat.which_plan",
@@ -57,14 +56,18 @@ class Obstacle:
     shared_with: list[str] = field(default_factory=list)
 
     @property
+    def is_about_a_known_deal(self) -> bool:
+        """Whether a list's row differs from its deal in a way that no mending of the file would settle."""
+        return bool(self.problem and self.problem.code.startswith("importing."))
+
+    @property
     def holds_the_list(self) -> bool:
         """Whether its question is about a whole request, so that leaving one row out would be no answer to it."""
         if not self.questions:
             return False
         code = self.questions[0].code
         is_about_a_rate = code.startswith("indices.") or code == "operations.price_or_rate"
-        is_for_all = is_about_a_rate or isinstance(self.problem, Missing)
-        return code == _NOT_UNDERSTOOD or bool(self.item.group and is_for_all)
+        return bool(self.item.group) and (is_about_a_rate or isinstance(self.problem, Missing))
 
     @property
     def reasons(self) -> list[str]:
@@ -91,7 +94,8 @@ def resolve(task: Task, reviews: dict[str, Review], book: Book) -> Resolution:
         return Resolution(question=question, not_applied=task.not_applied)
     if doubted := next((item for item in task.items if any(each.code == GO_ON for each in item.questions)), None):
         asked = [each for each in doubted.questions if each.code == GO_ON]
-        return Resolution(obstacle=Obstacle(doubted, asked), not_applied=task.not_applied)
+        group = [item.id for item in task.in_group(doubted.group) if item is not doubted]
+        return Resolution(obstacle=Obstacle(doubted, asked, shared_with=group), not_applied=task.not_applied)
     rows = task.rows()
     blocked = {at: found for at, row in rows.items() if (found := _before_the_batch(row, reviews))}
     unused = [each for source in task.imports for each in source.not_applied]
@@ -112,6 +116,8 @@ def resolve(task: Task, reviews: dict[str, Review], book: Book) -> Resolution:
         changes.findings += [each for at, row in rows.items() if at not in blocked for each in _findings(row, reviews)]
         changes.findings += [Finding.of("info", "importing.unchanged", count=number(same))] if same else []
         resolution.changes = changes
+    elif changes and (doubt := next((each for each in blocked.values() if each.is_about_a_known_deal), None)):
+        resolution.obstacle, resolution.left_out = doubt, []
     elif changes:
         closing = say("importing.nothing_changes", count=number(same)) if same else _nothing_changes(changes.batch)
         resolution.obstacle = Obstacle(task.items[0], closing=closing)
@@ -145,9 +151,6 @@ def _first(task: Task, blocked: dict[int, Obstacle], resolution: Resolution) -> 
 
 def _before_the_batch(row: list[Item], reviews: dict[str, Review]) -> Obstacle | None:
     """What the readers and the subgraphs found. Other items' holes are asked about in the same message."""
-    for item in row if row[0].place or row[0].group else []:  # these words are about the list, whatever its row is
-        if unread := [question for question in item.questions if question.code == _NOT_UNDERSTOOD]:
-            return Obstacle(item, unread)
     if any(item.left_out for item in row):
         return Obstacle(row[0], closing=row[0].why_out or say("chat.unticked"))
     for item in row:

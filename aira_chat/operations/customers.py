@@ -29,7 +29,7 @@ def _register(operation: RegisterCustomer, batch: Batch) -> None:
         return batch.accept(operation)
     if fields := differences(new, known):
         raise Invalid("record.tax_id", "operations.registered", name=customer_title(known), fields=listed(fields))
-    return batch.unchanged.append(operation)
+    return batch.unchanged.append(operation) if stored else None
 
 
 def differences(read: CustomerDraft, registered: CustomerDraft) -> list[str]:

@@ -21,7 +21,7 @@ from aira_chat.schemas.records import Charge, Customer, Meter, Plan
 from aira_chat.store.proposals import Proposals
 
 _ALIKE = 0.85
-_FAR = 5  # times the usual price, or that fraction of it: what a misplaced comma does
+FAR = 5  # times the usual price, or that fraction of it: what a misplaced comma does
 
 
 def by_cost(findings: list[Finding]) -> list[Finding]:
@@ -76,7 +76,7 @@ def unusual_prices(plan: Plan, others: list[Plan]) -> Iterator[Finding]:
         theirs = [_unit_price(other) for peer in peers for other in peer.charges if other.meter == charge.meter]
         prices.append((charge.metric, _unit_price(charge), [price for price in theirs if price]))
     for what, price, usual in prices:
-        if price and usual and not min(usual) / _FAR < price < max(usual) * _FAR:
+        if price and usual and not min(usual) / FAR < price < max(usual) * FAR:
             amounts = {"price": money(price, plan.currency), "usual": money(median(usual), plan.currency)}
             yield Finding.of(
                 "warning", "risks.far_price", cost=typical_invoice(plan), evidence=None, what=what, **amounts

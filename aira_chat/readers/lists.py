@@ -77,17 +77,34 @@ def is_a_list(tables: list[ListTable]) -> bool:
     return rows > 1 or any("plan" in table.fields.values() for table in tables)
 
 
+def other_pages(document: Document, tables: list[ListTable]) -> Iterator[tuple[Document, Page]]:
+    """What came with the lists: a workbook's other sheets, and the opening of an e-mail or of another attachment."""
+    listed = {id(table.page) for table in tables}
+    for part in document.walk():
+        pages = part.pages if part.pages and part.pages[0].sheet else part.pages[:1]
+        yield from ((part, page) for page in pages if id(page) not in listed and page.text.strip())
+
+
 def _lists(document: Document) -> Iterator[ListTable]:
     last: ListTable | None = None  # a table that goes on across pages has its heading on the first
     for page, table in _tables(document):
-        if len(table.rows) < 6 and _PROVIDER.search(fold(page.text[table.start : table.end])):
+        heading = _heading(table.rows)
+        if _names_the_parties(table.rows, heading):
             continue
-        if heading := _heading(table.rows):
+        if heading:
             yield (last := _read(document, page, table, heading))
         elif last and not page.sheet and len(last.fields) == len(table.rows[0]):
             yield _read(document, page, table, range(0), last)
         elif _has_a_cnpj_a_row(table):
             yield _read(document, page, table, range(0))
+
+
+def _names_the_parties(rows: list[list[str]], heading: range | None) -> bool:
+    """A contract's short table of who sells and who buys. A list's column for the seller does not make it one."""
+    if len(rows) >= 6:
+        return False
+    body = rows[heading.stop :] if heading and "legal_name" in _columns(rows, heading).values() else rows
+    return bool(_PROVIDER.search(fold("\n".join("\t".join(row) for row in body))))
 
 
 def _tables(document: Document) -> Iterator[tuple[Page, Table]]:

@@ -117,6 +117,7 @@ def _same_company(one: CustomerDraft, other: CustomerDraft, count: int) -> bool:
 def check_existence(state: CustomerState) -> CustomerState:
     reviews, book, customers = {}, state["book"], _new_customers(state["task"])
     seen: dict[str, CustomerDraft] = {}
+    with_a_deal = {item.row for item in state["task"].items if item.listed}
     for index, (item, draft) in enumerate(customers):
         if index % 200 == 199:
             report(say("chat.checking_rows", done=index + 1, count=len(customers)))
@@ -125,9 +126,10 @@ def check_existence(state: CustomerState) -> CustomerState:
             continue
         if stored := book.customer(draft.tax_id, draft.legal_name):
             review.existing = stored.record
-        elif first := seen.get(draft.tax_id):
-            key = "chat.repeated" if first.as_json() == draft.as_json() else "chat.repeated_differently"
-            review.findings = [Finding.of("error", key)]
+        elif (first := seen.get(draft.tax_id)) and first.as_json() != draft.as_json():
+            review.findings = [Finding.of("error", "chat.repeated_differently")]
+        elif first and item.row not in with_a_deal:  # a customer has a row for each of their deals
+            review.findings = [Finding.of("error", "chat.repeated")]
         elif not draft.missing:
             seen[draft.tax_id] = draft
     return {"reviews": reviews}

@@ -1,6 +1,7 @@
 import io
 import json
 from datetime import datetime
+from email.message import EmailMessage
 
 import openpyxl
 import pytest
@@ -76,6 +77,34 @@ def test_a_list_as_people_write_it(chat, text):
     reply = send(chat, text, encoding="cp1252")
     assert chat.each(*TERMS) == EXPECTED
     assert (reply.proposal.not_applied, reply.proposal.left_out) == ([], [])
+
+
+def test_a_fee_far_from_the_plans_is_pointed_out(chat):
+    send(chat, LIST.replace("900,00", "90000"))
+    assert "linha 2" in chat.finding("importing.far_fee").message
+
+
+def test_the_words_of_an_e_mail_that_brings_a_list_are_listed(chat):
+    mail = EmailMessage()
+    mail["From"], mail["Subject"] = "ana@nos.example", "Carteira"
+    mail.set_content("Segue. A Ipê ainda não assinou.")
+    mail.add_attachment(LIST.encode(), "text", "csv", filename="carteira.csv")
+    reply = chat.say("importa", ("carteira.eml", mail.as_bytes()))
+    assert chat.each(*TERMS) == EXPECTED
+    assert "ainda não assinou" in reply.proposal.not_applied[0].quote
+
+
+def test_an_import_that_stops_half_way_can_be_asked_about_and_goes_on(chat, monkeypatch):
+    def fall(*_):
+        raise KeyboardInterrupt
+
+    proposal = send(chat).proposal
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(chat.context.store.history, "finish", fall)
+        chat.approve()
+    assert "R$ 1.240,00" in chat.say("qual o MRR em 15/06/2040?").reply
+    assert chat.approve(proposal).state == "idle"
+    assert (len(chat.contracts), send(chat).state) == (3, "idle")
 
 
 def test_a_pasted_list(chat):
@@ -171,6 +200,7 @@ def test_words_beside_the_file_narrow_it_or_hold_it(chat):
     assert chat.each(*TERMS) == EXPECTED[1:]
     assert send(chat, words="importa só quem pagou").state == "question"
     send(chat)
+    assert "Nenhuma linha" in chat.say("só as linhas com Plano igual a Ouro").reply
     chat.say("só as linhas com Plano igual a Pro")
     assert chat.each(*TERMS) == EXPECTED[:1]
 
@@ -195,6 +225,9 @@ def test_a_customer_has_a_row_for_each_deal_and_a_deal_only_one(chat):
     text = f"{WHO};Plano;Início\n" + "\n".join(f"{CEDROS};{plan};01/03/2040" for plan in ("Pro", "Leve", "Pro"))
     assert "Repetido" in send(chat, text).proposal.left_out[0].reason
     assert chat.each("plan") == [("Cedro", "Pro"), ("Cedro", "Leve")]
+    chat.edit({0: {"left_out": True}})
+    assert [write.kind for write in chat.last.proposal.writes] == ["customer", "contract"]
+    chat.edit({0: {"left_out": False}})
     chat.approve()
     assert send(chat, text).state == "idle"
 
@@ -213,7 +246,9 @@ def test_the_same_file_again_changes_nothing_whatever_happened_since(chat):
     )
     assert send(chat).state == "idle"
     assert send(chat, LIST.replace("900,00", "945,00").replace(";10;", ";25;")).state == "idle"
-    assert "mudaram depois do início" in send(chat, LIST.replace("900,00", "990,00")).reply
+    assert "mudaram depois do início" in send(chat, LIST.replace("900,00", "990,00")).question.text
+    chat.say("as mudanças valem a partir de 01/06/2041")
+    assert ("Cedro", "2041-06-01", {"fixed_fee": "990"}) in chat.each("from", "prices")
 
 
 @pytest.mark.parametrize(

@@ -13,10 +13,12 @@ def sentences(section):
 
 def test_the_pages_sentences_work_in_the_order_given(open_chat):
     chat = open_chat(given=PLANS)
-    chat.say("importa", ("carteira.csv", re.search(r"```csv\n(.*?)```", PAGE, re.S)[1].encode()))
+    reply = chat.say("importa", ("carteira.csv", re.search(r"```csv\n(.*?)```", PAGE, re.S)[1].encode()))
+    assert reply.proposal, reply.reply
     for sentence in sentences("Import"):
         before = chat.last.proposal.id
-        assert chat.say(sentence).proposal.id != before, sentence
+        assert chat.say(sentence).proposal, chat.last.reply
+        assert chat.last.proposal.id != before, sentence
     assert chat.each("plan", "due_day") == [("Cedro", "Pro", 10), ("Ipê", "Leve", 5)]
     chat.approve()
     for sentence in sentences("Bulk changes") + sentences("Adjustment by index"):

@@ -44,7 +44,7 @@ def test_mrr_by_plan_and_its_follow_ups(chat):
     assert "R$ 2.900,00. Contratos ativos: 3" in chat.say("e do plano Pro?").reply
     assert "R$ 1.900,00. Contratos ativos: 2" in chat.say("e em 01/04/2040?").reply
     chat.say("lista os planos")
-    assert "MRR" not in chat.say("e em 01/05/2040?").reply
+    assert not chat.say("e em 01/05/2040?").downloads
 
 
 def test_currencies_are_never_added_and_a_pause_is_no_revenue(chat):

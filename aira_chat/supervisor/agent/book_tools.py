@@ -11,6 +11,7 @@ from aira_chat.book.mending import read_as
 from aira_chat.book.outline import around
 from aira_chat.documents.document import Document
 from aira_chat.drafting.grounding import Grounds, Ungrounded
+from aira_chat.drafting.operations import DEAL_START
 from aira_chat.language.words import words as words_of
 from aira_chat.readers.lists import find_lists
 from aira_chat.readers.model.source import Source
@@ -62,7 +63,8 @@ def stage_many(work: Work, session: Session, operation: dict[str, Any], where: d
     others = Counter(item.why_out for item in group.items if item.left_out)
     lines = [f"Staged as id {id}, for {ticked} rows: {selection.model_dump_json(exclude_defaults=True)}"]
     lines.append(f"The first: {', '.join([item.name for item in group.items if not item.left_out][:15])}")
-    return known(session, "\n".join([*lines, *(f"{count} unticked: {why}" for why, count in others.most_common(5))]))
+    lines += [f"{count} unticked: {why}" for why, count in others.most_common(5)]
+    return known(session, "\n".join([*lines, *["To choose otherwise, drop it and stage again."] * bool(others)]))
 
 
 @tool
@@ -101,6 +103,8 @@ def _for_every_row(field: str, value: str, words: str, session: Session, notes: 
         raise Ungrounded("every_row takes discount_percent or discount_amount")
     if not value or name in ("discount_on", "date_order"):
         return value
+    if (name, value) == ("discount_from", DEAL_START):
+        return ""
     value = value.removesuffix("%") if name in AMOUNTS else value
     checked = {name.removeprefix("discount_").removeprefix("changes_"): value}
     try:

@@ -32,6 +32,7 @@ _REPLY_CHARACTERS = 700
 _MESSAGE_CHARACTERS = 6_000
 _OUTLINE_CHARACTERS = 400
 _MOST_ITEMS = 25
+_SAMPLE_ROWS = 3
 
 
 @dataclass
@@ -161,8 +162,10 @@ def draft_text(task: Task) -> str:
     """A long list is cut: its rows never pass through the model."""
     groups = [_group_text(task, group) for group in task.selections if task.in_group(group)]
     groups += [_import_text(source) for source in task.imports]
-    items = [item for item in task.items if not item.group]
-    more = len(items) - _MOST_ITEMS
+    samples = {source.mappings[0].rows[0] + at for source in task.imports for at in range(_SAMPLE_ROWS)}
+    own = [item for item in task.items if not item.group]
+    items = [item for item in own if not item.place or item.row in samples or item.id == task.asked_item]
+    more = len(own) - len(items[:_MOST_ITEMS])
     return "\n".join([*groups, *map(_item_text, items[:_MOST_ITEMS]), *[f"... and {more} more"] * (more > 0)])
 
 
