@@ -74,11 +74,13 @@ class Book:
     def account(self, tax_id: str) -> Account:
         """Raises `PlatformError` when the platform does not show the prices of one of the customer's contracts."""
         if tax_id not in self._accounts:
+            # The history is read first. A change approved in between then makes the proposal stale, where the other
+            # way round it would seem to have been removed from the platform.
+            saved = self.context.store.history.of_customer(self.platform.address, tax_id)
             known = self.customer(tax_id)
             contracts = self.platform.contracts(tax_id).items if known else []
             extras = self.platform.extras(tax_id) if known else Listing()
             self.remarks[tax_id] += filter(None, [extras.caveat])
-            saved = self.context.store.history.of_customer(self.platform.address, tax_id)
             self._accounts[tax_id] = self._account(tax_id, contracts, extras.items, saved)
         return self._accounts[tax_id]
 
@@ -87,6 +89,7 @@ class Book:
         """Every customer's, read in a few listings. One whose prices cannot be read is named among the caveats."""
         contracts: dict[str, list[Stored[Contract]]] = defaultdict(list)
         extras: dict[str, list[Stored[Extra]]] = defaultdict(list)
+        saved = self.context.store.history.by_customer(self.platform.address)  # first, as in `account`
         listing = self.platform.contracts()
         self._note(listing.caveat)
         for contract in listing.items:
@@ -95,7 +98,6 @@ class Book:
         for extra in beside.items:
             extras[extra.record.tax_id].append(extra)
         self._plans |= {plan_key(stored.record.name): stored.record for stored in self.platform.plans().items}
-        saved = self.context.store.history.by_customer(self.platform.address)
         found = {}
         for tax_id in dict.fromkeys([*filter(None, (each.tax_id for each in self.customers)), *contracts]):
             try:
