@@ -13,14 +13,15 @@ import sys
 import tempfile
 import time
 from contextlib import ExitStack, closing
+from datetime import date
 from pathlib import Path
 
 import httpx
 
-from aira_chat.api_client.aira import AiraPlatform
+from aira_chat.api_client.aira.client import AiraPlatform
 from aira_chat.api_client.connect import connect
 from aira_chat.api_client.http import Api
-from aira_chat.api_client.lago import LagoPlatform
+from aira_chat.api_client.lago.client import LagoPlatform
 from aira_chat.api_client.platform import Platform
 from aira_chat.api_client.writer import Writer
 from aira_chat.settings import Settings
@@ -81,7 +82,9 @@ def requests_for_a_check(name: str, size: int, store: Store) -> tuple[int, int]:
         for number in range(size):
             fake.customers[number] = {"external_id": f"crm-{number}", "tax_identification_number": tax_id(number)}
     network = Network(fake)
-    platform = kind(Api(f"https://billing.test{url}", headers, transport=httpx.MockTransport(network)), store)
+    platform = kind(
+        Api(f"https://billing.test{url}", headers, transport=httpx.MockTransport(network)), store, date.today
+    )
     platform.find_customer(tax_id(size), "Padaria Nova Ltda.")
     first = len(network.requests)
     platform.find_customer(tax_id(size + 1), "Padaria Velha Ltda.")

@@ -12,7 +12,7 @@ from aira_chat.api_client.common import Client, customer_draft, first_cnpj, plac
 from aira_chat.api_client.http import Refused, segment, understood
 from aira_chat.api_client.platform import Held, Json, Listing, Stored
 from aira_chat.errors import PlatformError
-from aira_chat.language.brazil import bare_cnpj, format_cnpj, is_cpf
+from aira_chat.language.brazil import bare_cnpj, format_tax_id, is_cpf
 from aira_chat.language.words import slug
 from aira_chat.messages import say
 from aira_chat.progress import report
@@ -89,10 +89,10 @@ class AiraRoutes(Client):
             return [_contract_payload(write, self._changed_terms(write, contract))]
         customer = self._customer_by_tax_id(contract.tax_id, None)
         if not customer:
-            raise Refused(say("platform.no_customer", tax_id=format_cnpj(contract.tax_id)))
+            raise Refused(say("platform.no_customer", tax_id=format_tax_id(contract.tax_id)))
         account = _account_of(self._accounts(customer), contract.tax_id)
         if not account or account.get("archivedAt"):
-            raise Refused(say("platform.no_account", tax_id=format_cnpj(contract.tax_id)))
+            raise Refused(say("platform.no_account", tax_id=format_tax_id(contract.tax_id)))
         terms = self._terms(contract, self._plan_id(contract.plan))
         return [_contract_payload(write, terms, customer["id"], account["id"])]
 

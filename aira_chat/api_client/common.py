@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from datetime import date
 from typing import Any, ClassVar
@@ -15,13 +15,15 @@ from aira_chat.api_client.matching import natural_key
 from aira_chat.api_client.platform import Held, Json, Listing, Stored
 from aira_chat.deals.rules import Rules
 from aira_chat.describe import describe
-from aira_chat.errors import PlatformError
+from aira_chat.errors import AiraError, PlatformError
 from aira_chat.language.brazil import bare_cnpj, is_cnpj
 from aira_chat.messages import day, listed, say
 from aira_chat.schemas.drafts import CustomerDraft, field_label
 from aira_chat.schemas.evidence import Evidence, Finding
+from aira_chat.schemas.fields import Kind
 from aira_chat.schemas.proposal import Payload, Write
-from aira_chat.schemas.records import Contract, Customer, Extra, Meter, Plan
+from aira_chat.schemas.records import Contract, Extra, Meter, Plan
+from aira_chat.settings import Settings
 from aira_chat.store.ledger import Entry
 from aira_chat.store.store import Store
 
@@ -84,17 +86,6 @@ class Client(ABC):
         """What this platform cannot do, or does badly, beyond its limits on prices."""
         return []
 
-    def _not_held(self, write: Write) -> list[Finding]:
-        record = write.after
-        lacking = {
-            f"a_{write.kind}": isinstance(record, Extra),
-            "no_cnpj": isinstance(record, Customer) and not (is_cnpj(record.tax_id) and record.address.country == "BR"),
-            "a_void": write.action == "void",
-            **{name: getattr(record, name, None) for name in ("billed_to", "in_advance")},
-        }
-        named = [say(f"abilities.{what}") for what, holds in lacking.items() if holds]
-        return [Finding.of("error", "abilities.not_held", platform=self.name.title(), what=what) for what in named[:1]]
-
     def kept(self, fields: Json) -> Json:
         return {name: value for name, value in fields.items() if name not in self.unkept}
 
@@ -125,27 +116,32 @@ class Client(ABC):
         written = self._store.ledger.written(self.address, "contract", tax_id)
         sent = [*written.values(), *self._store.ledger.unconfirmed(self.address, "contract", tax_id)]
         by_key = {entry.key: entry for entry in sent if entry.write.action == "create"}
+        entries = ((each, written.get(each.id) or by_key.get(natural_key(each.record))) for each in contracts)
+        return [self._with_ours(stored, entry.write) if entry else stored for stored, entry in entries]
 
-        def with_ours(stored: Stored[Contract]) -> Stored[Contract]:
-            entry = written.get(stored.id) or by_key.get(natural_key(stored.record))
-            ours = entry.write.after.model_dump(include=set(self.unkept)) if entry else {}
-            return replace(stored, record=stored.record.model_copy(update=ours))
+    def _with_ours(self, stored: Stored[Contract], write: Write) -> Stored[Contract]:
+        return replace(stored, record=stored.record.model_copy(update=write.after.model_dump(include=set(self.unkept))))
 
-        return [with_ours(each) for each in contracts]
+    def _scheduled(
+        self, kinds: Collection[Kind], tax_id: str | None, held: Iterable[Stored[Held]]
+    ) -> list[Stored[Any]]:
+        """The records that wait for their day, less any that arrived with no answer and are among those `held`.
 
-    def _scheduled(self, tax_id: str | None, held: Iterable[Stored[Held]]) -> list[Stored[Any]]:
-        """The records that wait for their day, less any that arrived with no answer and are among those `held`."""
+        The `facts` of each are its write.
+        """
         arrived = {natural_key(each.record) for each in held}
         return [
-            Stored(entry.record_id or "", entry.write.after, due=entry.due, remark=self._lateness(entry))
+            Stored(
+                entry.record_id or "", entry.write.after, due=entry.due, remark=self._lateness(entry), facts=entry.write
+            )
             for entry in self._store.ledger.waiting(self.address, tax_id)
-            if entry.state == "scheduled" or entry.key not in arrived
+            if entry.write.kind in kinds and (entry.state == "scheduled" or entry.key not in arrived)
         ]
 
     def _lateness(self, entry: Entry) -> str | None:
         if not entry.due or entry.due >= self.today():
             return None
-        return say("schedule.late", what=describe(entry.write.after), due=day(entry.due))
+        return say("schedule.late", what=" ".join(describe(entry.write.after).split()), due=day(entry.due))
 
 
 def _never_allowed(write: Write) -> str | None:
@@ -158,6 +154,13 @@ def _never_allowed(write: Write) -> str | None:
     if write.action == "end" and not (isinstance(after, Contract) and after.end_date):
         return "abilities.no_end"
     return "abilities.tax_id_fixed" if before and getattr(before, "tax_id", None) != after.tax_id else None
+
+
+def api_key(settings: Settings, *, required: bool = True) -> str:
+    key = settings.platform_key.get_secret_value().strip() if settings.platform_key else ""
+    if required and not key:
+        raise AiraError(say("platform.no_key", platform=settings.platform.title()))
+    return key
 
 
 def placeholder(what: str) -> str:

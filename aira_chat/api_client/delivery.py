@@ -59,8 +59,11 @@ class Delivery:
             if entry.write.due and entry.write.action == "void":
                 return self._unschedule(entry)
             if (due := entry.write.due) and due > self._platform.today():
-                detail = say("schedule.waits", due=day(due))
-                return self._record(entry, state="scheduled", due=due, record_id=entry.write.reference, detail=detail)
+                id, detail = (
+                    entry.write.reference or f"{entry.proposal}-{entry.position}",
+                    say("schedule.waits", due=day(due)),
+                )
+                return self._record(entry, state="scheduled", due=due, record_id=id, detail=detail)
             if form := self._platform.form(entry.write):
                 return self._record(entry, state="manual", detail=form, sent=form)
             entry = self._send_once(entry)

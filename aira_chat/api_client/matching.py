@@ -34,6 +34,7 @@ def twin(platform: Platform, record: Record, *, or_scheduled: bool = False) -> S
     else:  # Two deals of one customer may each have a phase on the same plan from the same day.
         deals = (None, record.deal) if record.deal else None
         held = [each for each in platform.contracts(record.tax_id).items if not deals or each.record.deal in deals]
+        held = [each for each in held if not each.inactive]
     same = (each for each in held if natural_key(each.record) == natural_key(record))
     return next((each for each in same if or_scheduled or not each.due), None)
 

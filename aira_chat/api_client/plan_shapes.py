@@ -75,6 +75,4 @@ def without_a_field(plan: Plan, platform: str) -> list[Finding]:
         for charge in plan.charges
         if is_volume(charge) and charge.included
     ]
-    if plan.setup_fee:
-        findings.append(refusal("abilities.setup_fee", amount=money(plan.setup_fee, plan.currency)))
     return findings

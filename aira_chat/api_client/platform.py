@@ -22,6 +22,7 @@ class Stored(Generic[R]):
 
     `remark` tells of something amiss that the record's own fields cannot show. An `inactive` contract, such as a
     draft, bills nothing. A record with a `due` day waits in our ledger to be sent then. `facts` are the client's own.
+    A contract has a `plan` when its prices are its own, and no listed plan's.
     """
 
     id: str
@@ -30,6 +31,7 @@ class Stored(Generic[R]):
     remark: str | None = None
     inactive: bool = False
     due: date | None = None
+    plan: Plan | None = None
     facts: Any = field(default=None, compare=False, repr=False)
 
 

@@ -55,8 +55,10 @@ class Schedule:
                     yield line
 
     def withdraw(self, id: str, actor: str) -> Scheduled:
-        """Gives up on a write that can no longer be sent. What the platform then holds is the deal's starting point."""
+        """Gives up on a charge or a credit. A deal's phase goes by `cancel` or `undo`, which mend its neighbours."""
         for seen in self._ledger.waiting(self._platform.address):
+            if seen.record_id == id and seen.write.kind == "contract":
+                raise AiraError(say("schedule.is_a_phase", proposal=seen.proposal))
             if seen.record_id == id:
                 with write_lock(self._store, seen.write):
                     if self._delivery.withdraw(self._now(seen), actor):
@@ -82,5 +84,5 @@ class Schedule:
 def _line(entry: Entry) -> Scheduled:
     outcome = "unknown" if entry.in_doubt else "failed" if entry.state == "lost" else entry.state
     fields = {"id": entry.record_id, "kind": entry.write.kind, "tax_id": getattr(entry.write.after, "tax_id", "")}
-    fields |= {"description": describe(entry.write.after), "outcome": outcome}
+    fields |= {"description": " ".join(describe(entry.write.after).split()), "outcome": outcome}
     return Scheduled.model_validate(fields | entry.model_dump(include={"due", "proposal", "detail"}))

@@ -4,9 +4,10 @@ from collections.abc import Collection, Iterable
 from datetime import date
 
 from aira_chat.deals.rules import Rules
+from aira_chat.schemas.fields import Kind
 from aira_chat.schemas.history import Phase
 from aira_chat.schemas.proposal import Write
-from aira_chat.schemas.records import Contract, Extra
+from aira_chat.schemas.records import Contract, Extra, Plan
 
 
 def diff_deal(held: dict[str, Phase], wanted: list[Phase], rules: Rules, unkept: Collection[str] = ()) -> list[Write]:
@@ -14,42 +15,44 @@ def diff_deal(held: dict[str, Phase], wanted: list[Phase], rules: Rules, unkept:
 
     A write's `follows` counts within this list. `unkept` are the fields that the platform has no place for.
     """
-    ids = _matched(held, wanted, rules)
-    writes = [
-        Write(action="void", kind="contract", before=old.contract, after=old.contract, record_id=id, plans=[old.plan])
-        for id, old in reversed(held.items())
-        if id not in ids
-    ]
+    placements = rules.place(_matched(held, wanted), held, wanted)
+    kept = {placement.id for placement in placements}
+    writes = [_void(id, old.contract, rules, [old.plan]) for id, old in reversed(held.items()) if id not in kept]
     previous_id: str | None = None
     previous_write: int | None = None
-    for id, phase in zip(ids, wanted, strict=True):
-        after = phase.contract.model_copy(update={"replaces": previous_id})
+    for placement, phase in zip(placements, wanted, strict=True):
+        id, after = placement.id, phase.contract.model_copy(update={"replaces": previous_id})
         write = Write(action="create", kind="contract", after=after, follows=previous_write, plans=[phase.plan])
+        write.reference, write.due = placement.reference, placement.due
+        write.takes_over, write.hands_over = placement.takes_over, placement.hands_over
         previous_id, previous_write = id, None if id else len(writes)
         if id is None:
             if replaced := next((old for old in held.values() if old.contract.in_force(after.start_date)), None):
                 write.plans.append(replaced.plan)
             writes.append(write)
-        elif _differs(held[id].contract, write, unkept):
+        elif placement.outdated or _differs(held[id].contract, write, unkept):
             write.before, write.record_id = held[id].contract, id
             write.action = "end" if _only_ends(held[id].contract, after) else "update"
             write.plans += [held[id].plan] if held[id].plan.name != phase.plan.name else []
             writes.append(write)
-    rules.arrange(writes, held, wanted)
     return writes
 
 
-def _matched(held: dict[str, Phase], wanted: list[Phase], rules: Rules) -> list[str | None]:
+def _void(id: str, record: Contract | Extra, rules: Rules, plans: list[Plan]) -> Write:
+    kind: Kind = "contract" if isinstance(record, Contract) else record.kind
+    return Write(
+        action="void", kind=kind, before=record, after=record, record_id=id, due=rules.waits_for(id), plans=plans
+    )
+
+
+def _matched(held: dict[str, Phase], wanted: list[Phase]) -> list[str | None]:
     """For each wanted phase, the contract that starts on its day. The first may also have had its start moved."""
     by_start = {phase.contract.start_date: id for id, phase in held.items()}
     ids = [by_start.get(phase.contract.start_date) for phase in wanted]
     first = next(iter(held), None)
     if ids and not ids[0] and first not in ids:
         ids[0] = first
-    return [
-        id if id and rules.keeps(id, held[id].contract, phase.contract, (id == first) != (phase is wanted[0])) else None
-        for id, phase in zip(ids, wanted, strict=True)
-    ]
+    return ids
 
 
 def _differs(before: Contract, write: Write, unkept: Collection[str]) -> bool:
@@ -73,12 +76,11 @@ def diff_extras(held: dict[str, Extra], wanted: dict[str, Extra], keys: Iterable
         before = held[id] if id else None
         if after == before:
             continue
-        if id and before and after and rules.keeps(id, before, after):
+        if id and before and after and rules.can_update(id, before, after):
             writes.append(Write(action="update", kind=after.kind, before=before, after=after, record_id=id))
             continue
-        if before:
-            writes.append(Write(action="void", kind=before.kind, before=before, after=before, record_id=id))
+        if id and before:
+            writes.append(_void(id, before, rules, []))
         if after:
             writes.append(Write(action="create", kind=after.kind, after=after))
-    rules.arrange(writes, {}, [])
     return writes

@@ -40,7 +40,7 @@ def _phase(timeline: Timeline, run: list[Stretch], *, is_first: bool, is_last: b
     plan = _charged(first)
     # A phase that the platform had, and that nothing changed, stays exactly as it was.
     untouched = first.start == found.start_date and plan == first.opening.plan
-    plan = _named(plan if is_first or untouched else without_setup(plan), first.source)
+    plan = named(plan if is_first or untouched else without_setup(plan), first.source)
     contract = Contract(
         tax_id=timeline.tax_id,
         deal=timeline.deal,
@@ -54,7 +54,7 @@ def _phase(timeline: Timeline, run: list[Stretch], *, is_first: bool, is_last: b
     return Phase(contract=contract, plan=plan)
 
 
-def _named(plan: Plan, source: Plan) -> Plan:
+def named(plan: Plan, source: Plan) -> Plan:
     """A plan with other prices than its source is named after them, so that deals with equal prices share one."""
     if plan == source:
         return source

@@ -125,7 +125,7 @@ class Book:
         phases = {}
         self.remarks[tax_id] += [stored.remark for stored in contracts if stored.remark]
         for stored in (each for each in contracts if not each.inactive):
-            if not (plan := self.plan(stored.record.plan)):
+            if not (plan := stored.plan or self.plan(stored.record.plan)):
                 raise PlatformError(say("operations.prices_unknown", name=stored.record.plan))
             phases[stored.id] = Phase(contract=stored.record, plan=plan)
         rules = self.platform.rules(self.customer(tax_id), contracts, extras)

@@ -18,7 +18,7 @@ from aira_chat.schemas.evidence import Finding
 from aira_chat.schemas.history import Step
 from aira_chat.schemas.operations import AddCharge, AnyOperation, CreatePlan, GrantCredit, StartDeal
 from aira_chat.schemas.proposal import FileRef, InvoiceChange, Proposal, Write
-from aira_chat.schemas.records import Contract, Plan
+from aira_chat.schemas.records import Contract, Extra, Plan
 
 FAMILIES = (customers, plans, terms, prices, extras, reversals)  # importing each registers its `prepare`
 _MOST_CUSTOMERS_INVOICED = 25
@@ -155,6 +155,8 @@ def _add_account(changes: Changes, account: Account, *, with_invoices: bool) -> 
     keys = list(dict.fromkeys(key for other in others for key in {**old, **other} if old.get(key) != other.get(key)))
     for write in diff_extras(held.extras, new, keys, held.rules):
         write.editable = False
+        if write.action == "create" and isinstance(write.after, Extra):
+            write.due = held.rules.due(write.after, wanted)
         changes.add(write, batch.origins.get(getattr(write.after, "key", "").partition("/")[0], origins[-1]))
     if writes := changes.writes[first_write:]:
         _add_review(changes, held.tax_id, held.rules.review(writes, wanted), origins[-1])

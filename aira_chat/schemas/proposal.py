@@ -16,6 +16,8 @@ from aira_chat.schemas.history import Step
 from aira_chat.schemas.operations import Operation
 from aira_chat.schemas.records import Plan, Record
 
+Takeover = Literal["upgrade", "downgrade"]
+
 
 class FileRef(Schema):
     """A stored file. Its id is the SHA-256 of its bytes."""
@@ -41,6 +43,7 @@ class Write(Schema):
     A write that is computed from others, such as a discounted phase, is not `editable` field by field.
     `reference` is the id that a new record is to have, where the platform lets us choose. A new record with a `due`
     day is sent on that day, and a void with one withdraws such a record before it is sent.
+    A contract that `takes_over` ends the one before it, which `hands_over` and so gets no end on the platform.
     """
 
     action: Literal["create", "update", "end", "void"]
@@ -51,6 +54,8 @@ class Write(Schema):
     follows: int | None = None
     reference: str | None = None
     due: date | None = None
+    takes_over: Takeover | None = None
+    hands_over: bool = False
     row: int | None = None
     editable: bool = True
     plans: list[Plan] = []

@@ -16,12 +16,24 @@ def reply(status, body):
     return httpx.Response(status, json=body)
 
 
+def is_documented(terms, *more):
+    names = {"startDate", "endDate", "billingEndDay", "planIds", "paymentSettings", "billingSettings", "customFields"}
+    return (
+        set(terms) <= {*names, *more}
+        and set(terms.get("paymentSettings", {})) <= {"scheduledPaymentDay", "dueOffsetDays"}
+        and set(terms.get("billingSettings", {})) <= {"billingCycleMinimumAmount"}
+    )
+
+
 class FakeAira:
     def __init__(self):
         self.customers, self.accounts, self.plans, self.contracts, self.resources = {}, {}, {}, {}, []
         self.generation = "B"  # Of payment accounts: "A" nests the address and has one e-mail.
         self.bare_lists = False
         self.put_merges = False
+        self.new_status, self.activates = "active", True
+        self.flat_contracts = False  # The newer generation's answer.
+        self.indices = {"none", "ipca", "igpm"}  # A guess: only the first is documented.
 
     def add_plan(self, name):
         """What the operator does in Aira's own form."""
@@ -59,11 +71,21 @@ class FakeAira:
             case "POST", "v1", "contracts", "":
                 return self._create_contract(body)
             case "PUT", "v1", "contracts", id if id in self.contracts:
+                if (
+                    not is_documented(body["contract"], "rateAdjustmentIndex")
+                    or body["contract"].get("rateAdjustmentIndex", "none") not in self.indices
+                ):
+                    return reply(400, {"error": "contract"})
                 old = self.contracts[id]
                 old["contract"] = (old["contract"] if self.put_merges else {}) | body["contract"]
                 found = self._contract(id)
             case "GET", "v1", "contracts", id if id in self.contracts:
-                found = self._contract(id)
+                found = self._flat(id) if self.flat_contracts else self._contract(id)
+            case "POST", "v1", "contracts", id, "activate" if id in self.contracts:
+                if not self.activates or self.contracts[id]["status"] != "draft":
+                    return reply(422, {"error": "no active plan instance"})
+                self.contracts[id]["status"] = "active"
+                found = self._flat(id)
         return reply(200, found) if found else reply(404, {"error": "not found"})
 
     def _page(self, items, query):
@@ -93,12 +115,21 @@ class FakeAira:
         accounts = dict(self.accounts.get(body.get("customerId"), []))
         if body.get("paymentAccountId") not in accounts or not set(body["contract"]["planIds"]) <= set(self.plans):
             return reply(400, {"error": "unknown customer, account or plan"})
-        self.contracts[id := str(uuid.uuid4())] = body
+        if not is_documented(body["contract"]):
+            return reply(400, {"error": "contract"})
+        self.contracts[id := str(uuid.uuid4())] = body | {"status": self.new_status}
         return reply(201, self._contract(id))
 
     def _contract(self, id):
         held = self.contracts[id]
-        terms = {"id": id, "status": "active", "rateAdjustmentIndex": "none", **held["contract"]}
+        terms = {"id": id, "status": held["status"], "rateAdjustmentIndex": "none", **held["contract"]}
+        terms |= {"sendNotifications": True, "billingSettings": terms.get("billingSettings", {}) | {"productId": "p"}}
         terms["plans"] = [{"id": each, "name": self.plans[each]} for each in terms.pop("planIds")]
         entity = dict(self.accounts[held["customerId"]])[held["paymentAccountId"]]
         return {"contract": terms, "customer": self.customers[held["customerId"]], "paymentAccount": entity}
+
+    def _flat(self, id):
+        terms = self._contract(id)["contract"]
+        flat = {name: terms.get(name) for name in ("id", "startDate", "endDate", "status", "rateAdjustmentIndex")}
+        payment = {"dueOffsetDays": terms["paymentSettings"].get("dueOffsetDays")}
+        return flat | {"customerId": self.contracts[id]["customerId"], "paymentGatewaySettings": payment}

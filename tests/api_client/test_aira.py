@@ -56,8 +56,8 @@ def test_the_contract_waits_for_the_plans_id_and_the_plan_is_marked_as_not_read_
 
     assert (settled.outcome, settled.id, "não conferido" in settled.detail) == ("written", id, True)
     assert results(aira.writer.run(proposal, "ana")) == ["written"] * 3
+    assert [each.from_ledger for each in aira.platform.plans().items] == [True]
     for listing in (aira.platform.plans(), aira.platform.contracts()):
-        assert [each.from_ledger for each in listing.items] == [True]
         assert "registro do Aira Chat" in listing.caveat
 
 

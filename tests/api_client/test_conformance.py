@@ -48,7 +48,7 @@ def test_customers_are_searched_by_name_or_cnpj(world, text):
 
 def test_a_list_goes_past_its_first_page(world, monkeypatch):
     monkeypatch.setattr("aira_chat.api_client.aira_routes.PAGE", 2)
-    monkeypatch.setattr("aira_chat.api_client.lago.client.PAGE", 2)
+    monkeypatch.setattr("aira_chat.api_client.lago.pages.PAGE", 2)
     world.write(*(customer(tax_id=tax_id(number)) for number in range(5)))
     assert sorted(each.record.tax_id for each in world.platform.customers().items) == [tax_id(n) for n in range(5)]
 
@@ -85,7 +85,7 @@ def test_a_contract_comes_back_with_every_term(world):
 
 
 def test_terms_with_no_place_on_the_platform_are_named_before_approval(world):
-    findings = world.platform.check(create(contract(adjustment_index="IPCA")))
+    findings = world.platform.check(create(contract(renews_on=f"{YEAR}-12-31")))
     assert [finding.code for finding in findings] == ([] if world.name == "sandbox" else ["platform.unkept"])
 
 

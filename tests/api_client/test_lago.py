@@ -35,7 +35,7 @@ def test_a_customer_made_by_someone_else_is_found_by_paging(lago, newest_first):
     assert results(lago.approve(lago.propose(customer()))) == ["failed"]
 
     *_, id = lago.write(plan(), contract())
-    assert lago.fake.subscriptions[id]["external_customer_id"] == "crm-7x"
+    assert lago.fake.subscription(id)["external_customer_id"] == "crm-7x"
     assert len(lago.fake.customers) == 401
 
 
@@ -58,11 +58,10 @@ def test_a_reading_of_the_customers_that_broke_off_is_not_trusted(lago):
     assert lago.platform.find_customer(tax_id(0)).id == "crm-0"
 
 
-def test_only_the_first_email_is_kept_and_the_proposal_says_so(lago):
-    two = customer(emails=["a@x.example", "b@x.example"])
-    assert [finding.code for finding in lago.platform.check(create(two))] == ["abilities.lago_one_email"]
-    assert lago.approve(lago.propose(two))[0].detail == ""
-    assert lago.fake.customers[TAX_ID]["email"] == "a@x.example"
+def test_every_email_is_kept(lago):
+    lago.write(two := customer(emails=["a@x.example", "b@x.example"]))
+    assert lago.fake.customers[TAX_ID]["email"] == "a@x.example,b@x.example"
+    assert lago.platform.find_customer(TAX_ID).record.record() == two
 
 
 @pytest.mark.parametrize(
@@ -97,7 +96,7 @@ def test_a_plan_made_by_someone_else_is_found_under_any_code(lago):
     lago.fake.plans["x9"] = lago.fake.plans.pop("corporativo") | {"code": "x9"}
     assert lago.platform.find_plan("corporativo").id == "x9"
     [id] = lago.write(contract())
-    assert lago.fake.subscriptions[id]["plan_code"] == "x9"
+    assert lago.fake.subscription(id)["plan_code"] == "x9"
 
 
 def test_a_plan_that_we_cannot_state_is_named_and_never_shown_simplified(lago):
@@ -122,8 +121,8 @@ def test_a_subscriptions_id_is_never_posted_twice(lago):
 def test_pending_active_and_ended_subscriptions_are_all_seen(lago):
     past = [contract(start_date="2020-01-01"), contract(start_date="2021-01-01")]
     _, _, ended, active, pending = lago.write(customer(), plan(), *past, contract())
-    lago.fake.subscriptions[ended].update(status="terminated", terminated_at="2020-12-31T10:00:00Z")
-    lago.fake.subscriptions["no-cnpj"] = lago.fake.subscriptions[active] | {"external_customer_id": "abroad"}
+    lago.fake.subscription(ended).update(status="terminated", terminated_at="2020-12-31T10:00:00Z")
+    lago.fake.subscriptions.append(lago.fake.subscription(active) | {"external_customer_id": "abroad"})
 
     listing = lago.platform.contracts()
 
@@ -140,17 +139,17 @@ def test_pending_active_and_ended_subscriptions_are_all_seen(lago):
 @pytest.mark.parametrize(
     ("write", "code"),
     [
-        (create(contract(start_date="2020-01-01", end_date="2020-12-31")), "lago_end_date"),
-        (create(contract(end_date=f"{YEAR}-02-01")), "lago_end_date"),
-        (change("id", contract(), plan="Outro"), "lago_plan_fixed"),
-        (change("id", contract(start_date="2020-01-01"), start_date="2020-02-01"), "lago_started"),
+        (create(contract(start_date="2020-01-01", end_date="2020-12-31")), "lago.phase_is_over"),
+        (change("id", contract(start_date="2020-01-01"), "end", end_date="2020-12-31"), "lago.back_dated"),
+        (change("id", contract(), plan="Outro"), "abilities.lago_plan_fixed"),
+        (change("id", contract(start_date="2020-01-01"), start_date="2020-02-01"), "abilities.lago_started"),
     ],
 )
 def test_what_lago_cannot_do_to_a_subscription_is_refused_before_approval(lago, write, code):
-    assert [(each.severity, each.code) for each in lago.platform.check(write)] == [("error", f"abilities.{code}")]
+    assert [(each.severity, each.code) for each in lago.platform.check(write)] == [("error", code)]
 
 
-def test_an_active_subscription_can_end_soon(lago):
+def test_an_active_subscription_can_end_today(lago):
     *_, id = lago.write(customer(), plan(), active := contract(start_date="2020-01-01"))
-    lago.write(change(id, active, "end", end_date=(soon := date.today() + timedelta(2))))
-    assert lago.fake.subscriptions[id]["ending_at"] == f"{soon}T23:59:59Z"
+    lago.write(change(id, active, "end", end_date=lago.fake.today))
+    assert lago.fake.subscription(id)["ending_at"] == f"{lago.fake.today + timedelta(1)}T00:00:00Z"

@@ -13,7 +13,7 @@ from aira_chat.errors import Unsupported
 from aira_chat.pricing.compare import compare
 from aira_chat.pricing.rating import rate
 from aira_chat.schemas.records import Meter, Plan
-from tests.api_client import fake_lago
+from tests.api_client import fake_lago, fake_lago_billing
 
 METERS = {code: Meter(code=code, name=code.upper()) for code in "abc"}
 
@@ -84,7 +84,7 @@ THREE = [charge((None, "1"), metric=metric) for metric in "ABC"]
         (plan(THREE[0], limits=[{"covers": ["A"], "maximum": "9"}]), "error", "cap"),
         (plan(*THREE, limits=[{"covers": ["A", "B"], "minimum": "9"}]), "error", "partial_minimum"),
         (plan(THREE[0], *THREE[:2], limits=[{"covers": ["A"], "minimum": "9"}]), "error", "partial_minimum"),
-        (plan(setup_fee="100"), "error", "setup_fee"),
+        (plan(setup_fee="100.005"), "error", "lago_cents"),
         (plan(fixed_fee="9.999"), "error", "lago_cents"),
         (plan(charge((10, "1"), (None, "2"), mode="volume", included=5)), "error", "volume_included"),
         (plan(charge((10, "1"), (None, "2", 0, 100))), "error", "lago_packages"),
@@ -136,7 +136,7 @@ def test_random_plans_bill_alike_in_lago_and_come_back_proved_equal():
         assert all(map(fake_lago.is_valid, held["charges"])), ours
         for a in [*range(12), 13, 14, 20, 21, 23, 24, Fraction(11, 2)]:
             b = chance.randint(0, 25)
-            assert fake_lago.bill(held, {"a": a, "b": b}) == rate(ours, {"A": a, "B": b}).exact, (ours, a, b)
+            assert fake_lago_billing.bill(held, {"a": a, "b": b}) == rate(ours, {"A": a, "B": b}).exact, (ours, a, b)
         assert compare(ours, from_lago(held, METERS)).verdict == "equal", ours
 
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 import httpx
 
 from aira_chat.context import Context
+from aira_chat.operations.approval import carry_out, settle
+from aira_chat.operations.book import Book
 from aira_chat.sandbox.app import Sandbox
 from aira_chat.settings import Settings
 from tests.api_client import fake_aira, fake_lago
@@ -94,6 +96,8 @@ class World:
         self.context = Context(self.settings)
         self.context.store.close()
         self.context.store = self.store
+        if self.name == "lago":
+            self.context.today = lambda: self.fake.today
         self.platform, self.writer, self.desk = self.context.platform, self.context.writer, Desk(self.context)
 
     def propose(self, *writes, **options):
@@ -107,6 +111,17 @@ class World:
         for index in by_hand:
             self.writer.settle(proposal, index, actor, self.fake.add_plan(proposal.writes[index].after.name))
         return self.writer.run(proposal, actor)
+
+    def approve_operations(self, proposal):
+        """The same for a proposal made from operations, whose steps then join the customer's history."""
+        outcomes = carry_out(proposal, "ana", self.context)
+        by_hand = [outcome.index for outcome in outcomes if outcome.manual]
+        for index in by_hand:
+            settle(proposal, index, "ana", self.fake.add_plan(proposal.writes[index].after.name), self.context)
+        return carry_out(proposal, "ana", self.context) if by_hand else outcomes
+
+    def book(self):
+        return Book(self.context)
 
     def write(self, *writes):
         """Sets the scene. Gives the ids."""

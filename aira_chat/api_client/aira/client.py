@@ -1,29 +1,42 @@
 """Hosted Aira. It has no route for plans and no list of contracts, so our ledger stands in for both."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from datetime import date
 from itertools import islice
 
-from aira_chat.api_client.aira.form import plan_form
+from aira_chat.api_client.aira import contracts
+from aira_chat.api_client.aira.plans import plan_form
+from aira_chat.api_client.aira.rules import AiraRules, limits
 from aira_chat.api_client.aira_routes import AiraRoutes, body_of, terms_of
-from aira_chat.api_client.common import OUR_OWN_TERMS, first_cnpj
-from aira_chat.api_client.http import segment, understood
-from aira_chat.api_client.platform import Json, Listing, Stored
+from aira_chat.api_client.common import OUR_OWN_TERMS, api_key, first_cnpj
+from aira_chat.api_client.http import Api, segment, understood
+from aira_chat.api_client.platform import Held, Json, Listing, Platform, Stored
+from aira_chat.deals.rules import Rules
 from aira_chat.errors import PlatformError
 from aira_chat.messages import say
 from aira_chat.sandbox.wire import plan_key
 from aira_chat.schemas.drafts import CustomerDraft
 from aira_chat.schemas.evidence import Finding
+from aira_chat.schemas.fields import Kind
 from aira_chat.schemas.proposal import Payload, Write
-from aira_chat.schemas.records import Contract, Plan
+from aira_chat.schemas.records import Contract, Extra, Plan
+from aira_chat.settings import Settings
+from aira_chat.store.store import Store
 
 URL = "https://api.useaira.com"
 CANDIDATES = 30  # Of each search. Each costs a request, since the CNPJ is in the payment accounts.
-_NOT_OURS = ("billingEndDay", "billingSettings", "customFields", "rateAdjustmentIndex")
+
+
+def connect(settings: Settings, store: Store, today: Callable[[], date]) -> Platform:
+    root, key = (settings.platform_url or URL).strip().rstrip("/").removesuffix("/v1"), api_key(settings)
+    return AiraPlatform(Api(root, {"X-API-KEY": key}, key), store, today)
 
 
 class AiraPlatform(AiraRoutes):
     name = "aira"
-    unkept = OUR_OWN_TERMS
+    unkept = (*OUR_OWN_TERMS, "purchase_order")
+    held_apart = ("adjustment_index",)
 
     def find_plan(self, name: str) -> Stored[Plan] | None:
         return next((plan for plan in self.plans().items if plan_key(plan.record.name) == plan_key(name)), None)
@@ -35,27 +48,62 @@ class AiraPlatform(AiraRoutes):
 
     @understood()
     def contracts(self, tax_id: str | None = None) -> Listing[Contract]:
-        """One customer's contracts are few, so they are fetched afresh by the ids in the ledger."""
-        contracts = []
+        """Each is fetched afresh by its id in the ledger, since it may have been cancelled in Aira."""
+        found = []
         for id, entry in self._store.ledger.written(self.address, "contract", tax_id).items():
             ours = entry.write.after
-            if tax_id and (answer := self._api.find(f"/v1/contracts/{segment(id)}")):
-                contracts.append(self._contract(answer))
+            if answer := self._api.find(f"/v1/contracts/{segment(id)}"):
+                found.append(self._contract(answer))
             # One that Aira showed once and shows no more was deleted. One that it never showed may still be billing.
-            elif isinstance(ours, Contract) and not (tax_id and entry.read_back == "same"):
-                contracts.append(Stored(id, ours, from_ledger=True))
-        return Listing(self._remembering(contracts, tax_id), say("platform.aira_contracts"))
+            elif isinstance(ours, Contract) and entry.read_back is None:
+                found.append(Stored(id, ours, from_ledger=True))
+        return Listing(self._remembering(found, tax_id), say("platform.aira_contracts"))
+
+    def read(self, kind: Kind, id: str) -> Stored[Held] | None:
+        """An index that Aira did not take is told when the contract is written, and not at each listing."""
+        found = super().read(kind, id)
+        entry = (
+            self._store.ledger.written(self.address, "contract", found.record.tax_id).get(id)
+            if found and isinstance(found.record, Contract)
+            else None
+        )
+        if (
+            found
+            and entry
+            and contracts.wanted_index(entry.write) not in (None, found.facts.get("rateAdjustmentIndex"))
+        ):
+            return replace(found, remark=found.remark or say("aira.index_not_set"))
+        return found
+
+    def rules(
+        self, customer: Stored[CustomerDraft] | None, contracts: list[Stored[Contract]], extras: list[Stored[Extra]]
+    ) -> Rules:
+        return AiraRules(lambda: [each.record for each in self.plans().items])
 
     def _limits(self, write: Write) -> list[Finding]:
-        if (write.kind, write.action) == ("customer", "update"):
-            return [Finding.of("error", "abilities.aira_customer_fixed")]
-        return self._not_held(write)
+        return list(limits(write))
+
+    @understood()
+    def follow_up(self, write: Write, found: Stored[Held]) -> list[Payload]:
+        """Only a PUT takes the index. A draft is then activated."""
+        if not isinstance(contract := write.after, Contract):
+            return []
+        path, requests = f"/v1/contracts/{segment(found.id)}", []
+        if (index := contracts.wanted_index(write)) not in (None, found.facts.get("rateAdjustmentIndex")):
+            terms = self._changed_terms(write.model_copy(update={"record_id": found.id}), contract)
+            requests.append(Payload(method="PUT", path=path, body={"contract": terms | {"rateAdjustmentIndex": index}}))
+        if found.facts.get("status") == "draft":
+            requests.append(Payload(method="POST", path=f"{path}/activate", body=None))
+        return requests
 
     def payloads(self, write: Write) -> list[Payload]:
         return [] if write.kind == "plan" else super().payloads(write)
 
     def form(self, write: Write) -> str | None:
-        return plan_form(write.after) if isinstance(write.after, Plan) else None
+        if not isinstance(plan := write.after, Plan):
+            return None
+        base = self.find_plan(plan.based_on) if plan.based_on else None
+        return plan_form(plan, base.record if base else None)
 
     def can_find(self, write: Write) -> bool:
         return (write.kind, write.action) != ("contract", "create")
@@ -89,15 +137,24 @@ class AiraPlatform(AiraRoutes):
     def _contract(self, answer: Json) -> Stored[Contract]:
         """A contract shows its plan's name: the one chance to notice that the operator gave back a wrong id."""
         if "contract" not in answer:
-            raise PlatformError(say("platform.aira_generation"))
-        stored = super()._contract(answer)
+            answer = self._nested(answer)
+        stored = contracts.with_status(replace(super()._contract(answer), facts=answer["contract"]))
         if not (ours := self._plan(answer["contract"]["plans"][0]["id"])):
             return stored
         theirs, name = stored.record.plan, ours.record.name
         remark = (
             None if plan_key(theirs) == plan_key(name) else say("platform.aira_plan_name", ours=name, theirs=theirs)
         )
-        return replace(stored, record=stored.record.model_copy(update={"plan": name}), remark=remark)
+        return replace(stored, record=stored.record.model_copy(update={"plan": name}), remark=remark or stored.remark)
+
+    def _nested(self, flat: Json) -> Json:
+        """The API's newer generation shows neither a contract's plan nor its customer's tax id, so ours stand in."""
+        entry = self._store.ledger.written(self.address, "contract").get(flat["id"])
+        if not (entry and isinstance(ours := entry.write.after, Contract)):
+            raise PlatformError(say("platform.aira_generation"))
+        payment = {"scheduledPaymentDay": ours.due_day} | (flat.get("paymentGatewaySettings") or {})
+        terms = flat | {"plans": [{"id": self._plan_id(ours.plan), "name": ours.plan}], "paymentSettings": payment}
+        return {"contract": terms, "customer": {}, "paymentAccount": {"taxId": ours.tax_id}}
 
     def _terms(self, contract: Contract, plan_id: str) -> Json:
         return body_of(terms_of(contract, plan_id))
@@ -105,11 +162,12 @@ class AiraPlatform(AiraRoutes):
     def _changed_terms(self, write: Write, contract: Contract) -> Json:
         """It is not documented whether a PUT merges or replaces, so this body gives the same result either way."""
         answer = self._api.get(f"/v1/contracts/{segment(write.record_id or '')}")
-        now, plan_ids = answer["contract"], [plan["id"] for plan in answer["contract"]["plans"]]
-        if plan_key(self._contract(answer).record.plan) != plan_key(contract.plan):
+        now = self._contract(answer)
+        plan_ids = [plan["id"] for plan in now.facts["plans"]]
+        if plan_key(now.record.plan) != plan_key(contract.plan):
             plan_ids[0] = self._plan_id(contract.plan)
         terms = terms_of(contract, plan_ids[0]).model_dump(mode="json", by_alias=True, exclude_unset=True)
-        return terms | {name: now[name] for name in _NOT_OURS if now.get(name) is not None} | {"planIds": plan_ids}
+        return terms | contracts.set_in_aira(now.facts) | {"planIds": plan_ids}
 
 
 def _search_terms(tax_id: str, name: str | None) -> list[str]:

@@ -1,44 +1,49 @@
-"""Lago, through version 1 of its API. A record's id is its external id, or a plan's code."""
+"""Lago, through version 1 of its API."""
 
-import threading
-import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from datetime import date
-from itertools import count
 from typing import Any
 
-from aira_chat.api_client.common import OUR_OWN_TERMS, Client, first_cnpj, placeholder, search_term
+from aira_chat.api_client.common import OUR_OWN_TERMS, Client, api_key, first_cnpj, placeholder, search_term
 from aira_chat.api_client.http import Api, Refused, segment, understood
-from aira_chat.api_client.lago import customers as records
-from aira_chat.api_client.lago.plans import AGGREGATIONS, OUR_AGGREGATIONS, from_lago, to_lago
-from aira_chat.api_client.platform import Held, Json, Listing, Stored
-from aira_chat.errors import PlatformError, Unsupported
-from aira_chat.language.brazil import format_cnpj
-from aira_chat.messages import listed, say
-from aira_chat.progress import report
-from aira_chat.sandbox.wire import plan_key
+from aira_chat.api_client.lago import changes, extras
+from aira_chat.api_client.lago.catalogue import Catalogue, plan_code
+from aira_chat.api_client.lago.customers import Directory, customer_payload, stored_customer, tax_id_of, zone_of
+from aira_chat.api_client.lago.limits import contract_limits, extra_limits
+from aira_chat.api_client.lago.pages import items
+from aira_chat.api_client.lago.rules import LagoRules
+from aira_chat.api_client.lago.subscriptions import STATUSES, Reading, external_id_of, id_for
+from aira_chat.api_client.platform import Held, Json, Listing, Platform, Stored
+from aira_chat.deals.rules import Rules
+from aira_chat.language.brazil import format_tax_id
+from aira_chat.messages import day, say
 from aira_chat.schemas.drafts import CustomerDraft
 from aira_chat.schemas.evidence import Finding
 from aira_chat.schemas.fields import Kind
 from aira_chat.schemas.proposal import Payload, Write
-from aira_chat.schemas.records import Charge, Contract, Customer, Meter, Plan
+from aira_chat.schemas.records import Contract, Credit, Customer, Extra, Meter, OneOffCharge, Plan
+from aira_chat.settings import Settings
 from aira_chat.store.store import Store
 
 URL = "https://api.getlago.com"
-PAGE = 100
 SEARCH_RESULTS = 20
-DIRECTORY_SECONDS = 300
-_STATUSES = ("active", "pending", "terminated")  # Unless asked, Lago shows only the active ones.
+
+
+def connect(settings: Settings, store: Store, today: Callable[[], date]) -> Platform:
+    root, key = (settings.platform_url or URL).strip().rstrip("/").removesuffix("/api/v1"), api_key(settings)
+    return LagoPlatform(Api(f"{root}/api/v1", {"Authorization": f"Bearer {key}"}, key), store, today)
 
 
 class LagoPlatform(Client):
     name = "lago"
     unkept = ("due_day", "due_days", *OUR_OWN_TERMS)
+    held_apart = ("due_days",)
 
     def __init__(self, api: Api, store: Store, today: Callable[[], date]) -> None:
         super().__init__(api, store, today)
-        self._directory = _Directory(api)
-        self._metrics: dict[str, Json] = {}  # As last seen, for `check` and `payloads`, which make no request.
+        self._directory = Directory(api)
+        self._catalogue = Catalogue(api, lambda: store.ledger.written(self.address, "plan"))
+        self._extras = extras.Extras(api)
 
     @understood()
     def find_customer(self, tax_id: str, name: str | None = None) -> Stored[CustomerDraft] | None:
@@ -53,267 +58,190 @@ class LagoPlatform(Client):
         if tax_id := first_cnpj(text):
             return [found] if (found := self.find_customer(tax_id)) else []
         page = self._api.get("/customers", search_term=search_term(text), per_page=SEARCH_RESULTS)
-        return [records.stored_customer(each) for each in page["customers"]]
+        return [stored_customer(each) for each in page["customers"]]
 
     @understood()
     def customers(self) -> Listing[CustomerDraft]:
-        return Listing([records.stored_customer(each) for each in _items(self._api, "customers")])
+        return Listing([stored_customer(each) for each in items(self._api, "customers")])
 
     @understood()
     def find_plan(self, name: str) -> Stored[Plan] | None:
-        found = self._their_plan(name)
-        return self._with_lineage([self._plan(found)])[0] if found else None
+        found = self._catalogue.named(name)
+        return self._catalogue.stored(found) if found else None
 
     @understood()
     def plans(self) -> Listing[Plan]:
-        meters, plans, left_out = {meter.code: meter for meter in self.meters()}, [], []
-        for each in _items(self._api, "plans"):
-            try:
-                plans.append(Stored(each["code"], from_lago(each, meters)))
-            except Unsupported:
-                left_out.append(each["name"])
-        return Listing(
-            self._with_lineage(plans), say("platform.lago_plans", names=listed(left_out)) if left_out else None
-        )
-
-    @understood()
-    def contracts(self, tax_id: str | None = None) -> Listing[Contract]:
-        query: Json = {"status[]": _STATUSES}
-        if not tax_id:
-            tax_ids = {each["external_id"]: records.tax_id_of(each) for each in _items(self._api, "customers")}
-        elif customer := self.find_customer(tax_id):
-            tax_ids, query["external_customer_id"] = {customer.id: tax_id}, customer.id
-        else:
-            return Listing()
-        theirs = list(_items(self._api, "subscriptions", **query))
-        names = {code: self._plan_name(code) for code in {each["plan_code"] for each in theirs}}
-        contracts = [
-            records.stored_contract(each, owner, names[each["plan_code"]])
-            for each in theirs
-            if (owner := tax_ids.get(each["external_customer_id"]))
-        ]
-        left_out = len(theirs) - len(contracts)
-        caveat = say("platform.lago_contracts", count=left_out) if left_out else None
-        return Listing(self._remembering(contracts, tax_id), caveat)
+        return self._catalogue.listing()
 
     @understood()
     def meters(self) -> list[Meter]:
-        self._metrics = metrics = {each["code"]: each for each in _items(self._api, "billable_metrics")}
-        return [
-            Meter(code=code, name=each["name"], aggregation=OUR_AGGREGATIONS[each["aggregation_type"]])
-            for code, each in metrics.items()
-            if each["aggregation_type"] in OUR_AGGREGATIONS
-        ]
+        return self._catalogue.meters()
+
+    @understood()
+    def contracts(self, tax_id: str | None = None) -> Listing[Contract]:
+        customers = self._customers(tax_id)
+        if tax_id and not customers:
+            return Listing()
+        reading = Reading(self._api, self._catalogue, next(iter(customers)) if tax_id else None)
+        held = self._remembering(reading.contracts(customers), tax_id)
+        held += self._scheduled(["contract"], tax_id, held)
+        left_out = sum(each["external_customer_id"] not in customers for each in reading.listed)
+        return Listing(
+            changes.with_orphans_named(held), say("platform.lago_contracts", count=left_out) if left_out else None
+        )
+
+    def _with_ours(self, stored: Stored[Contract], write: Write) -> Stored[Contract]:
+        return changes.as_written(super()._with_ours(stored, write), stored.record.due_days, write)
+
+    @understood()
+    def extras(self, tax_id: str | None = None) -> Listing[Extra]:
+        customers = self._customers(tax_id)
+        if tax_id and not customers:
+            return Listing()
+        held = self._extras.of(customers, {"external_customer_id": next(iter(customers))} if tax_id else {})
+        return Listing(held.items + self._scheduled(["charge", "credit"], tax_id, held.items), held.caveat)
+
+    def rules(
+        self, customer: Stored[CustomerDraft] | None, contracts: list[Stored[Contract]], extras: list[Stored[Extra]]
+    ) -> Rules:
+        return LagoRules(self.today(), customer.facts.get("currency") if customer else None, contracts, extras)
 
     def _limits(self, write: Write) -> list[Finding]:
-        before, after = write.before, write.after
-        if refusals := self._not_held(write):
-            return refusals
-        if isinstance(after, Plan):
-            return self._meter_clashes(after)
-        if isinstance(after, Customer) and len(after.emails) > 1:
-            return [Finding.of("warning", "abilities.lago_one_email", email=after.emails[0])]
-        if not isinstance(after, Contract):
-            return []
-        old, today = before if isinstance(before, Contract) else after, self.today()
-        errors = {
-            "abilities.lago_end_date": after.end_date and after.end_date <= max(today, after.start_date),
-            "abilities.lago_plan_fixed": plan_key(old.plan) != plan_key(after.plan),
-            "abilities.lago_started": old.start_date != after.start_date and old.start_date <= today,
-        }
-        return [Finding.of("error", key) for key, holds in errors.items() if holds]
-
-    def kept(self, fields: Json) -> Json:
-        return super().kept(fields) | ({"emails": fields["emails"][:1]} if "emails" in fields else {})
+        record = write.after
+        if isinstance(record, Plan):
+            return self._catalogue.meter_clashes(record)
+        if not isinstance(record, Contract):
+            return list(extra_limits(write, record, self.today())) if isinstance(record, Extra) else []
+        if write.action == "create" and self._catalogue.bills_in_advance(record.plan) and not record.in_advance:
+            return [Finding.of("error", "lago.plan_in_advance", name=record.plan)]
+        return list(contract_limits(write, record, self.today()))
 
     @understood()
     def read(self, kind: Kind, id: str) -> Stored[Held] | None:
         if kind == "customer":
             return self._customer(id)
         if kind == "plan":
-            found = self._api.find(f"/plans/{segment(id)}")
-            return self._plan(found["plan"]) if found else None
-        if not (theirs := self._subscription(id)):
+            return self._catalogue.stored(theirs) if (theirs := self._catalogue.coded(id)) else None
+        if waiting := [each for each in self._scheduled([kind], None, []) if each.id == id and each.due]:
+            return waiting[0]
+        return self._contract(id) if kind == "contract" else self._extra(kind, id)
+
+    def _contract(self, id: str) -> Stored[Contract] | None:
+        found = (self._api.find(f"/subscriptions/{segment(external_id_of(id))}", status=each) for each in STATUSES)
+        if not (answer := next(filter(None, found), None)):
             return None
-        tax_id = records.tax_id_of(self._api.get(f"/customers/{segment(theirs['external_customer_id'])}")["customer"])
-        return records.stored_contract(theirs, tax_id or "", self._plan_name(theirs["plan_code"]))
+        customer = self._customer(answer["subscription"]["external_customer_id"])
+        return next((each for each in self._subscriptions(customer) if each.id == id), None) if customer else None
+
+    def _subscriptions(self, customer: Stored[CustomerDraft]) -> list[Stored[Contract]]:
+        held = Reading(self._api, self._catalogue, customer.id).contracts({customer.id: customer.facts})
+        return self._remembering(held, customer.record.tax_id)
+
+    def _extra(self, kind: Kind, id: str) -> Stored[Extra] | None:
+        name = "invoice" if kind == "charge" else "wallet"
+        if not (answer := self._api.find(f"/{name}s/{segment(id)}")):
+            return None
+        if kind == "charge":
+            return next(self._extras.charge(answer[name], answer[name]["customer"]), None)
+        customer = self._customer(answer[name]["external_customer_id"])
+        return next(self._extras.credit(answer[name], customer.facts), None) if customer else None
 
     def payloads(self, write: Write) -> list[Payload]:
         record = write.after
         if isinstance(record, Plan):
-            return _plan_payloads(record, self._metrics)
+            return self._catalogue.payloads(record, plan_code(record.name))
         if isinstance(record, Customer):
-            return [_customer_payload(write, record)]
-        assert isinstance(record, Contract), "`check` refuses the other kinds"
-        if write.action == "create":
-            return [_new_subscription(record, placeholder("customer"), placeholder("plan"))]
-        return [_changed_subscription(write, record, placeholder("status"))]
+            return [customer_payload(write, record)]
+        if write.action == "void" and write.due:
+            return []
+        customer = {"external_id": placeholder("customer")}
+        if isinstance(record, Contract):
+            return changes.shown(write, record, customer)
+        return _extra_payloads(write, customer)
 
     @understood()
     def requests(self, write: Write) -> list[Payload]:
         record = write.after
         if isinstance(record, Plan):
             self.meters()
-            if clashes := self._meter_clashes(record):
+            if clashes := self._catalogue.meter_clashes(record):
                 raise Refused(clashes[0].message)
-        if not isinstance(record, Contract):
+        if isinstance(record, Plan | Customer):
             return self.payloads(write)
-        if write.action != "create":
-            status = (self._subscription(write.record_id or "") or {}).get("status")
-            if status not in ("active", "pending"):
-                raise Refused(say("platform.lago_ended"))
-            return [_changed_subscription(write, record, status)]
-        # Left to itself, Lago would invent an empty customer, or move an existing subscription to this plan.
+        # Left to itself, Lago would invent an empty customer.
         if not (customer := self.find_customer(record.tax_id)):
-            raise Refused(say("platform.no_customer", tax_id=format_cnpj(record.tax_id)))
-        if not (plan := self._their_plan(record.plan)):
-            raise Refused(say("platform.no_plan", name=record.plan))
-        if self._subscription(id := records.subscription_id(record)):
-            raise Refused(say("platform.lago_id_taken", id=id))
-        return [_new_subscription(record, customer.id, plan["code"])]
+            raise Refused(say("platform.no_customer", tax_id=format_tax_id(record.tax_id)))
+        if isinstance(record, Contract):
+            return self._subscription_requests(write, record, customer)
+        lacks_add_on = record.kind == "charge" and not self._api.find(f"/add_ons/{extras.add_on_code(record.currency)}")
+        return [extras.add_on_payload(record.currency)] * lacks_add_on + _extra_payloads(write, customer.facts)
+
+    def _subscription_requests(
+        self, write: Write, contract: Contract, customer: Stored[CustomerDraft]
+    ) -> list[Payload]:
+        external_id = external_id_of(id_for(write))
+        chain = [each for each in self._subscriptions(customer) if each.facts.external_id == external_id]
+        if write.action != "create":
+            return changes.to_change(write, contract, customer.facts, chain)
+        for each in self._scheduled(["contract"], contract.tax_id, chain):
+            if external_id_of(each.id) == external_id and each.record.start_date < contract.start_date:
+                raise Refused(say("lago.out_of_turn", start=day(each.record.start_date)))
+        code, twin = self._catalogue.to_subscribe(contract.plan, in_advance=contract.in_advance)
+        return twin + changes.to_create(write, contract, customer.facts, chain, code)
+
+    def follow_up(self, write: Write, found: Stored[Held]) -> list[Payload]:
+        """A lost request may leave a subscription that reads as it should, yet would end before its successor comes."""
+        return self.requests(write) if write.kind == "contract" and write.action == "update" and found.remark else []
 
     @understood()
     def send(self, write: Write, requests: list[Payload], answers: list[Any]) -> str:
-        """All but the last make a plan's new meters, whose ids then go into its charges."""
-        *new_meters, last = requests
-        body: Any = last.body
-        for request in new_meters:
+        """A plan's new meters come first, and their ids then go into its charges."""
+        meter_ids: dict[str, str] = {}
+        answer: Json = {}
+        for request in requests:
+            body: Any = request.body
+            for charge in body["plan"]["charges"] if request.path == "/plans" else []:
+                charge["billable_metric_id"] = meter_ids.get(charge["billable_metric_id"], charge["billable_metric_id"])
             answers.append(answer := self._api.send(request))
-            for charge in body["plan"]["charges"]:
-                if charge["billable_metric_id"] == placeholder(answer["billable_metric"]["code"]):
-                    charge["billable_metric_id"] = answer["billable_metric"]["lago_id"]
-        answers.append(answer := self._api.send(last))
-        id: str = answer["plan"]["code"] if "plan" in body else answer[next(iter(body))]["external_id"]
+            if request.path == "/billable_metrics":
+                meter_ids[placeholder(answer["billable_metric"]["code"])] = answer["billable_metric"]["lago_id"]
+        if write.kind == "contract" and requests:
+            return self._sent_subscription(write, answer)
+        name, field = _IDS.get(write.kind, ("", ""))
+        return str(answer[name][field]) if requests else write.record_id or ""
+
+    def _sent_subscription(self, write: Write, answer: Json) -> str:
+        """An upgrade that is sent late starts late, and so has another id than was meant."""
+        id, contract = id_for(write), write.after
+        assert isinstance(contract, Contract)
+        if write.action == "create" and answer["subscription"]["external_id"] and external_id_of(id) != id:
+            held = self.contracts(contract.tax_id).items
+            chain = [each for each in held if not each.due and external_id_of(each.id) == external_id_of(id)]
+            return chain[-1].id if chain and chain[-1].record.start_date >= contract.start_date else id
         return id
 
     def _customer(self, id: str) -> Stored[CustomerDraft] | None:
         found = self._api.find(f"/customers/{segment(id)}")
-        return records.stored_customer(found["customer"]) if found else None
+        return stored_customer(found["customer"]) if found else None
 
-    def _their_plan(self, name: str) -> Json | None:
-        """A plan made by someone else may have any code."""
-        found = self._api.find(f"/plans/{records.plan_code(name)}")
-        ours = found and plan_key(found["plan"]["name"]) == plan_key(name)
-        candidates = [found["plan"]] if ours else _items(self._api, "plans")
-        return next((each for each in candidates if plan_key(each["name"]) == plan_key(name)), None)
-
-    def _plan(self, theirs: Json) -> Stored[Plan]:
-        try:
-            return Stored(theirs["code"], from_lago(theirs, {meter.code: meter for meter in self.meters()}))
-        except Unsupported as error:
-            raise Refused(str(error)) from None
-
-    def _with_lineage(self, plans: list[Stored[Plan]]) -> list[Stored[Plan]]:
-        """Lago has no place for the plan that another was made from."""
-        written = self._store.ledger.written(self.address, "plan")
-        for stored in plans:
-            stored.record.based_on = (
-                getattr(written[stored.id].write.after, "based_on", None) if stored.id in written else None
-            )
-        return plans
-
-    def _plan_name(self, code: str) -> str:
-        found = self._api.find(f"/plans/{segment(code)}")
-        return str(found["plan"]["name"]) if found else code
-
-    def _subscription(self, id: str) -> Json | None:
-        answers = (self._api.find(f"/subscriptions/{segment(id)}", status=status) for status in _STATUSES)
-        return next((answer["subscription"] for answer in answers if answer), None)
-
-    def _meter_clashes(self, plan: Plan) -> list[Finding]:
-        counted = {code: each["aggregation_type"] for code, each in self._metrics.items()}
-        return [
-            Finding.of("error", "abilities.lago_meter", meter=charge.meter, theirs=counted[charge.meter])
-            for charge in plan.charges
-            if charge.meter in counted and OUR_AGGREGATIONS.get(counted[charge.meter]) != charge.aggregation
-        ]
+    def _customers(self, tax_id: str | None) -> dict[str, Json]:
+        """One customer, or all that have a tax id, by external id."""
+        if tax_id:
+            return {found.id: found.facts} if (found := self.find_customer(tax_id)) else {}
+        return {each["external_id"]: each for each in items(self._api, "customers") if tax_id_of(each)}
 
 
-class _Directory:
-    """Lago cannot search by CNPJ, so every customer's is kept here, and brought up to date before each use.
-
-    That costs a page or two while Lago lists the newest first. A CNPJ added to an old customer shows after a
-    full reading, every few minutes.
-    """
-
-    def __init__(self, api: Api) -> None:
-        self._api = api
-        self._guard = threading.Lock()
-        self._seen: set[str] = set()
-        self._external_ids: dict[str | None, str] = {}
-        self._fresh_until = 0.0
-
-    def external_id(self, tax_id: str) -> str | None:
-        with self._guard:
-            fresh_until, self._fresh_until = self._fresh_until, 0.0  # A reading that fails halfway is not trusted.
-            if time.monotonic() >= fresh_until:
-                self._seen, self._external_ids, fresh_until = set(), {}, time.monotonic() + DIRECTORY_SECONDS
-            self._catch_up()
-            self._fresh_until = fresh_until
-            return self._external_ids.get(tax_id)
-
-    def _catch_up(self) -> None:
-        for page in _pages(self._api, "customers"):
-            new = [each for each in page["customers"] if each["external_id"] not in self._seen]
-            self._seen.update(each["external_id"] for each in new)
-            self._external_ids.update((records.tax_id_of(each), each["external_id"]) for each in new)
-            if len(new) < len(page["customers"]) and len(self._seen) >= page["meta"]["total_count"]:
-                return
+_IDS = {
+    "customer": ("customer", "external_id"),
+    "plan": ("plan", "code"),
+    "charge": ("invoice", "lago_id"),
+    "credit": ("wallet", "lago_id"),
+}
 
 
-def _pages(api: Api, name: str, **query: Any) -> Iterator[Json]:
-    for number in count(1):
-        page = api.get(f"/{name}", page=number, per_page=PAGE, **query)
-        if page[name] and page["meta"]["current_page"] != number:
-            raise PlatformError(say("platform.endless_pages"))
-        yield page
-        if not page[name] or not page["meta"].get("next_page"):
-            return
-        report(say("platform.listing", count=number * PAGE))
-
-
-def _items(api: Api, name: str, **query: Any) -> Iterator[Json]:
-    return (item for page in _pages(api, name, **query) for item in page[name])
-
-
-def _customer_payload(write: Write, customer: Customer) -> Payload:
-    """This POST overwrites each field that it holds, so an update holds only those that change."""
-    before = records.customer_fields(write.before) if isinstance(write.before, Customer) else {}
-    fields = {name: value for name, value in records.customer_fields(customer).items() if before.get(name) != value}
-    body: Json = {"customer": {"external_id": write.record_id or customer.tax_id, **fields}}
-    return Payload(method="POST", path="/customers", body=body)
-
-
-def _plan_payloads(plan: Plan, metrics: Mapping[str, Json]) -> list[Payload]:
-    new = {charge.meter: charge for charge in plan.charges if charge.meter not in metrics}
-    ids = {code: each["lago_id"] for code, each in metrics.items()} | {code: placeholder(code) for code in new}
-    body: Json = {"plan": to_lago(plan, records.plan_code(plan.name), ids)}
-    return [*map(_new_metric, new.values()), Payload(method="POST", path="/plans", body=body)]
-
-
-def _new_metric(charge: Charge) -> Payload:
-    metric: Json = {
-        "name": charge.metric,
-        "code": charge.meter,
-        "aggregation_type": AGGREGATIONS[charge.aggregation],
-        "field_name": "id" if charge.aggregation == "unique" else "quantity",
-    }
-    return Payload(method="POST", path="/billable_metrics", body={"billable_metric": metric})
-
-
-def _new_subscription(contract: Contract, customer_id: str, plan_code: str) -> Payload:
-    ids = {
-        "external_id": records.subscription_id(contract),
-        "external_customer_id": customer_id,
-        "plan_code": plan_code,
-    }
-    dates = {name: value for name, value in records.subscription_dates(contract).items() if value}
-    return Payload(method="POST", path="/subscriptions", body={"subscription": ids | dates})
-
-
-def _changed_subscription(write: Write, contract: Contract, status: str) -> Payload:
-    dates = records.subscription_dates(contract)
-    if isinstance(write.before, Contract) and write.before.start_date == contract.start_date:
-        del dates["subscription_at"]
-    path = f"/subscriptions/{segment(write.record_id or '')}"
-    return Payload(method="PUT", path=path, body={"subscription": dates, "status": status})
+def _extra_payloads(write: Write, customer: Json) -> list[Payload]:
+    if isinstance(write.after, Credit):
+        return [extras.credit_payload(write, write.after, customer["external_id"], zone_of(customer))]
+    return (
+        [extras.charge_payload(write.after, customer["external_id"])] if isinstance(write.after, OneOffCharge) else []
+    )

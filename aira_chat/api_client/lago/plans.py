@@ -37,11 +37,11 @@ _PRICE_EXTRAS = (
 )  # fmt: skip
 
 
-def check_for_lago(plan: Plan) -> list[Finding]:
+def check_plan(plan: Plan) -> list[Finding]:
     findings = without_a_field(plan, "Lago")
     minimums = minimums_of(plan)
-    for amount in (plan.fixed_fee, minimums.on_usage, *minimums.on_metric.values()):
-        if amount * _subunits(plan.currency) % 1:
+    for amount in (plan.fixed_fee, plan.setup_fee, minimums.on_usage, *minimums.on_metric.values()):
+        if amount * subunits(plan.currency) % 1:
             findings.append(Finding.of("error", "abilities.lago_cents", amount=money(amount, plan.currency)))
     if minimums.on_usage or minimums.on_metric:
         findings.append(Finding.of("warning", "abilities.lago_premium"))
@@ -81,7 +81,7 @@ def _check_charge(charge: Charge) -> list[Finding]:
     return found or [Finding.of("warning", key, metric=charge.metric) for key, holds in warnings.items() if holds]
 
 
-def _subunits(currency: str) -> int:
+def subunits(currency: str) -> int:
     from babel.numbers import get_currency_precision
 
     return int(10 ** get_currency_precision(currency))
@@ -101,15 +101,15 @@ def _has_one_unit_tier(tiers: list[Tier]) -> bool:
     return any(high - low == 1 for low, high in pairwise(tier.up_to for tier in tiers if tier.up_to is not None))
 
 
-def to_lago(plan: Plan, code: str, meter_ids: Mapping[str, str]) -> Json:
-    minimums, cents = minimums_of(plan), _subunits(plan.currency)
+def to_lago(plan: Plan, code: str, meter_ids: Mapping[str, str], *, in_advance: bool = False) -> Json:
+    minimums, cents = minimums_of(plan), subunits(plan.currency)
     body: Json = {
         "name": plan.name,
         "code": code,
         "interval": INTERVALS[plan.interval],
         "amount_cents": int(plan.fixed_fee * cents),
         "amount_currency": plan.currency,
-        "pay_in_advance": False,
+        "pay_in_advance": in_advance,
         "charges": [
             {
                 "billable_metric_id": meter_ids[charge.meter],
@@ -162,7 +162,7 @@ def _plan(theirs: Json, meters: Mapping[str, Meter]) -> Plan:
     _refuse_extras(theirs, _PLAN_EXTRAS)
     if theirs["interval"] not in _OUR_INTERVALS:
         raise Unsupported(theirs["interval"])
-    cents, their_charges = Decimal(_subunits(theirs["amount_currency"])), theirs.get("charges") or []
+    cents, their_charges = Decimal(subunits(theirs["amount_currency"])), theirs.get("charges") or []
     charges = [_charge(each, meters) for each in their_charges]
     names = {charge.meter: charge.metric for charge in reversed(charges)}  # One meter is one metric.
     for charge in charges:
@@ -189,6 +189,8 @@ def _charge(theirs: Json, meters: Mapping[str, Meter]) -> Charge:
     model, prices = theirs["charge_model"], theirs["properties"]
     _refuse_extras(theirs, _CHARGE_EXTRAS)
     _refuse_extras(prices, _PRICE_EXTRAS)
+    if theirs.get("invoiceable") is False:
+        raise Unsupported("invoiceable")
     if not (meter := meters.get(theirs["billable_metric_code"])):
         raise Unsupported(theirs["billable_metric_code"])
     charge: Json = {"metric": theirs.get("invoice_display_name") or meter.name, "meter": meter.code}

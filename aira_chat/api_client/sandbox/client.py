@@ -1,16 +1,30 @@
 """The client of the sandbox, which has a route for everything."""
 
+from collections.abc import Callable
+from datetime import date
+
 from pydantic import TypeAdapter
 
 from aira_chat.api_client.aira_routes import AiraRoutes, body_of, terms_of
-from aira_chat.api_client.http import segment, understood
-from aira_chat.api_client.platform import Held, Json, Listing, Stored
+from aira_chat.api_client.common import api_key
+from aira_chat.api_client.http import Api, segment, understood
+from aira_chat.api_client.platform import Held, Json, Listing, Platform, Stored
 from aira_chat.sandbox import wire
+from aira_chat.sandbox.app import Sandbox
 from aira_chat.schemas.fields import Kind
 from aira_chat.schemas.proposal import Payload, Write
 from aira_chat.schemas.records import Contract, Extra, Plan
+from aira_chat.settings import Settings
+from aira_chat.store.store import Store
 
 _EXTRA: TypeAdapter[Extra] = TypeAdapter(Extra)
+
+
+def connect(settings: Settings, store: Store, today: Callable[[], date]) -> Platform:
+    if not settings.platform_url:
+        return SandboxPlatform(Api("http://localhost", {}, transport=Sandbox(store.engine)), store, today)
+    key = api_key(settings, required=False)
+    return SandboxPlatform(Api(settings.platform_url, {"X-API-KEY": key} if key else {}, key), store, today)
 
 
 class SandboxPlatform(AiraRoutes):

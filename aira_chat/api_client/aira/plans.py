@@ -9,9 +9,11 @@ from aira_chat.schemas.evidence import Finding
 from aira_chat.schemas.records import Charge, Plan, Tier
 
 
-def check_for_aira(plan: Plan) -> list[Finding]:
+def check_plan(plan: Plan) -> list[Finding]:
     """An error where the documented form has no such field, and a warning where the documentation does not say."""
     findings = [*falling_totals(plan), *without_a_field(plan, "Aira")]
+    if plan.setup_fee:
+        findings.append(Finding.of("error", "abilities.setup_fee", amount=money(plan.setup_fee, plan.currency)))
     for charge in plan.charges:
         if charge.aggregation == "max":
             findings.append(Finding.of("error", "abilities.aira_peak", metric=charge.metric))
@@ -24,11 +26,20 @@ def check_for_aira(plan: Plan) -> list[Finding]:
     return [*findings, Finding.of("info", "abilities.aira_by_hand")]
 
 
-def plan_form(plan: Plan) -> str:
+def plan_form(plan: Plan, base: Plan | None = None) -> str:
+    """For a plan made from a `base` that is already in Aira, the values that differ come first."""
+    known, fields = _fields(base) if base else [], _fields(plan)
+    name, changed = say("form.name", name=plan.name), [each for each in fields if each not in known]
+    if not base or len(known) != len(fields):
+        return "\n".join([say("form.heading"), name, *fields])
+    same = [each for each in fields if each in known]
+    return "\n".join([say("form.heading"), name, *changed, say("form.as_in", name=base.name), *same])
+
+
+def _fields(plan: Plan) -> list[str]:
+    """A metric is one, with all its lines."""
     minimums = minimums_of(plan)
-    lines = [
-        say("form.heading"),
-        say("form.name", name=plan.name),
+    fields = [
         say("form.period", period=say(f"form.{plan.interval}"), currency=plan.currency),
         say("form.fee", amount=money(plan.fixed_fee, plan.currency)),
         say("form.floor", amount=money(minimums.on_usage, plan.currency)),
@@ -36,9 +47,9 @@ def plan_form(plan: Plan) -> str:
     for charge in plan.charges:
         counted = say(f"form.{charge.aggregation}")
         minimum = money(minimums.on_metric.get(charge.metric, 0), plan.currency)
-        lines.append(say("form.metric", metric=charge.metric, meter=charge.meter, counted=counted, minimum=minimum))
-        lines += [f"  {line}" for line in _tier_lines(charge, plan.currency)]
-    return "\n".join(lines)
+        heading = say("form.metric", metric=charge.metric, meter=charge.meter, counted=counted, minimum=minimum)
+        fields.append("\n  ".join([heading, *_tier_lines(charge, plan.currency)]))
+    return fields
 
 
 def _tier_lines(charge: Charge, currency: str) -> list[str]:

@@ -1,0 +1,1 @@
+"""The sandbox, in this process or at an address."""
