@@ -195,6 +195,12 @@ class Assistant:
         with speaking(language or self._settings.language), progress.listening(on_progress):
             return reconcile(sources_of(files), Book(self.context))
 
+    def overdue(self) -> str | None:
+        """A warning when scheduled writes have passed their day, which means that `send-due` is not running."""
+        with speaking(self._settings.language):
+            finding = self.context.schedule.overdue()
+        return finding.message if finding else None
+
     def current(self, thread: str, *, actor: str | None = None) -> Reply:
         """What the conversation waits for. Changes nothing."""
         actor = actor or local_actor()

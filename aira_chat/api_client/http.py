@@ -10,6 +10,8 @@ import json
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import datetime
+from email.utils import parsedate_to_datetime
 from typing import Any
 from urllib.parse import quote
 
@@ -73,6 +75,7 @@ class Api:
         if not (key.isascii() and key.isprintable()):
             raise AiraError(say("platform.odd_key"))
         self._key = key
+        self._date: str | None = None
         self._in_process = transport is not None
         self._client = httpx.Client(
             base_url=self.url,
@@ -82,6 +85,11 @@ class Api:
             event_hooks=None if transport else deadline.HOOKS,
             trust_env=not transport and self.url.host not in LOOPBACK,
         )
+
+    @property
+    def clock(self) -> datetime | None:
+        """The platform's own time at its last answer, if that said so."""
+        return parsedate_to_datetime(self._date) if self._date else None
 
     def get(self, path: str, /, **query: Any) -> Any:
         return self._call(self._client.build_request("GET", path, params=query))
@@ -109,7 +117,7 @@ class Api:
             except httpx.HTTPError as error:
                 cause, in_doubt = type(error).__name__, not isinstance(error, _NEVER_SENT)
             else:
-                status = response.status_code
+                status, self._date = response.status_code, response.headers.get("Date")
                 if status < 500 and status not in (408, 429):
                     return self._answer(response)
                 cause, in_doubt, asked = self._describe(response), status != 429, _asked_pause(response)

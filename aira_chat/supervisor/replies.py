@@ -1,7 +1,6 @@
 """Proposals and their outcomes, in words."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping
 from datetime import date
 from decimal import Decimal
@@ -59,7 +58,8 @@ def _whose(tax_id: str, names: Mapping[str, str]) -> str:
 
 
 def action_of(write: Write) -> str:
-    return say(f"chat.{write.action}_{write.kind}")
+    action = say(f"chat.{write.action}_{write.kind}")
+    return say(f"schedule.{write.action}", action=action, due=day(write.due)) if write.due else action
 
 
 def _some(lines: list[str], total: int = 0) -> list[str]:
@@ -201,13 +201,9 @@ def outcome_lines(proposal: Proposal, outcomes: list[Outcome], advice: bool = Tr
     """What was written and what was not, then what the operator can do about the rest."""
     if not proposal.writes:
         return [say("chat.kept", names=listed(proposal.names.values()))]
-    counts = Counter(outcome.outcome for outcome in outcomes)
+    done = sum(outcome.done for outcome in outcomes)
     brief = len(outcomes) > _MOST_IN_FULL
-    lines = (
-        [say("chat.written_count", count=number(counts["written"]), total=number(len(proposal.writes)))]
-        if brief
-        else []
-    )
+    lines = [say("chat.written_count", count=number(done), total=number(len(proposal.writes)))] if brief else []
     if brief and 0 < len(proposal.names) <= _MOST_IN_FULL:
         lines.append(say("chat.written_for", names=listed(proposal.names.values())))
     for outcome in outcomes:
@@ -225,7 +221,7 @@ def outcome_lines(proposal: Proposal, outcomes: list[Outcome], advice: bool = Tr
                 )
             )
     text = ["\n".join(_some(lines))]
-    if not advice or counts["written"] == len(proposal.writes):
+    if not advice or done == len(proposal.writes):
         return text
     if doubtful := next((outcome for outcome in outcomes if outcome.manual or outcome.outcome == "unknown"), None):
         what = title_of(proposal.writes[doubtful.index], proposal.names)

@@ -51,7 +51,7 @@ def _report(work: Work, proposal: Proposal, outcomes: list[Outcome]) -> None:
     conversation, task = work.conversation, work.task
     work.turn.said += (lines := outcome_lines(proposal, outcomes))
     conversation.unsettled = [outcome.index for outcome in outcomes if outcome.outcome == "unknown" or outcome.manual]
-    if sum(outcome.outcome == "written" for outcome in outcomes) < len(proposal.writes):
+    if sum(outcome.done for outcome in outcomes) < len(proposal.writes):
         conversation.news += lines if work.turn.owner else []  # only the owner can say what became of a write
         return
     work.context.store.proposals.close(proposal.id, "approved")

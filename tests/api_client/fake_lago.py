@@ -6,6 +6,7 @@ A comment that starts with "Guess" marks what neither the notes on Lago's source
 import json
 import uuid
 from decimal import Decimal
+from email.utils import format_datetime
 from itertools import pairwise
 
 import httpx
@@ -59,9 +60,10 @@ class FakeLago(Biller):
         if request.headers.get("Authorization") != f"Bearer {KEY}":
             return httpx.Response(401, json={"error": f"Unauthorized: {request.headers.get('Authorization')}"})
         try:
-            return httpx.Response(200, json=shown(found(self._route(request))))
+            status, body = 200, shown(found(self._route(request)))
         except Refusal as refusal:
-            return httpx.Response(refusal.args[0], json=refusal.args[1])
+            status, body = refusal.args
+        return httpx.Response(status, json=body, headers={"Date": format_datetime(self.now)})
 
     def _route(self, request):
         query, body = request.url.params, json.loads(request.content or "{}")

@@ -102,7 +102,7 @@ def test_the_key_reaches_no_reply_checkpoint_or_log(on, caplog):
 
 
 def test_a_refused_plan_can_be_mended_by_the_next_message_and_is_otherwise_forgotten(on):
-    chat, _ = on("lago")
+    chat, _ = on("aira")
     with_setup = contract("A mensalidade é de R$ 900,00. Taxa de implantação de R$ 500,00, paga uma única vez.")
     assert chat.say("", with_setup).state == "idle"
     assert chat.say("sem implantação").proposal.writes[1].after.setup_fee == 0

@@ -1,10 +1,9 @@
 """What Aira's contract has beyond ours: a status, an index of its own, and terms that were set in Aira."""
 
-import re
 from dataclasses import replace
 
+from aira_chat.api_client.indices import index_key
 from aira_chat.api_client.platform import Json, Stored
-from aira_chat.language.words import fold
 from aira_chat.messages import say
 from aira_chat.schemas.proposal import Write
 from aira_chat.schemas.records import Contract
@@ -25,7 +24,7 @@ def with_status(stored: Stored[Contract]) -> Stored[Contract]:
 def wanted_index(write: Write) -> str | None:
     """None leaves Aira's alone. Its only documented value is `none`; "igpm" for IGP-M is inferred from that."""
     if index := getattr(write.after, "adjustment_index", None):
-        return re.sub(r"[^a-z0-9]", "", fold(index))
+        return index_key(index)
     return "none" if getattr(write.before, "adjustment_index", None) else None
 
 

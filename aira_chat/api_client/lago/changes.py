@@ -4,6 +4,7 @@ A `chain` is all that Lago holds under one external id, in order.
 """
 
 from dataclasses import replace
+from datetime import datetime, time
 
 from aira_chat.api_client.common import placeholder
 from aira_chat.api_client.http import Refused, segment
@@ -48,6 +49,11 @@ def to_create(
             raise Refused(say("lago.predecessor_changed", id=external_id))
     term = _payment_term(contract, chain[-1].record if chain else None, customer)
     return [*term, _creation(write, contract, customer, plan_code)]
+
+
+def is_too_early(now: datetime | None, upgrade: Contract, customer: Json) -> bool:
+    """An upgrade acts at once, by Lago's clock. In a period's first hour it could beat the last period's invoice."""
+    return bool(now and now < datetime.combine(upgrade.start_date, time(1), zone_of(customer)))
 
 
 def to_change(write: Write, contract: Contract, customer: Json, chain: list[Stored[Contract]]) -> list[Payload]:

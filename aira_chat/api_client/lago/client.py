@@ -186,6 +186,8 @@ class LagoPlatform(Client):
         for each in self._scheduled(["contract"], contract.tax_id, chain):
             if external_id_of(each.id) == external_id and each.record.start_date < contract.start_date:
                 raise Refused(say("lago.out_of_turn", start=day(each.record.start_date)))
+        if write.takes_over == "upgrade" and changes.is_too_early(self._api.clock, contract, customer.facts):
+            raise Refused(say("lago.too_early", start=day(contract.start_date)))
         code, twin = self._catalogue.to_subscribe(contract.plan, in_advance=contract.in_advance)
         return twin + changes.to_create(write, contract, customer.facts, chain, code)
 
