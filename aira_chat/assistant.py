@@ -195,9 +195,9 @@ class Assistant:
         with speaking(language or self._settings.language), progress.listening(on_progress):
             return reconcile(sources_of(files), Book(self.context))
 
-    def overdue(self) -> str | None:
+    def overdue(self, *, language: Language | None = None) -> str | None:
         """A warning when scheduled writes have passed their day, which means that `send-due` is not running."""
-        with speaking(self._settings.language):
+        with speaking(language or self._settings.language):
             finding = self.context.schedule.overdue()
         return finding.message if finding else None
 

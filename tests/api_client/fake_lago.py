@@ -81,7 +81,7 @@ class FakeLago(Biller):
             case "GET", "subscriptions", id:
                 subscription = self.subscription(id, query.get("status", "active"))
                 return {"subscription": subscription | {"plan": subscription["_plan"]}}
-            case "GET", "customers" | "plans" | "add_ons" as name, id:
+            case "GET", "customers" | "plans" | "add_ons" | "coupons" as name, id:
                 return {name[:-1]: found(getattr(self, name).get(id))}
             case "PUT", "subscriptions", id:
                 return {
@@ -99,6 +99,9 @@ class FakeLago(Biller):
                 self._check_expiry(body["wallet"])
                 by_id(self.wallets, id).update(body["wallet"])
                 return {"wallet": by_id(self.wallets, id)}
+            case "DELETE", "customers", _, "applied_coupons", id:
+                by_id(self.applied_coupons, id)["status"] = "terminated"
+                return {"applied_coupon": by_id(self.applied_coupons, id)}
             case "DELETE", "wallets", id:
                 by_id(self.wallets, id).update(status="terminated", terminated_at=stamp(self.now))
                 return {"wallet": by_id(self.wallets, id)}
@@ -263,6 +266,22 @@ class FakeLago(Biller):
             for fee in sent["fees"]
         ]
         return self.add_invoice(sent["external_customer_id"], "one_off", sent["currency"], fees)
+
+    def _post_coupons(self, sent):
+        if sent["code"] in self.coupons:
+            raise invalid("code")
+        return self.coupons.setdefault(sent["code"], sent)
+
+    def _post_applied_coupons(self, sent):
+        """It has no start date, and is applied again for each repeat."""
+        coupon = found(self.coupons.get(sent["coupon_code"]))
+        assert (coupon["coupon_type"], coupon["frequency"]) == ("fixed_amount", "once"), "the fake bills no other"
+        self._set_currency(sent["external_customer_id"], sent["amount_currency"])
+        applied = {"lago_id": str(uuid.uuid4()), "status": "active", "created_at": stamp(self.now)}
+        self.applied_coupons.append(
+            applied | {"coupon_name": coupon["name"], "amount_cents_remaining": sent["amount_cents"]} | sent
+        )
+        return self.applied_coupons[-1]
 
     def _check_expiry(self, wallet):
         if (wallet.get("expiration_at") or "9") <= stamp(self.now):  # Guess: as for a subscription's end.

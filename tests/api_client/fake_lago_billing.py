@@ -31,7 +31,7 @@ class Biller:
         self.now, self.timezone = datetime.now(UTC), "UTC"
         self.customers, self.billable_metrics, self.plans, self.add_ons = {}, {}, {}, {}
         self.subscriptions, self.invoices, self.wallets, self.applied_coupons, self.events = [], [], [], [], []
-        self.credit_notes = []
+        self.credit_notes, self.coupons = [], {}
 
     @property
     def today(self):
@@ -151,11 +151,17 @@ class Biller:
         return Fraction(how[self.billable_metrics[code]["aggregation_type"]](quantities))
 
     def issue(self, subscription, fees):
-        """Wallets pay last, by priority and then by age."""
+        """A coupon carries its remainder forward. Wallets pay last, by priority and then by age."""
         customer = subscription["external_customer_id"]
         invoice = (
             self.add_invoice(customer, "subscription", subscription["_plan"]["amount_currency"], fees) if fees else None
         )
+        for coupon in self.applied_coupons:
+            for fee in fees if (coupon["external_customer_id"], coupon["status"]) == (customer, "active") else []:
+                off = min(coupon["amount_cents_remaining"], fee["amount_cents"])
+                fee["amount_cents"] -= off
+                coupon["amount_cents_remaining"] -= off
+                coupon["status"] = "active" if coupon["amount_cents_remaining"] else "terminated"
         for wallet in sorted(self.wallets, key=lambda wallet: wallet["priority"]):
             for fee in fees if (wallet["external_customer_id"], wallet["status"]) == (customer, "active") else []:
                 paid = min(wallet["balance_cents"], fee["amount_cents"] - fee.get("_prepaid", 0))

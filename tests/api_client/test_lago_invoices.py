@@ -46,6 +46,7 @@ def fee(amount):
 
 CHARGE = op("add_charge", description="Treinamento", amount="100", month="2040-04", instalments=3, id="x")
 CREDIT = op("grant_credit", "2040-04-01", amount="3000", price="2500", id="x")
+HALF_OF_APRIL = op("give_discount", "2040-04-01", amount="300", until="2040-04-15", id="x")
 DISCOUNT = op("give_discount", "2040-04-01", percent="10", until="2040-06-30", id="x")
 
 
@@ -86,6 +87,9 @@ def test_starting_a_deal(year, operations, totals):
         (op("change_prices", "2040-02-10", prices=fee("1290")), "1420 1427.59 1710*12"),
         (DISCOUNT, "1420*3 1278*3 1420*8"),
         (op("give_discount", "2040-03-01", amount="250"), "1420*2 1170*12"),
+        # A coupon for the month that has begun, a plan for the next, and a coupon for half of the last.
+        (op("give_discount", "2040-02-01", amount="300", until="2040-04-15"), "1420 1120 1120 1270 1420*10"),
+        (op("give_discount", "2040-04-11", percent="30", on="fee", until="2040-04-20"), "1420*3 1320 1420*10"),
         (op("give_discount", "2040-03-01", percent="100", until="2040-03-31"), "1420*2 0 1420*11"),
         (op("adjust_prices", "2041-01-01", percent="5"), "1420*12 1491*2"),
         (op("change_terms", "2040-04-16", set={"due_day": 5}), "1420*14"),
@@ -114,6 +118,8 @@ def test_a_change_approved_on_the_tenth_of_february(year, operation, totals):
         (DISCOUNT, "2040-03-01", "2040-04-01", "1420*14"),
         (DISCOUNT, "2040-03-28", "2040-04-01", "1420*14"),  # The downgrade is pending in Lago by then.
         (DISCOUNT, "2040-04-10", "2040-05-01", "1420*3 1278 1420*10"),
+        (HALF_OF_APRIL, "2040-03-10", "2040-04-01", "1420*14"),
+        (HALF_OF_APRIL, "2040-04-05", "2040-04-11", "1420*3 1320 1420*10"),
         (CHARGE, "2040-04-10", "2040-05-01", "1420*3 1453.34 1420*10"),
         (CREDIT, "2040-03-10", "2040-04-01", "1420*14"),
         (CREDIT, "2040-04-10", "2040-05-01", "1420*3 2500 1420*10"),
@@ -190,6 +196,7 @@ def random_operation(dice, today, made):
         op("change_plan", start, plan=dice.choice(["Pro", "Max", "Mini", "Equipe", "Piso", "Trimestral"])),
         op("change_prices", start, prices=fee(str(dice.randrange(1, 30) * 100)), until=until),
         op("give_discount", start, percent=str(dice.randrange(5, 50)), until=until),
+        op("give_discount", dice.choice([start, str(today.replace(day=1))]), amount="90", until=until),
         op("adjust_prices", start, percent="7"),
         op("pause", start, until=until),
         op("change_terms", start, set=dice.choice([{"due_days": 20}, {"due_day": 5}, {"purchase_order": start}])),
@@ -202,7 +209,7 @@ def random_operation(dice, today, made):
     return dice.choice(choices)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(int(__import__("os").environ.get("SEEDS", 4))))
 def test_any_changes_that_lago_is_said_to_take_are_billed_as_foreseen(year, seed):
     dice, made = random.Random(seed), []
     year.do(deal(start=dice.choice(["2040-01-01", "2040-01-16"])))

@@ -8,7 +8,8 @@ from aira_chat.api_client.common import OUR_OWN_TERMS, Client, api_key, first_cn
 from aira_chat.api_client.http import Api, Refused, segment, understood
 from aira_chat.api_client.lago import changes, extras
 from aira_chat.api_client.lago.catalogue import Catalogue, plan_code
-from aira_chat.api_client.lago.customers import Directory, customer_payload, stored_customer, tax_id_of, zone_of
+from aira_chat.api_client.lago.coupons import APPLIED
+from aira_chat.api_client.lago.customers import Directory, customer_payload, stored_customer, tax_id_of
 from aira_chat.api_client.lago.limits import contract_limits, extra_limits
 from aira_chat.api_client.lago.pages import items
 from aira_chat.api_client.lago.rules import LagoRules
@@ -21,7 +22,7 @@ from aira_chat.schemas.drafts import CustomerDraft
 from aira_chat.schemas.evidence import Finding
 from aira_chat.schemas.fields import Kind
 from aira_chat.schemas.proposal import Payload, Write
-from aira_chat.schemas.records import Contract, Credit, Customer, Extra, Meter, OneOffCharge, Plan
+from aira_chat.schemas.records import Contract, Customer, Extra, Meter, Plan
 from aira_chat.settings import Settings
 from aira_chat.store.store import Store
 
@@ -124,7 +125,7 @@ class LagoPlatform(Client):
             return self._catalogue.stored(theirs) if (theirs := self._catalogue.coded(id)) else None
         if waiting := [each for each in self._scheduled([kind], None, []) if each.id == id and each.due]:
             return waiting[0]
-        return self._contract(id) if kind == "contract" else self._extra(kind, id)
+        return self._contract(id) if kind == "contract" else self._extras.read(kind, id)
 
     def _contract(self, id: str) -> Stored[Contract] | None:
         found = (self._api.find(f"/subscriptions/{segment(external_id_of(id))}", status=each) for each in STATUSES)
@@ -137,15 +138,6 @@ class LagoPlatform(Client):
         held = Reading(self._api, self._catalogue, customer.id).contracts({customer.id: customer.facts})
         return self._remembering(held, customer.record.tax_id)
 
-    def _extra(self, kind: Kind, id: str) -> Stored[Extra] | None:
-        name = "invoice" if kind == "charge" else "wallet"
-        if not (answer := self._api.find(f"/{name}s/{segment(id)}")):
-            return None
-        if kind == "charge":
-            return next(self._extras.charge(answer[name], answer[name]["customer"]), None)
-        customer = self._customer(answer[name]["external_customer_id"])
-        return next(self._extras.credit(answer[name], customer.facts), None) if customer else None
-
     def payloads(self, write: Write) -> list[Payload]:
         record = write.after
         if isinstance(record, Plan):
@@ -157,7 +149,7 @@ class LagoPlatform(Client):
         customer = {"external_id": placeholder("customer")}
         if isinstance(record, Contract):
             return changes.shown(write, record, customer)
-        return _extra_payloads(write, customer)
+        return extras.payloads(write, record, customer)
 
     @understood()
     def requests(self, write: Write) -> list[Payload]:
@@ -173,8 +165,7 @@ class LagoPlatform(Client):
             raise Refused(say("platform.no_customer", tax_id=format_tax_id(record.tax_id)))
         if isinstance(record, Contract):
             return self._subscription_requests(write, record, customer)
-        lacks_add_on = record.kind == "charge" and not self._api.find(f"/add_ons/{extras.add_on_code(record.currency)}")
-        return [extras.add_on_payload(record.currency)] * lacks_add_on + _extra_payloads(write, customer.facts)
+        return self._extras.requests(write, record, customer.facts)
 
     def _subscription_requests(
         self, write: Write, contract: Contract, customer: Stored[CustomerDraft]
@@ -209,8 +200,10 @@ class LagoPlatform(Client):
                 meter_ids[placeholder(answer["billable_metric"]["code"])] = answer["billable_metric"]["lago_id"]
         if write.kind == "contract" and requests:
             return self._sent_subscription(write, answer)
+        if applied := answer.get("applied_coupon"):
+            return f"{applied['external_customer_id']}{APPLIED}{applied['lago_id']}"
         name, field = _IDS.get(write.kind, ("", ""))
-        return str(answer[name][field]) if requests else write.record_id or ""
+        return write.record_id or str(answer[name][field])
 
     def _sent_subscription(self, write: Write, answer: Json) -> str:
         """An upgrade that is sent late starts late, and so has another id than was meant."""
@@ -239,11 +232,3 @@ _IDS = {
     "charge": ("invoice", "lago_id"),
     "credit": ("wallet", "lago_id"),
 }
-
-
-def _extra_payloads(write: Write, customer: Json) -> list[Payload]:
-    if isinstance(write.after, Credit):
-        return [extras.credit_payload(write, write.after, customer["external_id"], zone_of(customer))]
-    return (
-        [extras.charge_payload(write.after, customer["external_id"])] if isinstance(write.after, OneOffCharge) else []
-    )

@@ -1,12 +1,13 @@
-"""One-off charges as Lago's one-off invoices, and credits as its wallets."""
+"""One-off charges as Lago's one-off invoices, and credits as its wallets or coupons."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, tzinfo
 from decimal import Decimal
 
 from aira_chat.api_client.http import Api, segment
+from aira_chat.api_client.lago.coupons import APPLIED, as_credit, coupon_code, coupon_payloads, is_coupon
 from aira_chat.api_client.lago.customers import day_of, midnight, tax_id_of, zone_of
 from aira_chat.api_client.lago.pages import items
 from aira_chat.api_client.lago.plans import subunits
@@ -14,7 +15,7 @@ from aira_chat.api_client.platform import Json, Listing, Stored
 from aira_chat.deals.recurring import month_end
 from aira_chat.deals.steps import DAY
 from aira_chat.messages import listed, say
-from aira_chat.schemas.fields import plain
+from aira_chat.schemas.fields import Kind, plain
 from aira_chat.schemas.proposal import Payload, Write
 from aira_chat.schemas.records import Credit, Extra, OneOffCharge
 
@@ -25,7 +26,10 @@ _LAST_PRIORITY = 50
 
 @dataclass(frozen=True)
 class Wallet:
-    """It pays the invoices issued after the day on which it `opens`, and before the day on which it `closes`."""
+    """It pays the invoices issued after the day on which it `opens`, and before the day on which it `closes`.
+
+    A coupon does the same, and goes before any wallet.
+    """
 
     opens: date
     closes: date | None
@@ -36,6 +40,8 @@ class Wallet:
 
 def new_wallet(credit: Credit, opens: date) -> Wallet:
     """A month is invoiced on the first of the next, and the wallet lasts through that day. Expiring ones go first."""
+    if is_coupon(credit):
+        return Wallet(opens, None, 0)
     closes = credit.expires and month_end(credit.expires) + 2 * DAY
     return Wallet(opens, closes, _LAST_PRIORITY - bool(closes))
 
@@ -50,16 +56,41 @@ class Extras:
         found: list[Stored[Extra]] = []
         for invoice in items(self._api, "invoices", invoice_type="one_off", **whose):
             if owner := customers.get(invoice["customer"]["external_id"]):
-                found += self.charge(invoice, owner)
-        left_out = [each["coupon_name"] for each in items(self._api, "applied_coupons", status="active", **whose)]
+                found += self._charge(invoice, owner)
+        left_out = []
+        for applied in items(self._api, "applied_coupons", **whose):
+            if owner := customers.get(applied["external_customer_id"]):
+                found += (ours := list(self._coupon(applied, owner)))
+                left_out += [applied["coupon_name"]] * (applied["status"] == "active" and not ours)
         for wallet in items(self._api, "wallets", **whose):
             if _is_limited(wallet):
                 left_out += [wallet.get("name") or wallet["lago_id"]] * (wallet["status"] == "active")
             elif owner := customers.get(wallet["external_customer_id"]):
-                found += self.credit(wallet, owner)
+                found += self._credit(wallet, owner)
         return Listing(found, say("lago.not_counted", names=listed(dict.fromkeys(left_out))) if left_out else None)
 
-    def charge(self, invoice: Json, customer: Json) -> Iterator[Stored[OneOffCharge]]:
+    def read(self, kind: Kind, id: str) -> Stored[Extra] | None:
+        if kind == "charge":
+            found = self._api.find(f"/invoices/{segment(id)}")
+            return next(self._charge(found["invoice"], found["invoice"]["customer"]), None) if found else None
+        if owner := id.rpartition(APPLIED)[0]:
+            customer, applied = self._customer(owner), items(self._api, "applied_coupons", external_customer_id=owner)
+            return next((each for one in applied for each in self._coupon(one, customer) if each.id == id), None)
+        if not (found := self._api.find(f"/wallets/{segment(id)}")):
+            return None
+        return next(self._credit(found["wallet"], self._customer(found["wallet"]["external_customer_id"])), None)
+
+    def requests(self, write: Write, extra: Extra, customer: Json) -> list[Payload]:
+        """The add-on or the coupon is made only if it is missing."""
+        *first, last = payloads(write, extra, customer)
+        code = coupon_code(extra) if isinstance(extra, Credit) else _add_on_code(extra.currency)
+        return [*(each for each in first if not self._api.find(f"{each.path}/{segment(code)}")), last]
+
+    def _customer(self, id: str) -> Json:
+        customer: Json = self._api.get(f"/customers/{segment(id)}")["customer"]
+        return customer
+
+    def _charge(self, invoice: Json, customer: Json) -> Iterator[Stored[OneOffCharge]]:
         id = invoice["lago_id"]
         if invoice["status"] in ("voided", "deleted"):
             return
@@ -79,7 +110,14 @@ class Extras:
         )
         yield Stored(id, charge)
 
-    def credit(self, wallet: Json, customer: Json) -> Iterator[Stored[Credit]]:
+    def _coupon(self, applied: Json, customer: Json) -> Iterator[Stored[Credit]]:
+        is_active, is_used = applied["status"] == "active", applied["amount_cents_remaining"] != applied["amount_cents"]
+        for credit in as_credit(applied, tax_id_of(customer) or "") if is_active or is_used else []:
+            wallet = new_wallet(credit, day_of(applied["created_at"], zone_of(customer)))
+            facts = replace(wallet, is_active=is_active, is_used=is_used)
+            yield Stored(customer["external_id"] + APPLIED + applied["lago_id"], credit, facts=facts)
+
+    def _credit(self, wallet: Json, customer: Json) -> Iterator[Stored[Credit]]:
         id, zone, noted = wallet["lago_id"], zone_of(customer), wallet.get("metadata") or {}
         ends = [day_of(wallet[name], zone) for name in ("expiration_at", "terminated_at") if wallet.get(name)]
         opens, closes = day_of(wallet["created_at"], zone), min(ends, default=None)
@@ -124,19 +162,26 @@ def _is_limited(wallet: Json) -> bool:
     return bool(any((wallet.get("applies_to") or {}).values()) or wallet.get("recurring_transaction_rules"))
 
 
-def add_on_code(currency: str) -> str:
+def payloads(write: Write, extra: Extra, customer: Json) -> list[Payload]:
+    id = customer["external_id"]
+    if isinstance(extra, Credit):
+        return coupon_payloads(write, extra, id) if is_coupon(extra) else [_wallet(write, extra, id, zone_of(customer))]
+    return [_add_on(extra.currency), _invoice(extra, id)] if isinstance(extra, OneOffCharge) else []
+
+
+def _add_on_code(currency: str) -> str:
     """A one-off invoice must name an add-on. One serves them all, with the name and the amount overridden."""
     return f"aira_chat_charge_{currency.lower()}"
 
 
-def add_on_payload(currency: str) -> Payload:
-    add_on = {"name": "Aira Chat", "code": add_on_code(currency), "amount_cents": 1, "amount_currency": currency}
+def _add_on(currency: str) -> Payload:
+    add_on = {"name": "Aira Chat", "code": _add_on_code(currency), "amount_cents": 1, "amount_currency": currency}
     return Payload.model_validate({"method": "POST", "path": "/add_ons", "body": {"add_on": add_on}})
 
 
-def charge_payload(charge: OneOffCharge, customer_id: str) -> Payload:
+def _invoice(charge: OneOffCharge, customer_id: str) -> Payload:
     fee: Json = {
-        "add_on_code": add_on_code(charge.currency),
+        "add_on_code": _add_on_code(charge.currency),
         "invoice_display_name": charge.description,
         "description": f"Ref. {charge.key} ({charge.month})",
         "units": "1",
@@ -146,7 +191,7 @@ def charge_payload(charge: OneOffCharge, customer_id: str) -> Payload:
     return Payload(method="POST", path="/invoices", body=body)
 
 
-def credit_payload(write: Write, credit: Credit, customer_id: str, zone: tzinfo) -> Payload:
+def _wallet(write: Write, credit: Credit, customer_id: str, zone: tzinfo) -> Payload:
     """A credit is worth one unit of money. What is not paid for is granted."""
     path = f"/wallets/{segment(write.record_id or '')}"
     if write.action == "void":

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
 
+from aira_chat.api_client.lago.coupons import is_coupon
 from aira_chat.api_client.lago.extras import new_wallet
 from aira_chat.api_client.lago.periods import closed_periods
 from aira_chat.api_client.lago.plans import subunits
 from aira_chat.deals.steps import DAY
-from aira_chat.messages import day, money
+from aira_chat.messages import day, money, month
 from aira_chat.sandbox.wire import plan_key
 from aira_chat.schemas.evidence import Finding
 from aira_chat.schemas.history import Phase
@@ -59,7 +60,10 @@ def extra_limits(write: Write, extra: Extra, today: date) -> Iterator[Finding]:
     elif extra.amount * subunits(extra.currency) % 1:
         yield Finding.of("error", "abilities.lago_cents", amount=money(extra.amount, extra.currency))
     elif isinstance(extra, Credit):
-        if extra.price > extra.amount:
+        if is_coupon(extra):
+            values = {"month": month(f"{extra.start_date:%Y-%m}"), "amount": money(extra.amount, extra.currency)}
+            yield Finding.of("info", "lago.coupon", cost=None, evidence=None, **values)
+        elif extra.price > extra.amount:
             yield Finding.of("error", "lago.credit_price")
         elif (new_wallet(extra, today).closes or date.max) <= today:
             yield Finding.of("error", "lago.credit_expired")

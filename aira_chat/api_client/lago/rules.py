@@ -7,6 +7,7 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
+from aira_chat.api_client.lago.coupons import with_coupons
 from aira_chat.api_client.lago.extras import Wallet, new_wallet
 from aira_chat.api_client.lago.periods import Service, closed_periods
 from aira_chat.api_client.lago.subscriptions import Subscription, external_id_of, first_invoice_day, later_id
@@ -41,6 +42,7 @@ class LagoRules(Rules):
         self, today: date, currency: str | None, contracts: list[Stored[Contract]], extras: list[Stored[Extra]]
     ) -> None:
         self._today, self._currency = today, currency
+        self._contracts = [each for each in contracts if not each.inactive]
         self._stored: dict[str, Stored[Any]] = {each.id: each for each in contracts} | {
             each.id: each for each in extras
         }
@@ -49,8 +51,9 @@ class LagoRules(Rules):
 
     def phases(self, timeline: Timeline, held: dict[str, Phase]) -> list[Phase]:
         """A change of terms alone makes no new subscription, where that would split a period or bring Lago nothing."""
-        starts, phases = {phase.contract.start_date for phase in held.values()}, lower(timeline)[:1]
-        for phase in lower(timeline)[1:]:
+        lowered = lower(with_coupons(timeline, self._contracts, self._credits, self._today)[0])
+        starts, phases = {phase.contract.start_date for phase in held.values()}, lowered[:1]
+        for phase in lowered[1:]:
             last, start = phases[-1], phase.contract.start_date
             if start in starts or not _continues(last, phase) or self._restarts_cleanly(last, phase):
                 phases.append(phase)
@@ -66,9 +69,12 @@ class LagoRules(Rules):
         return is_clean and old.contract.model_dump(include=terms) != new.contract.model_dump(include=terms)
 
     def extras(self, steps: list[Step], timelines: dict[str, Timeline]) -> dict[str, Extra]:
-        """A setup fee is a one-off invoice."""
+        """A setup fee is a one-off invoice, and some discounts are coupons."""
         extras = super().extras(steps, timelines)
         for deal, timeline in timelines.items():
+            extras |= {
+                each.key: each for each in with_coupons(timeline, self._contracts, self._credits, self._today)[1]
+            }
             for first in (each for each in timeline.stretches[:1] if each.billed.setup_fee):
                 fee = {
                     "amount": first.billed.setup_fee,

@@ -24,8 +24,8 @@ from aira_chat.schemas.fields import MONTHS
 from aira_chat.schemas.proposal import Write
 from aira_chat.schemas.records import Contract
 
-# Unless asked, Lago shows only the active ones. An incomplete one waits for its first payment.
-STATUSES = ("active", "pending", "terminated", "incomplete")
+# Unless asked, Lago shows only the active ones.
+STATUSES = ("active", "pending", "terminated")
 _MONTHS = {theirs: MONTHS[ours] for ours, theirs in INTERVALS.items()}
 _RELEASE_1_ENDING = "T23:59:59Z"  # On the last day itself, which Lago then cuts short in its first hour.
 
@@ -115,8 +115,6 @@ class Reading:
             previous = id
 
     def _stored(self, id: str, contract: Contract, theirs: Json, facts: Subscription) -> Stored[Contract]:
-        if theirs["status"] == "incomplete":
-            return Stored(id, contract, inactive=True, remark=say("lago.incomplete", id=id), facts=facts)
         try:
             own = next((self._catalogue.own_prices(*pair) for pair in self._own_plan(theirs)), None)
         except Unsupported as error:
