@@ -3,6 +3,7 @@
 import base64
 import hashlib
 from collections.abc import Iterator
+from datetime import date
 from decimal import Decimal
 
 from aira_chat.deals.prices import without_setup
@@ -52,6 +53,18 @@ def _phase(timeline: Timeline, run: list[Stretch], *, is_first: bool, is_last: b
         **first.terms,
     )
     return Phase(contract=contract, plan=plan)
+
+
+def cut(phase: Phase, starts: list[date]) -> Iterator[Phase]:
+    """The phase as several, with a new one from each of those days that it runs through."""
+    contract = phase.contract
+    for start in sorted(starts):
+        if contract.start_date < start and contract.in_force(start):
+            yield Phase(
+                contract=contract.model_copy(update={"end_date": start - DAY, "renews_on": None}), plan=phase.plan
+            )
+            contract = contract.model_copy(update={"start_date": start})
+    yield Phase(contract=contract, plan=phase.plan)
 
 
 def named(plan: Plan, source: Plan) -> Plan:

@@ -84,7 +84,9 @@ def served():
                 response = world.network(
                     httpx.Request(self.command, self.path, headers=self.headers.items(), content=body)
                 )
-                self.send_response(response.status_code)
+                self.send_response_only(response.status_code)
+                if "Date" in response.headers:
+                    self.send_header("Date", response.headers["Date"])
                 self.end_headers()
                 self.wfile.write(response.content)
 

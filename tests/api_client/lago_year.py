@@ -23,7 +23,7 @@ class Year:
         proposal = self.desk.propose(*operations)
         outcomes = self.world.approve_operations(proposal)
         for write, outcome in zip(proposal.writes, outcomes, strict=True):
-            assert outcome.done and (write.due or not outcome.detail), (write, outcome)
+            assert outcome.done and (write.due or not outcome.detail), (outcome, write)
         return proposal
 
     def refusal(self, *operations):

@@ -25,7 +25,13 @@ class OnLago:
     def propose(self, world, who, number):
         Year(world).fake.now = world.fake.at(TODAY, 3)
         visit = op("add_charge", None, who, description="Visita", amount="1", month="2040-01")
-        world.desk.do(customer(who, f"Cliente {number}"), plan(), plan(f"Max {number}", "5000"), deal(who, f"Max {number}", "2040-01-01", prices={"fixed_fee": "1000"}), visit)
+        world.desk.do(
+            customer(who, f"Cliente {number}"),
+            plan(),
+            plan(f"Max {number}", "5000"),
+            deal(who, f"Max {number}", "2040-01-01", prices={"fixed_fee": "1000"}),
+            visit,
+        )
         return world.desk.propose(
             op("change_prices", "2040-01-10", who, prices={"fixed_fee": "3000"}),
             visit | {"amount": "42.54"},
@@ -42,7 +48,9 @@ class OnAira:
     name, totals = "aira", "1000 3000 1000"
 
     def propose(self, world, who, number):
-        world.approve_operations(world.desk.propose(customer(who, f"Cliente {number}"), plan(), plan("Max", "3000"), deal(who)))
+        world.approve_operations(
+            world.desk.propose(customer(who, f"Cliente {number}"), plan(), plan("Max", "3000"), deal(who))
+        )
         months = [("2040-02-01", "2040-02-29"), ("2040-04-01", "2040-04-30")]
         return world.desk.propose(*(op("change_plan", first, who, plan="Max", until=last) for first, last in months))
 
@@ -59,7 +67,13 @@ def complete(world, proposal):
     outcomes = carry_out(proposal, "bia", world.context)
     for outcome in (each for each in outcomes if each.outcome == "unknown" and world.name == "aira"):
         known = world.store.ledger.written(world.platform.address, "contract")
-        settle(proposal, outcome.index, "bia", next((id for id in world.fake.contracts if id not in known), None), world.context)
+        settle(
+            proposal,
+            outcome.index,
+            "bia",
+            next((id for id in world.fake.contracts if id not in known), None),
+            world.context,
+        )
         outcomes = carry_out(proposal, "bia", world.context)
     assert [(each.outcome, each.detail) for each in outcomes] == [("written", "")] * 5
 

@@ -147,6 +147,12 @@ def test_a_deal_is_repriced_or_taken_back_until_its_first_invoice(year, on):
     assert year.finish() == spelled("1220*14")
 
 
+def test_a_deal_that_has_ended_is_renewed_under_the_same_id(year):
+    year.do(deal(end_date="2040-03-31"))
+    year.until("2040-04-10").do(op("change_terms", set={"end_date": "2040-12-31"}))
+    assert year.finish() == spelled("1420*12 0*2")
+
+
 def test_a_fee_in_advance_is_returned_for_the_days_not_used(year):
     year.do(deal(plan="Anual", in_advance=True), op("end_deal", last_day="2040-06-30"))
     # 183 of 366 days come back, and 1.860 queries are 660 over the year's allowance.

@@ -41,8 +41,13 @@ def four_due(world, number=0):
 
 def assert_sent_once(world, who):
     fake, schedule = world.fake, world.context.schedule
-    own = [[each for each in records if each["external_customer_id"] == who] for records in (fake.subscriptions, fake.wallets, fake.applied_coupons)]
-    charges = [each for each in fake.invoices if (each["customer"]["external_id"], each["invoice_type"]) == (who, "one_off")]
+    own = [
+        [each for each in records if each["external_customer_id"] == who]
+        for records in (fake.subscriptions, fake.wallets, fake.applied_coupons)
+    ]
+    charges = [
+        each for each in fake.invoices if (each["customer"]["external_id"], each["invoice_type"]) == (who, "one_off")
+    ]
     assert [len(each) for each in (*own, charges)] == [2, 1, 1, 2]
     assert schedule.waiting() == list(schedule.send_due()) == []
     assert world.book().account(who).new_steps == []
@@ -153,7 +158,11 @@ def test_a_cancellation_approved_after_its_charge_went_out_is_made_again(year):
 
 @pytest.fixture
 def command(year, monkeypatch):
-    for name, value in {"PLATFORM": "lago", "PLATFORM_URL": "https://billing.test", "PLATFORM_KEY": fake_lago.KEY}.items():
+    for name, value in {
+        "PLATFORM": "lago",
+        "PLATFORM_URL": "https://billing.test",
+        "PLATFORM_KEY": fake_lago.KEY,
+    }.items():
         monkeypatch.setenv(f"AIRA_{name}", value)
     monkeypatch.setattr(Context, "today", lambda _: year.fake.today)
     return lambda *arguments: CliRunner().invoke(app, arguments)

@@ -1,11 +1,9 @@
 """How Aira holds a deal, and what its documentation gives no route for."""
 
 from collections.abc import Callable, Iterator
-from datetime import date
 
-from aira_chat.deals.lowering import lower
+from aira_chat.deals.lowering import cut, lower
 from aira_chat.deals.rules import Rules
-from aira_chat.deals.steps import DAY
 from aira_chat.deals.timeline import Timeline
 from aira_chat.messages import day
 from aira_chat.schemas.evidence import Finding
@@ -29,7 +27,7 @@ class AiraRules(Rules):
         A pause is a gap between two contracts, which saves typing a plan that bills nothing.
         """
         starts = sorted(phase.contract.start_date for phase in held.values())
-        parts = [part for phase in lower(timeline) for part in _cut(phase, starts[1:])]
+        parts = [part for phase in lower(timeline) for part in cut(phase, starts[1:])]
         gaps = [each for each in parts[1:-1] if each.contract.paused and each.contract.start_date not in starts]
         return [self._on_a_typed_plan(each) for each in parts if each not in gaps]
 
@@ -45,17 +43,6 @@ class AiraRules(Rules):
 
 def _prices(plan: Plan) -> Plan:
     return plan.model_copy(update={"name": plan.catalogue_name, "based_on": None})
-
-
-def _cut(phase: Phase, starts: list[date]) -> Iterator[Phase]:
-    contract = phase.contract
-    for start in starts:
-        if contract.start_date < start and contract.in_force(start):
-            yield Phase(
-                contract=contract.model_copy(update={"end_date": start - DAY, "renews_on": None}), plan=phase.plan
-            )
-            contract = contract.model_copy(update={"start_date": start})
-    yield Phase(contract=contract, plan=phase.plan)
 
 
 def limits(write: Write) -> Iterator[Finding]:

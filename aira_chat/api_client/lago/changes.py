@@ -125,6 +125,9 @@ def as_written(stored: Stored[Contract], payment_term: int | None, write: Write)
     """Adds the end of a subscription that waits for its successor, and remarks on terms that Lago does not have."""
     ours, held, remarks = write.after, stored.facts, [stored.remark]
     assert isinstance(ours, Contract)
+    if stored.inactive and not held.is_live and write.plans:  # Lago no longer shows its overrides, which we once read.
+        record = stored.record.model_copy(update={"plan": ours.plan})
+        return Stored(stored.id, record, plan=write.plans[0], facts=held)
     if not held.is_live or held.hands_over:
         return stored
     if ours.due_days not in (None, payment_term):

@@ -13,7 +13,7 @@ from aira_chat.api_client.lago.periods import Service, closed_periods
 from aira_chat.api_client.lago.subscriptions import Subscription, external_id_of, first_invoice_day, later_id
 from aira_chat.api_client.lago.succession import Link, links, plan_of
 from aira_chat.api_client.platform import Stored
-from aira_chat.deals.lowering import lower
+from aira_chat.deals.lowering import cut, lower
 from aira_chat.deals.prices import without_setup
 from aira_chat.deals.recurring import Billed, Usage
 from aira_chat.deals.rules import Placement, Review, Rules
@@ -50,7 +50,10 @@ class LagoRules(Rules):
         self._credits = {each.record.key: each for each in extras if isinstance(each.record, Credit)}
 
     def phases(self, timeline: Timeline, held: dict[str, Phase]) -> list[Phase]:
-        """A change of terms alone makes no new subscription, where that would split a period or bring Lago nothing."""
+        """A change of terms alone makes no new subscription, where that would split a period or bring Lago nothing.
+
+        One that has ended is never reopened, so the days after it are another.
+        """
         lowered = lower(with_coupons(timeline, self._contracts, self._credits, self._today)[0])
         starts, phases = {phase.contract.start_date for phase in held.values()}, lowered[:1]
         for phase in lowered[1:]:
@@ -60,7 +63,9 @@ class LagoRules(Rules):
             else:
                 whole = phase.contract.model_copy(update=last.contract.model_dump(include={"start_date", "plan"}))
                 phases[-1] = Phase(contract=whole, plan=last.plan)
-        return phases
+        ended = [each.contract for id, each in held.items() if (own := self._subscription(id)) and not own.is_live]
+        restarts = [each.end_date + DAY for each in ended if each.end_date]
+        return [part for phase in phases for part in cut(phase, restarts)]
 
     def _restarts_cleanly(self, old: Phase, new: Phase) -> bool:
         """For the terms that Lago holds, and that so must not change before their day."""
