@@ -12,6 +12,14 @@ CONTEXT.set_forkserver_preload(
         "psycopg",
         "sqlalchemy.dialects.postgresql",
         "aira_chat.operations.approval",
+        "aira_chat.api_client.aira.client",
+        "aira_chat.api_client.lago.client",
+        "aira_chat.api_client.sandbox.client",
+        "aira_chat.operations.proposing",
+        "babel.dates",
+        "babel.numbers",
+        "tests.api_client.lago_year",
+        "tests.api_client.world",
     ]
 )
 PATIENCE = 120

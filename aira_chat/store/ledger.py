@@ -4,7 +4,7 @@ from datetime import date
 from typing import Literal
 
 from pydantic import JsonValue
-from sqlalchemy import ColumnElement, Engine, or_, select
+from sqlalchemy import ColumnElement, Engine, or_, select, true
 from sqlalchemy.exc import IntegrityError
 
 from aira_chat.schemas.fields import Kind, Schema
@@ -127,9 +127,10 @@ class Ledger:
         sent = ledger.c.state.in_(("sending", "unknown", "lost"))
         return self._where(platform, ledger.c.kind == kind, sent, ledger.c.key.startswith(tax_id or ""))
 
-    def waiting(self, platform: str, tax_id: str | None = None) -> list[Entry]:
+    def waiting(self, platform: str, tax_id: str | None = None, *, record_id: str | None = None) -> list[Entry]:
         """The scheduled writes still to send, by their day and then in the order of approval."""
         whose = ledger.c.key.startswith(f"{tax_id} " if tax_id else "")
+        whose &= ledger.c.record_id == record_id if record_id else true()
         unsettled = (ledger.c.due.is_not(None), ledger.c.state.not_in(_SETTLED))
         return self._where(platform, whose, *unsettled, order=("due", "id"))
 

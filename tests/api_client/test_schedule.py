@@ -127,6 +127,18 @@ def test_a_late_upgrade_says_when_it_took_effect(year, faults_then):
     assert year.until("2041-03-02").lagos() == year.ours()
 
 
+def test_an_upgrade_that_cannot_be_read_at_once_is_not_taken_for_unsent(year):
+    def then_goes_down(far_end, request):
+        year.world.network.read_fault = faults.no_connection
+        return far_end(request)
+
+    year.do(op("change_plan", "2040-04-01", plan="Max"))
+    year.until("2040-04-01", cron=False).world.network.faults = {len(year.world.network.writes): then_goes_down}
+    assert [outcome for outcome, _ in run_cron(year)] == ["unknown"]
+    year.world.network.read_fault = None
+    assert run_cron(year) == [("written", "")]
+
+
 def test_a_late_restart_loses_nothing_within_its_period(year):
     year.do(op("give_discount", "2040-04-16", percent="50"))
     year.until("2040-04-25", cron=False)

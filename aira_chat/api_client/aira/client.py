@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
+from functools import cache
 from itertools import islice
 
 from aira_chat.api_client.aira import contracts
@@ -62,23 +63,17 @@ class AiraPlatform(AiraRoutes):
     def read(self, kind: Kind, id: str) -> Stored[Held] | None:
         """An index that Aira did not take is told when the contract is written, and not at each listing."""
         found = super().read(kind, id)
-        entry = (
-            self._store.ledger.written(self.address, "contract", found.record.tax_id).get(id)
-            if found and isinstance(found.record, Contract)
-            else None
-        )
-        if (
-            found
-            and entry
-            and contracts.wanted_index(entry.write) not in (None, found.facts.get("rateAdjustmentIndex"))
-        ):
+        if not (found and isinstance(found.record, Contract)):
+            return found
+        entry = self._store.ledger.written(self.address, "contract", found.record.tax_id).get(id)
+        if entry and contracts.wanted_index(entry.write) not in (None, found.facts.get("rateAdjustmentIndex")):
             return replace(found, remark=found.remark or say("aira.index_not_set"))
         return found
 
     def rules(
         self, customer: Stored[CustomerDraft] | None, contracts: list[Stored[Contract]], extras: list[Stored[Extra]]
     ) -> Rules:
-        return AiraRules(lambda: [each.record for each in self.plans().items])
+        return AiraRules(cache(lambda: [each.record for each in self.plans().items]))
 
     def _limits(self, write: Write) -> list[Finding]:
         return list(limits(write))

@@ -5,17 +5,19 @@ from datetime import date
 from typing import Any
 
 from aira_chat.api_client.common import OUR_OWN_TERMS, Client, api_key, first_cnpj, placeholder, search_term
-from aira_chat.api_client.http import Api, Refused, segment, understood
+from aira_chat.api_client.http import Api, NotApplied, Refused, segment, understood
 from aira_chat.api_client.lago import changes, extras
 from aira_chat.api_client.lago.catalogue import Catalogue, plan_code
 from aira_chat.api_client.lago.coupons import APPLIED
 from aira_chat.api_client.lago.customers import Directory, customer_payload, stored_customer, tax_id_of
 from aira_chat.api_client.lago.limits import contract_limits, extra_limits
 from aira_chat.api_client.lago.pages import items
+from aira_chat.api_client.lago.records import Records
 from aira_chat.api_client.lago.rules import LagoRules
 from aira_chat.api_client.lago.subscriptions import STATUSES, Reading, external_id_of, id_for
 from aira_chat.api_client.platform import Held, Json, Listing, Platform, Stored
 from aira_chat.deals.rules import Rules
+from aira_chat.errors import PlatformError
 from aira_chat.language.brazil import format_tax_id
 from aira_chat.messages import day, say
 from aira_chat.schemas.drafts import CustomerDraft
@@ -105,7 +107,7 @@ class LagoPlatform(Client):
     def rules(
         self, customer: Stored[CustomerDraft] | None, contracts: list[Stored[Contract]], extras: list[Stored[Extra]]
     ) -> Rules:
-        return LagoRules(self.today(), customer.facts.get("currency") if customer else None, contracts, extras)
+        return LagoRules(Records(self.today(), customer.facts.get("currency") if customer else None, contracts, extras))
 
     def _limits(self, write: Write) -> list[Finding]:
         record = write.after
@@ -123,8 +125,8 @@ class LagoPlatform(Client):
             return self._customer(id)
         if kind == "plan":
             return self._catalogue.stored(theirs) if (theirs := self._catalogue.coded(id)) else None
-        if waiting := [each for each in self._scheduled([kind], None, []) if each.id == id and each.due]:
-            return waiting[0]
+        if waiting := self._store.ledger.waiting(self.address, record_id=id):
+            return Stored[Any](id, waiting[0].write.after, due=waiting[0].due)
         return self._contract(id) if kind == "contract" else self._extras.read(kind, id)
 
     def _contract(self, id: str) -> Stored[Contract] | None:
@@ -198,22 +200,21 @@ class LagoPlatform(Client):
             answers.append(answer := self._api.send(request))
             if request.path == "/billable_metrics":
                 meter_ids[placeholder(answer["billable_metric"]["code"])] = answer["billable_metric"]["lago_id"]
-        if write.kind == "contract" and requests:
-            return self._sent_subscription(write, answer)
+        if isinstance(write.after, Contract):
+            return self._upgrade_id(write, write.after) if write.takes_over == "upgrade" else id_for(write)
         if applied := answer.get("applied_coupon"):
             return f"{applied['external_customer_id']}{APPLIED}{applied['lago_id']}"
-        name, field = _IDS.get(write.kind, ("", ""))
-        return write.record_id or str(answer[name][field])
+        name, field = _IDS[write.kind]
+        return str(answer[name][field])
 
-    def _sent_subscription(self, write: Write, answer: Json) -> str:
-        """An upgrade that is sent late starts late, and so has another id than was meant."""
-        id, contract = id_for(write), write.after
-        assert isinstance(contract, Contract)
-        if write.action == "create" and answer["subscription"]["external_id"] and external_id_of(id) != id:
+    def _upgrade_id(self, write: Write, contract: Contract) -> str:
+        """One that is sent late starts late, and so has another id than was meant."""
+        try:
             held = self.contracts(contract.tax_id).items
-            chain = [each for each in held if not each.due and external_id_of(each.id) == external_id_of(id)]
-            return chain[-1].id if chain and chain[-1].record.start_date >= contract.start_date else id
-        return id
+        except NotApplied as error:  # That is said of this reading, and not of the upgrade.
+            raise PlatformError(str(error)) from None
+        chain = [each for each in held if not each.due and external_id_of(each.id) == external_id_of(id_for(write))]
+        return chain[-1].id if chain and chain[-1].record.start_date >= contract.start_date else id_for(write)
 
     def _customer(self, id: str) -> Stored[CustomerDraft] | None:
         found = self._api.find(f"/customers/{segment(id)}")

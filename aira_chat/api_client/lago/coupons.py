@@ -1,98 +1,27 @@
-"""Discounts as Lago's coupons, where a coupon bills exactly the same and a plan of its own would not.
-
-That is a discount on the fee alone, in a month that it covers only in part or that has already begun. A change of
-plan would cut such a month in two, or come too late. So the month stays at list price, and a fixed coupon takes the
-discount off its invoice. To the rest of the product that coupon is a courtesy credit.
-"""
+"""The coupons that we make, each for one month's discount, as courtesy credits and back."""
 
 import re
-from collections.abc import Collection, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
-from fractions import Fraction
 
 from aira_chat.api_client.http import segment
 from aira_chat.api_client.lago.plans import subunits
-from aira_chat.api_client.platform import Json, Stored
-from aira_chat.deals.lowering import named
-from aira_chat.deals.prices import without_setup
-from aira_chat.deals.recurring import month_end
-from aira_chat.deals.steps import DAY
-from aira_chat.deals.timeline import Stretch, Timeline
+from aira_chat.api_client.platform import Json
 from aira_chat.messages import month as month_name
 from aira_chat.messages import say
-from aira_chat.pricing.rating import to_cents
 from aira_chat.schemas.proposal import Payload, Write
-from aira_chat.schemas.records import Contract, Credit
+from aira_chat.schemas.records import Credit
 
-_KEY = re.compile(r"coupon_.+_(\d{4}-\d\d)")
+KEY = re.compile(r"coupon_.+_(\d{4}-\d\d)")
 APPLIED = "/applied_coupons/"  # A record's id has its customer before this, since Lago shows no single one.
 
 
 def is_coupon(credit: Credit) -> bool:
-    return bool(_KEY.fullmatch(credit.key))
+    return bool(KEY.fullmatch(credit.key))
 
 
-def with_coupons(
-    timeline: Timeline, contracts: list[Stored[Contract]], held: Collection[str], today: date
-) -> tuple[Timeline, list[Credit]]:
-    """The timeline at list price in the months that get a coupon, and those coupons. `held` are credits' keys."""
-    own = [each for each in contracts if each.record.deal in (None, timeline.deal)]
-    days = [today, *(day for each in timeline.stretches for day in (each.start, each.end) if day)]
-    days += [date.fromisoformat(f"{match[1]}-01") for key in held if (match := _KEY.fullmatch(key))]
-    coupons = []
-    for month in sorted({day.replace(day=1) for day in days}):
-        key, parts = f"coupon_{timeline.deal}_{month:%Y-%m}", _within(timeline, month, month_end(month))
-        running = [
-            each
-            for each in own
-            if each.record.start_date <= month_end(month) and month <= (each.record.end_date or date.max)
-        ]
-        if parts and _is_exact(parts, running) and (key in held or _is_needed(parts, running, today)):
-            off = sum(Fraction(each.listed.fixed_fee - each.billed.fixed_fee) * _days(each) for each in parts)
-            if amount := to_cents(Fraction(off) / month_end(month).day):
-                coupons.append(_credit(timeline.tax_id, key, amount, parts[0].listed.currency))
-                before, after = (
-                    _within(timeline, date.min, month - DAY),
-                    _within(timeline, month_end(month) + DAY, None),
-                )
-                timeline = replace(
-                    timeline, stretches=[*before, *(replace(each, billed=each.listed) for each in parts), *after]
-                )
-    return timeline, coupons
-
-
-def _within(timeline: Timeline, first: date, last: date | None) -> list[Stretch]:
-    ends = ((each, min(filter(None, [each.end, last]), default=None)) for each in timeline.between(first, last))
-    return [replace(each, start=max(each.start, first), end=end) for each, end in ends]
-
-
-def _days(stretch: Stretch) -> int:
-    return ((stretch.end or stretch.start) - stretch.start).days + 1
-
-
-def _is_exact(parts: list[Stretch], running: list[Stored[Contract]]) -> bool:
-    """The month is one calendar period, billed in arrears on one plan, of which only the fee is discounted."""
-    plan = parts[0].listed
-    names = {named(each, parts[0].source).name for each in (plan, without_setup(plan))}
-    if plan.interval != "month" or any(limit.with_fixed_fee for limit in plan.limits):
-        return False
-    if any(each.record.plan not in names or not (each.due or each.facts.cycle.anchor.day == 1) for each in running):
-        return False
-    return all(
-        each.listed == plan == each.billed.model_copy(update={"fixed_fee": plan.fixed_fee})
-        and not (each.paused or each.terms["in_advance"])
-        for each in parts
-    )
-
-
-def _is_needed(parts: list[Stretch], running: list[Stored[Contract]], today: date) -> bool:
-    has_begun = parts[0].start <= today and any(not each.due for each in running)
-    return today <= (parts[-1].end or today) and (has_begun or len({each.billed.fixed_fee for each in parts}) > 1)
-
-
-def _credit(tax_id: str, key: str, amount: Decimal, currency: str) -> Credit:
+def credit_of(tax_id: str, key: str, amount: Decimal, currency: str) -> Credit:
     start = date.fromisoformat(f"{key[-7:]}-01")
     return Credit(
         kind="credit", tax_id=tax_id, key=key, amount=amount, price=Decimal(0), currency=currency, start_date=start
@@ -106,9 +35,9 @@ def coupon_code(credit: Credit) -> str:
 def as_credit(applied: Json, tax_id: str) -> Iterator[Credit]:
     """Nothing, for a coupon that is not one of ours."""
     key = applied["coupon_code"].removeprefix(f"{tax_id}_")
-    if _KEY.fullmatch(key):
+    if KEY.fullmatch(key):
         currency = applied["amount_currency"]
-        yield _credit(tax_id, key, Decimal(applied["amount_cents"]) / subunits(currency), currency)
+        yield credit_of(tax_id, key, Decimal(applied["amount_cents"]) / subunits(currency), currency)
 
 
 def coupon_payloads(write: Write, credit: Credit, customer_id: str) -> list[Payload]:
