@@ -16,7 +16,7 @@ from aira_chat.pricing.rating import to_cents
 from aira_chat.schemas.evidence import Finding
 from aira_chat.schemas.history import Phase
 from aira_chat.schemas.proposal import Write
-from aira_chat.schemas.records import Contract, Credit, Plan
+from aira_chat.schemas.records import Contract, Credit, Extra, Plan
 
 _MOST_WALLETS = 6
 TERMS_IN_LAGO = {"due_days", "purchase_order"}
@@ -47,8 +47,8 @@ def _currencies(records: Records, writes: list[Write]) -> Iterator[Finding]:
     """A customer has one currency, which its first subscription, invoice or wallet sets."""
     changed = {write.record_id for write in writes}
     waiting = [each.facts for each in records.by_id.values() if each.due and each.id not in changed]
-    made = [write for write in (*waiting, *writes) if write.action == "create" and write.kind != "plan"]
-    priced = [write.plans[0] if write.plans else write.after for write in made]
+    made = [write for write in (*waiting, *writes) if write.action == "create"]
+    priced = [each for write in made for each in ([write.after] if isinstance(write.after, Extra) else write.plans[:1])]
     currencies = list(dict.fromkeys(filter(None, [records.currency, *(each.currency for each in priced)])))
     if len(currencies) > 1:
         yield Finding.of("error", "lago.currency", theirs=currencies[0], ours=listed(currencies[1:]))

@@ -14,9 +14,9 @@ _PER_PAGE = 15
 
 def show_overdue(visit: Visit) -> None:
     """On every screen, since nothing is billed for a write until it is sent."""
-    if warning := visit.context.schedule.overdue():
+    if warning := visit.assistant.overdue(language=visit.language):
         with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall", key="overdue"):
-            show(warning.message, "note warning")
+            show(warning, "note warning")
             visit.link("pending", label=say("ui.look"), icon=":material/schedule_send:")
 
 
