@@ -1,7 +1,6 @@
 """Words with boxes, from a PDF or from OCR, to text in reading order with tables as tab-separated lines."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import pairwise
@@ -24,6 +23,10 @@ class Word(NamedTuple):
     top: float
     right: float
     bottom: float
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
 
 
 @dataclass
@@ -83,17 +86,11 @@ def runs_of(words: list[Word]) -> list[Run]:
     """Joins the words that follow each other closely on a line."""
     runs: list[Run] = []
     for word in words:
-        last = runs[-1] if runs else None
-        is_in_line = last and word.top == last.top and word.bottom == last.bottom == last.words[0].bottom
-        if last and is_in_line and 0 <= word.left - last.right < _COLUMN_GAP * (word.bottom - word.top):
-            last.words.append(word)  # the usual case, and the same as below at a fraction of the cost
-            last.right = max(last.right, word.right)
-            continue
-        run = Run.of(word)
-        if runs and _level(runs[-1], run) and _adjoins(runs[-1], run):
-            runs[-1].extend(run)
+        if runs and _level(last := runs[-1], word) and _adjoins(last, word):
+            last.words.append(word)
+            last.right, last.bottom = max(last.right, word.right), max(last.bottom, word.bottom)
         else:
-            runs.append(run)
+            runs.append(Run.of(word))
     return runs
 
 
@@ -109,12 +106,12 @@ def lay_out(runs: list[Run], *, margins: list[Run] | None = None, extras: list[R
     return _written(rows)
 
 
-def _level(one: Run, other: Run) -> bool:
+def _level(one: Run, other: Run | Word) -> bool:
     shared = min(one.bottom, other.bottom) - max(one.top, other.top)
     return shared > 0.55 * min(one.height, other.height)
 
 
-def _adjoins(one: Run, other: Run) -> bool:
+def _adjoins(one: Run, other: Run | Word) -> bool:
     return other.left > one.left and -one.height < other.left - one.right < _COLUMN_GAP * max(one.height, other.height)
 
 
@@ -212,25 +209,21 @@ def _gap(above: Row, below: Row) -> float:
     return (min(run.top for run in lower) - max(run.bottom for run in upper)) / max(upper[0].height, 1e-6)
 
 
-def _pieces(rows: list[Row]) -> Iterator[str | Word]:
-    for index, row in enumerate(rows):
-        if index:
-            above = rows[index - 1]
-            gap = _gap(above, row)
-            same_table = len(row) == len(above) > 1 and gap < 3
-            yield "\n\n" if gap > _PARAGRAPH_GAP and not same_table else "\n"
-        for column, run in enumerate(row):
-            yield "\t" * bool(column)
-            for position, word in enumerate(run.words if run else []):
-                yield " " * bool(position)
-                yield word
+def _break(above: Row, row: Row) -> str:
+    gap = _gap(above, row)
+    same_table = len(row) == len(above) > 1 and gap < 3
+    return "\n\n" if gap > _PARAGRAPH_GAP and not same_table else "\n"
 
 
 def _written(rows: list[Row]) -> Layout:
-    parts, places, offset = [], [], 0
-    for piece in _pieces(rows):
-        if isinstance(piece, Word):
-            places.append((offset, piece))
-        parts.append(piece.text if isinstance(piece, Word) else piece)
-        offset += len(parts[-1])
-    return Layout("".join(parts), places)
+    text, places = "", []
+    for index, row in enumerate(rows):
+        text += _break(rows[index - 1], row) if index else ""
+        for column, run in enumerate(row):
+            text += "\t" * bool(column)
+            offset = len(text)
+            for word in run.words if run else ():
+                places.append((offset, word))
+                offset += len(word.text) + 1
+            text += run.text if run else ""
+    return Layout(text, places)

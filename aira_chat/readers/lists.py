@@ -110,7 +110,7 @@ def _names_the_parties(rows: list[list[str]], heading: range | None) -> bool:
 def _tables(document: Document) -> Iterator[tuple[Page, Table]]:
     """Outside a spreadsheet, a table is a list only when it is what the document is about: a contract's is not."""
     for page in document.pages:
-        tables = page.tables or _pasted(page)
+        tables = page.tables or (_pasted(page) if page.text.count("@") > 1 or not document.is_laid_out else [])
         inside = sum(len(CNPJ.findall(page.text, table.start, table.end)) for table in tables)
         if not any(table.numbers for table in tables):
             lines = [_line_table(page)] if not inside else []

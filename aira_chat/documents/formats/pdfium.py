@@ -179,6 +179,8 @@ def _placer(page: Any) -> Placer:
             x0, y0, x1, y1 = top - y0, right - x0, top - y1, right - x1
         else:
             x0, y0, x1, y1 = x0 - left, top - y0, x1 - left, top - y1
+        if x0 <= x1 and y0 <= y1:
+            return Word(text, x0, y0, x1, y1)
         return Word(text, min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
 
     return place
