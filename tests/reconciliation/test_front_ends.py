@@ -2,6 +2,7 @@
 
 import io
 import json
+import subprocess
 import zipfile
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from aira_chat.supervisor.agent import toolbox
 from tests.fake_model import FakeModel, calls, refusal
 from tests.operations.desk import CEDRO, IPE, customer, op, plan
 from tests.reconciliation.signing import amendment, as_signed, contract, do, found
+from tests.test_cli import COMMAND
 
 OF_IPE = contract(name="ipe.txt", cnpj="45.723.174/0001-10")
 
@@ -41,7 +43,7 @@ def test_the_command_answers_each_file_of_a_folder_and_writes_nothing(assistant,
         (folder / name).write_bytes(data)
     written = len(assistant.context.store.audit.entries())
 
-    done = CliRunner().invoke(app, ["reconcile", "assinados", "ausente.pdf", "--json"])
+    done = subprocess.run([COMMAND, "reconcile", "assinados", "ausente.pdf", "--json"], capture_output=True, text=True)
     lines = [json.loads(line) for line in done.stdout.splitlines()]
     assert [(Path(line["source"]).name, line["status"]) for line in lines] == [
         ("contrato.txt", "differs"),
@@ -50,7 +52,7 @@ def test_the_command_answers_each_file_of_a_folder_and_writes_nothing(assistant,
         ("ausente.pdf", "unreadable"),
     ]
     assert {"field": "fixed_fee", "document": "1000", "platform": "800"}.items() <= lines[0]["differences"][0].items()
-    assert (done.exit_code, "Lendo 4 de 4" in done.stderr) == (3, True)
+    assert (done.returncode, "Lendo 4 de 4" in done.stderr) == (3, True)
     assert len(assistant.context.store.audit.entries()) == written
 
     do(assistant, *lines[0]["operations"])
