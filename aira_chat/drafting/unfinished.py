@@ -48,10 +48,11 @@ class Unfinished:
 
     @property
     def is_unread(self) -> bool:
-        """Whether it is a price that no answer on offer would settle."""
+        """Whether it is a price that was refused, or a passage that no answer on offer would settle."""
         asked = self.task.asked
         answers = [each for each in asked.options if each.edits != asked.dismissal] if asked else []
-        return self.plan is not None and self.task.interview is None and not answers
+        is_in_doubt = self.task.refused or bool(self.passages)
+        return self.plan is not None and self.task.interview is None and is_in_doubt and not answers
 
     @property
     def passages(self) -> list[Evidence]:

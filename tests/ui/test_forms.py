@@ -4,6 +4,7 @@ import pytest
 
 from aira_chat.schemas.operations import OPERATIONS
 from aira_chat.ui.forms.menu import GROUPS
+from tests.conversations.chat import amendment
 from tests.operations.desk import CEDRO, customer, deal, op, plan
 
 APRIL = {"A partir de": "01/04/2040"}
@@ -131,3 +132,25 @@ def test_an_operation_is_edited_and_another_taken_out_in_the_review(signed):
     signed.click("Editar operação").fill({"Percentual": "20", "Até": "31/03/2040"}).click("Salvar")
     signed.click("Aprovar e gravar")
     assert signed.office.totals(CEDRO) == "1000 800 800 1000 1000 1000"
+
+
+def test_a_refused_formula_opens_the_plan_editor(pages):
+    pages.open("chat", c=pages.office.say("cria o plano Raiz com a fórmula =RAIZ(A2)*10, onde A2 é o número de laudos"))
+    assert "Complete os preços" in pages.text
+    pages.fill({"Nome do plano": "Raiz", "Valor fixo": "320"}).click("Continuar")
+    assert "montado à mão" in pages.text
+    pages.click("Aprovar e gravar")
+    assert pages.office.context.platform.find_plan("Raiz").record.fixed_fee == 320
+
+
+def test_an_amendment_that_was_not_read_opens_on_the_prices_in_force(signed):
+    clause = "A partir de 01/04/2040, a mensalidade ganha mais R$ 200,00 por conta da filial, salvo se ela fechar."
+    signed.open("chat", c=signed.office.say("", amendment(clause)))
+    assert signed.value("Valor fixo") == "1.000,00"
+    signed.fill({"Valor fixo": "1.200"}).click("Continuar").click("Aprovar e gravar")
+    assert signed.office.totals(CEDRO) == "1000 1000 1000 1200 1200 1200"
+
+
+def test_a_message_that_was_not_understood_links_to_a_form(pages):
+    pages.open("chat", c=pages.office.say("resolve aquilo de ontem em 2 vezes"))
+    assert [link for link in pages.app.main.page_link if "ormulário" in link.label]

@@ -24,7 +24,7 @@ def test_a_model_is_tested_and_connected_and_its_key_is_not_shown_again(with_mod
     app.sees("saem desta máquina para generativelanguage.googleapis.com")
     app.settle()
     app.page.get_by_text("Outro", exact=True).click()
-    expect(app.box("Endereço")).to_have_value("")
+    expect(app.page.get_by_text("saem desta máquina")).to_have_count(0)
     app.fill_in({"Endereço": model.url, "Chave": KEY, "Modelo": "quick"})
     app.sees("nada sai dela")
 
@@ -36,6 +36,7 @@ def test_a_model_is_tested_and_connected_and_its_key_is_not_shown_again(with_mod
     app.click("Testar e conectar")
     app.sees("Conectado.")
     expect(app.box("Chave")).to_have_value("")
+    app.settle()
     assert (stat.S_IMODE(saved.stat().st_mode), KEY in app.page.content()) == (0o600, False)
 
     model.script("Olá, como posso ajudar?")
@@ -65,7 +66,7 @@ def test_a_ramp_is_onboarded_corrected_and_found_by_chat(with_model, model, offi
     model.goes_on.set()
     first = app.page.locator("[class*=st-key-proposal-] h3")
     expect(first).to_contain_text(["Não aplicado", "Faturas, antes e depois", "Operações"])
-    expect(app.page.get_by_text("“manda 2 camisetas pra eles”")).to_be_in_viewport()
+    expect(app.page.locator(".st-key-not-applied").get_by_text("manda 2 camisetas")).to_be_in_viewport()
     app.sees("início 1 jan 2040")
     app.fits()
 

@@ -12,7 +12,7 @@ from aira_chat.operations.sentences import title
 from aira_chat.schemas.drafts import PlanDraft
 from aira_chat.ui.browser import reveal
 from aira_chat.ui.chat.conversation import Conversation
-from aira_chat.ui.chat.transcript import show_left_undone, show_options
+from aira_chat.ui.chat.transcript import show_downloads, show_left_undone, show_options
 from aira_chat.ui.forms.boxes import Boxes
 from aira_chat.ui.forms.choices import Choices
 from aira_chat.ui.forms.editor import editor, show_foot
@@ -50,8 +50,10 @@ def show_draft(conversation: Conversation, draft: Unfinished) -> None:
 def _show_doubts(conversation: Conversation, draft: Unfinished) -> None:
     question, last = conversation.current.question, conversation.entries[-1] if conversation.entries else {}
     for note in last.get("notes", []):
-        show(restated(note), "note warning")
+        show(restated(note), "note info")
     show_left_undone(last)
+    if last:
+        show_downloads(conversation, last, "draft download")
     if question:
         show(restated(question.text), "note info")
     for passage in draft.passages[:_MOST_PASSAGES]:

@@ -55,7 +55,7 @@ def show_review(conversation: Conversation, proposal: Proposal, actions: DeltaGe
         with actions:
             show_decision(review, unsaved)
     with right:  # last, since a scanned page is slow to draw
-        _side(review, list(writes.values())[:_MOST_WRITES_SHOWN])
+        _side(review, list(writes.values())[:_MOST_WRITES_SHOWN], row)
     return unsaved
 
 
@@ -93,7 +93,7 @@ def _has_digressed(conversation: Conversation) -> bool:
     return bool(last and not last["proposal"] and not last["asked"].get("editing"))
 
 
-def _side(review: Review, writes: list[Write]) -> None:
+def _side(review: Review, writes: list[Write], row: int | None) -> None:
     conversation, proposal = review.conversation, review.proposal
     sides = ["source", "chat", "payloads"] if proposal.files else ["chat", "payloads"]
     if conversation.as_approver and not conversation.entries:
@@ -119,6 +119,8 @@ def _side(review: Review, writes: list[Write]) -> None:
                     icon=":material/ink_highlighter:",
                 )
             marks = [mark for write in writes for mark in write.evidence.values()]
+            asked = (own for id, own in proposal.evidence.items() if row in (None, proposal.rows.get(id)))
+            marks += [mark for own in asked for mark in own.values()]
             show_sources(conversation.visit, proposal.files, marks, review.focus)
         elif side == "chat":
             show_transcript(conversation)
