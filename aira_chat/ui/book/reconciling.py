@@ -54,7 +54,7 @@ def _show_result(visit: Visit, result: Reconciliation, index: int) -> None:
             visit.link("customer", {"id": result.tax_id}, label=plain(result.legal_name or result.tax_id))
     show(restated(result.message))
     for difference in result.differences:
-        show(difference.message, "note warning")
+        show(capital(difference.message), "note warning")
         if (mark := difference.evidence) and mark.quote:
             show(f"{mark.place}: “{shortened(mark.quote, 400)}”", "muted")
     for note in result.notes:
