@@ -53,7 +53,7 @@ def test_an_uploaded_contract_asks_survives_a_reload_and_ends_in_the_records(app
     app.say("contas@buriti.example")
     expect(app.field("E-mail")).to_contain_text("digitado")
     app.follow("A aprovar")
-    app.sees("Novo cliente: Buriti Farmácias S.A.")
+    app.sees("Cadastrar cliente: Buriti Farmácias S.A.")
     app.follow("Revisar")
     app.click("26.739.150")
     expect(app.page.locator(".aira-excerpt mark")).to_contain_text("26.739.150/0001")
