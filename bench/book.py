@@ -104,6 +104,7 @@ def long_import() -> Iterator[Result]:
     with child(saved("long.csv", inputs.book_list(LONG))) as first:
         for line in first.stdout:
             steps.append(json.loads(line))
+            print(line.strip().ljust(90), end="\r", file=sys.stderr)
             if steps[-1]["step"].startswith("Writing") and f"{3 * LONG // 2:,}" in steps[-1]["step"]:
                 first.kill()
     assert first.returncode < 0

@@ -12,6 +12,7 @@ from aira_chat.errors import AiraError, PlatformError
 from aira_chat.messages import number, say
 from aira_chat.progress import report
 from aira_chat.sandbox.wire import plan_key
+from aira_chat.schemas.compact import lean
 from aira_chat.schemas.proposal import Outcome, Proposal, Write
 from aira_chat.schemas.records import Contract, Extra
 from aira_chat.store.ledger import Entry
@@ -43,9 +44,9 @@ class Writer:
             with self._lock(proposal.writes[index]):
                 entry, trouble = self._write(proposal, index, actor, {each: entries[each] for each in needs})
             # The proposal's own write will do from here, and a long list is not held twice.
-            entries.append(entry.model_copy(update={"write": proposal.writes[index]}))
+            entries.append(lean(entry.model_copy(update={"write": proposal.writes[index]})))
             troubles = [*troubles, trouble] if trouble else []
-        return [self._outcome(entry) for entry in entries]
+        return [lean(self._outcome(entry)) for entry in entries]
 
     def outcomes(self, proposal: Proposal) -> list[Outcome]:
         """What the ledger knows of the writes tried so far. Makes no request."""

@@ -24,6 +24,7 @@ from aira_chat.readers.customer_list import by_field, customer_values, report_ro
 from aira_chat.readers.list_columns import CUSTOMER_FIELDS, DEAL_FIELDS
 from aira_chat.readers.lists import ListTable, Row, filled, find_lists, other_pages
 from aira_chat.schemas.book import AsListed, Column, ColumnMapping, HowToRead
+from aira_chat.schemas.compact import LONG, Compactor
 from aira_chat.schemas.drafts import CustomerDraft
 from aira_chat.schemas.edits import Edit, Question
 from aira_chat.schemas.evidence import Evidence, Finding
@@ -79,8 +80,9 @@ class _Reader:
         self.seen: dict[str, CustomerDraft] = {}
 
     def rows(self, layouts: list[Layout], first: int) -> Iterator[list[Item]]:
-        if sum(len(each.table.rows) for each in layouts) > _READ_AT_ONCE:
+        if (count := sum(len(each.table.rows) for each in layouts)) > _READ_AT_ONCE:
             _ = self.book.accounts
+        compact = Compactor(is_long=count > LONG)
         rows: list[list[Item]] = []
         self.source.mappings = []
         for layout in layouts:
@@ -88,7 +90,7 @@ class _Reader:
             stated = sorted({*layout.given, *self.how.every_row} - {*CUSTOMER_FIELDS})
             marks = AsListed(stated=stated, changes_from=changes_from(self.how))
             for row in layout.table.rows:
-                rows.append(self._row(layout, row, first + len(rows), marks))
+                rows.append([*map(compact, self._row(layout, row, first + len(rows), marks))])
                 report_rows(len(rows))
         _mark_repeats(rows)
         yield from rows
@@ -110,7 +112,7 @@ class _Reader:
             headings = {field: heading for heading, field in layout.fields.items() if field in own and field}
             plan = self.plan(cells.get("plan", ""))
             deal, *discounts = DealRow(cells, headings, layout.habits, plan, fault).items()
-            deal.listed, deal.evidence = marks, {"plan": row.evidence}
+            deal.listed, deal.evidence = marks, {} if items else {"plan": row.evidence}
             deal.fields |= {"customer": whose} if whose else {}
             items += [deal, *discounts]
         others = [each for each, kept in self.how.only.items() if slug(written.get(each, "")) not in map(slug, kept)]

@@ -9,6 +9,7 @@ from aira_chat.drafting.items import Item
 from aira_chat.errors import InvalidEdit
 from aira_chat.messages import say
 from aira_chat.schemas.book import ColumnMapping, HowToRead
+from aira_chat.schemas.compact import LONG, Compactor
 from aira_chat.schemas.edits import Question
 from aira_chat.schemas.evidence import Evidence, Finding
 from aira_chat.schemas.fields import Schema
@@ -16,7 +17,8 @@ from aira_chat.schemas.proposal import FileRef, NotApplied
 
 
 def _unpacked(items: list[Item] | list[str]) -> list[Item]:
-    return [Item.model_validate_json(item) if isinstance(item, str) else item for item in items]
+    compact = Compactor(is_long=len(items) > LONG)
+    return [compact(Item.model_validate_json(item)) if isinstance(item, str) else item for item in items]
 
 
 def _packed(items: list[Item]) -> list[str]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import cached_property
 
 from aira_chat.deals.account import Account, Holdings
 from aira_chat.deals.changes import deal_changes, invoice_changes
@@ -14,6 +15,7 @@ from aira_chat.operations import customers, extras, plans, prices, reversals, ri
 from aira_chat.operations.batch import Batch, Origin
 from aira_chat.operations.sentences import sentence
 from aira_chat.sandbox.wire import plan_key
+from aira_chat.schemas.compact import LONG, Compactor, lean
 from aira_chat.schemas.evidence import Finding
 from aira_chat.schemas.history import Step
 from aira_chat.schemas.operations import AddCharge, AnyOperation, CreatePlan, GrantCredit, StartDeal
@@ -43,10 +45,14 @@ class Changes:
     made_plans: set[str] = field(default_factory=set)
     after: dict[str, Holdings] = field(default_factory=dict)
 
+    @cached_property
+    def compact(self) -> Compactor:
+        return Compactor(is_long=len(self.batch.operations) > LONG)
+
     def add(self, write: Write, origin: Origin) -> None:
         write.row = origin.row
         self.note(self.batch.book.platform.check(write), origin)
-        self.writes.append(write)
+        self.writes.append(self.compact(write))
 
     def note(self, findings: list[Finding], origin: Origin) -> None:
         for finding in findings:
@@ -59,6 +65,8 @@ class Changes:
 def changes_of(batch: Batch) -> Changes:
     """Customers come first, then plans, then each customer's contracts, so that every write finds what it needs."""
     changes = Changes(batch, findings=list(batch.findings))
+    for model in (*batch.operations, *batch.customers.values()):
+        changes.compact(model)
     for tax_id in batch.customers:
         _add_customer(changes, tax_id)
     for operation in batch.operations:
@@ -83,7 +91,7 @@ def proposal_of(changes: Changes, thread: str, revision: int, files: list[FileRe
     if not changes.writes:
         findings.append(Finding.of("info", "operations.no_invoice_changes"))
     for write in changes.writes:
-        write.payloads = context.platform.payloads(write)
+        write.payloads = [*map(lean, context.platform.payloads(write))]
     platform, findings = context.platform.name, changes.leading + risks.by_cost(findings)
     proposal = Proposal.of(thread, revision, platform, changes.writes, findings, files, batch.operations)
     proposal.invoices, proposal.offers = changes.invoices, changes.offers
@@ -91,7 +99,7 @@ def proposal_of(changes: Changes, thread: str, revision: int, files: list[FileRe
         own = [step for step in account.new_steps if step.operation]
         for change in deal_changes(batch.book.account(tax_id), account):
             change.row = _origins(batch, [step for step in own if step.deal == change.deal] or own)[0].row
-            proposal.deals.append(change)
+            proposal.deals.append(lean(change))
     proposal.evidence = {id: origin.evidence for id, origin in batch.origins.items() if id and origin.evidence}
     proposal.rows = {id: origin.row for id, origin in batch.origins.items() if id}
     named = [*batch.accounts, *(change.tax_id for change in changes.invoices)]

@@ -1,18 +1,28 @@
 """Proposals, and whether each still waits for a person."""
 
+import base64
+import gzip
+import io
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from typing import Any, Literal
 
+from pydantic import TypeAdapter
 from sqlalchemy import Engine, Executable, bindparam, exists, select, update
 
+from aira_chat.schemas.book import DealChange
+from aira_chat.schemas.compact import LONG, Compactor
 from aira_chat.schemas.history import Step
+from aira_chat.schemas.operations import Operation
 from aira_chat.schemas.proposal import Proposal, Write
 from aira_chat.schemas.records import Plan
 from aira_chat.store.database import upsert
 from aira_chat.store.tables import proposal_customers, proposals
 
 Closed = Literal["approved", "rejected", "superseded"]
+_LISTS: dict[str, Any] = {"writes": Write, "steps": Step, "operations": Operation, "deals": DealChange}
 
 # Every turn runs these, and building a statement takes longer than running it.
 _PENDING = proposals.c.status == "pending"
@@ -82,14 +92,42 @@ class Proposals:
 
 
 def _packed(proposal: Proposal) -> dict[str, Any]:
-    """Each write and step as text, so that a long list is never a whole tree of dictionaries as well."""
-    body = proposal.model_dump(mode="json", exclude_defaults=True, exclude={"writes"}) | {"seen": proposal.seen}
-    for name in ("writes", "steps"):
-        body[name] = [each.model_dump_json(exclude_defaults=True) for each in getattr(proposal, name)]
+    """Each write and step as text, so that a long list is never a whole tree of dictionaries as well.
+
+    In a long proposal, all its lists are compressed as they are written, since the database driver copies the body.
+    """
+    is_long = len(proposal.writes) + len(proposal.operations) > LONG
+    lists = _LISTS if is_long else ("writes", "steps")
+    body = proposal.model_dump(mode="json", exclude_defaults=True, exclude={*lists}) | {"seen": proposal.seen}
+    for name in lists:
+        lines = (each.model_dump_json(exclude_defaults=True) for each in getattr(proposal, name))
+        body[name] = _compressed(lines) if is_long else list(lines)
     return body
 
 
+def _compressed(lines: Iterable[str]) -> str:
+    with gzip.open(file := io.BytesIO(), "wt", compresslevel=1, encoding="utf-8", newline="\n") as text:
+        text.writelines(f"{line}\n" for line in lines)
+    return base64.b64encode(file.getvalue()).decode()
+
+
+def _lines(compressed: str) -> Iterator[bytes]:
+    with gzip.open(io.BytesIO(base64.b64decode(compressed))) as file:
+        yield from file
+
+
 def _unpacked(body: dict[str, Any], owner: str) -> Proposal:
-    writes = [Write.model_validate_json(write) for write in body["writes"]]
-    steps = [Step.model_validate_json(step) for step in body.get("steps", [])]
-    return Proposal.model_validate({"authors": [owner]} | body | {"writes": writes, "steps": steps})
+    is_long = isinstance(body["writes"], str)
+    compact, lists = Compactor(is_long=is_long), {}
+    for name in _LISTS if is_long else ("writes", "steps"):
+        lines = _lines(body[name]) if is_long else body.get(name, [])
+        lists[name] = [compact(_adapter(name).validate_json(line)) for line in lines]
+    proposal = Proposal.model_validate({"authors": [owner]} | body | lists)
+    for marks in proposal.evidence.values():
+        marks.update({path: compact(mark) for path, mark in marks.items()})
+    return proposal
+
+
+@cache
+def _adapter(name: str) -> TypeAdapter[Any]:
+    return TypeAdapter(_LISTS[name])

@@ -107,6 +107,18 @@ def test_an_import_that_stops_half_way_can_be_asked_about_and_goes_on(chat, monk
     assert (len(chat.contracts), send(chat).state) == (3, "idle")
 
 
+def test_a_long_list_is_kept_compactly_and_is_the_same_proposal(chat, monkeypatch):
+    for module in ("store.proposals", "drafting.task", "book.importing", "operations.proposing"):
+        monkeypatch.setattr(f"aira_chat.{module}.LONG", 0)
+    proposal = send(chat).proposal
+    saved_one = chat.context.store.proposals.get(proposal.id).proposal
+    assert (saved_one, saved_one.steps[1].operation is saved_one.operations[2]) == (proposal, True)
+    chat.edit({1: {"terms.due_day": 6}})
+    assert chat.each("due_day") == [("Cedro", 10), ("Ipê", 6), ("Ipê", None)]
+    chat.approve()
+    assert chat.mrr("2040-06-30") == {"Cedro": "900", "Ipê": "340"}
+
+
 def test_a_pasted_list(chat):
     reply = chat.say(f"importa esses clientes:\n{LIST}")
     assert (chat.each(*TERMS), reply.proposal.not_applied) == (EXPECTED, [])
