@@ -113,8 +113,8 @@ def resolve(task: Task, reviews: dict[str, Review], book: Book) -> Resolution:
     imported = (row for at, row in rows.items() if at not in blocked and row[0].place)
     same = sum(not any(resolution.made.get(item.id) for item in row) for row in imported)
     if changes and changes.batch.operations:
-        found = (each for at, row in rows.items() if at not in blocked for each in _findings(row, reviews))
-        changes.findings += {each.message: each for each in found}.values()
+        noted = (each for at, row in rows.items() if at not in blocked for each in _findings(row, reviews))
+        changes.findings += {each.message: each for each in noted}.values()
         changes.findings += [Finding.of("info", "importing.unchanged", count=number(same))] if same else []
         resolution.changes = changes
     elif changes and (doubt := next((each for each in blocked.values() if each.is_about_a_known_deal), None)):

@@ -89,7 +89,7 @@ def export(work: Work, plan: Plan) -> str:
 def ask_the_book(work: Work, query: Query) -> Answer:
     """Also offers the answer for download, in place of an earlier one of that kind."""
     found, conversation, turn = answer(work.book, query), work.conversation, work.turn
-    conversation.query, conversation.query_turn = query, conversation.turns
+    conversation.follow_up_on(query)
     if query.topic == "invoices":
         conversation.recent = find_customer(work.book, query.where.names[0]).tax_id
     for name, data in found.files().items():

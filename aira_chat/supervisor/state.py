@@ -39,6 +39,9 @@ class Conversation(Schema):
     query: Query | None = None  # the last question about the book, which the turn after `query_turn` may follow up
     query_turn: int = 0
 
+    def follow_up_on(self, query: Query) -> None:
+        self.query, self.query_turn = query, self.turns
+
 
 class Turn(Schema):
     """One request, and what the graph has to say to it.

@@ -23,6 +23,7 @@ def test_who_questions(chat):
         "quais clientes estão sem contrato em 01/07/2041?": "Buriti Pequi",
         "quais contratos terminam entre 01/01/2041 e 30/06/2041?": "Buriti",
         "quais contratos têm reajuste em março de 2041?": "Cedro Ipê",
+        "quais contratos vencem em junho de 2041?": "Buriti",
         "quem faz aniversário em março de 2042?": "Aroeira Cedro Ipê",
         "quais contratos têm reajuste em maio de 2042?": "",
         "who is on plan Leve on 2040-06-01?": "Aroeira",
@@ -58,6 +59,8 @@ def test_an_invoice_keeps_its_customer_month_and_usage(chat):
     assert "abr/2040: R$ 2.200,00" in chat.say("e com 700 consultas?").reply
     assert "abr/2040: R$ 2.100,00" in chat.say("e da Ipê?").reply
     assert "fev/2040: R$ 0,00" in chat.say("e em fevereiro de 2040?").reply
+    chat.say("quanto fica a fatura da Aroeira com 150 consultas?")
+    assert "mai/2040: R$ 500,00" in chat.say("e em maio de 2040?").reply
 
 
 @pytest.mark.parametrize("text", ["qual o MRR de Campinas?", "quem está no plano Pro há mais de um ano?"])

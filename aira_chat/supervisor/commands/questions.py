@@ -1,11 +1,9 @@
 """Commands that only look something up. One that has words beyond its own is not taken: they may narrow it."""
 
 from collections.abc import Callable, Iterable
-from datetime import timedelta
 from decimal import Decimal
 
 from aira_chat.describe import describe, describe_invoice
-from aira_chat.language.dates import months_after
 from aira_chat.language.words import words as words_of
 from aira_chat.messages import listed, say
 from aira_chat.operations.names import find_customer, find_plan
@@ -15,6 +13,7 @@ from aira_chat.schemas.book import Query
 from aira_chat.schemas.drafts import CustomerDraft
 from aira_chat.schemas.records import Plan
 from aira_chat.supervisor import lookups
+from aira_chat.supervisor.commands.selecting import period
 from aira_chat.supervisor.commands.words import END_OF_NAME, Words
 from aira_chat.supervisor.work import Work
 
@@ -24,7 +23,6 @@ _THERE = frozenset("existem tem temos ha estao cadastrados todos nossos are ther
 _USES = frozenset(
     "se usar usarem tiver for forem mes num fatura conta valor total invoice bill would be at if a".split()
 )
-_SOON_DAYS = 90
 
 
 def lookup_in(work: Work, words: Words, first: Iterable[Callable[[Work, Words], Answer | None]]) -> Answer | None:
@@ -51,19 +49,13 @@ def _listing(work: Work, words: Words) -> Answer | None:
 
 def _coming_up(work: Work, words: Words) -> Answer | None:
     verbs = "renovam|vencem|terminam|reajustam|renew|end|expire"
-    if not words.take(
-        f"(?:{_SHOW}) (?:os )?(?:contratos|clientes|contracts|customers) (?:{verbs})|renovacoes|renewals"
-    ):
+    head = f"(?:{_SHOW}) (?:os )?(?:contratos|clientes|contracts|customers) (?:{verbs})|renovacoes|renewals"
+    if not (found := words.take(head)):
         return None
-    today = work.context.today()
-    until = today + timedelta(days=_SOON_DAYS)
-    if found := words.take("(?:nos proximos|em|in the next|in) <amount:count> (?:(?P<days>dias|days)|meses|months)"):
-        count = min(int(words.amount(found, "count")), 3650)
-        until = today + timedelta(days=count) if found["days"] else months_after(today, min(count, 120))
-    elif found := words.take("(?:ate|until|by) <date:day>"):
-        until = words.day(found, "day", last=True)
+    span = period(words, found.end(), work.context.today())
     words.take("em breve|soon")
-    return lambda: lookups.ask_the_book(work, parse_as(Query, {"topic": "coming_up", "period": (today, until)})).text()
+    query = {"topic": "coming_up", "period": span and span[0]}
+    return lambda: lookups.ask_the_book(work, parse_as(Query, query)).text()
 
 
 def _export(work: Work, words: Words) -> Answer | None:
@@ -145,9 +137,12 @@ def _simulation(work: Work, words: Words) -> Answer | None:
     usage = usage_in(words, found)
     if usage is None:
         return lambda: say("lookup.which_usage", metrics=listed(found.metrics))
-    if when and not plan and (whose or not work.conversation.task) and (tax_id := work.conversation.recent):
-        query = {"where": {"names": [tax_id]}, "period": f"{words.day(when, 'day'):%Y-%m}", "usage": usage}
-        return lambda: lookups.ask_the_book(work, parse_as(Query, {"topic": "invoices"} | query)).text()
+    if not plan and (whose or not work.conversation.task) and (tax_id := work.conversation.recent):
+        query = {"topic": "invoices", "where": {"names": [tax_id]}, "usage": usage}
+        if when:
+            query["period"] = f"{words.day(when, 'day'):%Y-%m}"
+            return lambda: lookups.ask_the_book(work, parse_as(Query, query)).text()
+        work.conversation.follow_up_on(parse_as(Query, query))
     return lambda: describe_invoice(found, usage)
 
 

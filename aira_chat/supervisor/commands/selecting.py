@@ -90,7 +90,9 @@ def period(words: Words, at: int, today: date) -> tuple[tuple[date, date], int] 
         return (words.day(found, "day", near=today), words.day(found, "day", last=True, near=today)), found.end()
     if found := take_at(words, at, "(?:ate|until|by) <date:day>"):
         return (today, words.day(found, "day", last=True)), found.end()
-    if found := take_at(words, at, "(?:nos proximos|in the next) <amount:count> (?:(?P<days>dias|days)|meses|months)"):
+    if found := take_at(
+        words, at, "(?:nos proximos|em|in the next|in) <amount:count> (?:(?P<days>dias|days)|meses|months)"
+    ):
         count = min(int(words.amount(found, "count")), 3650)
         last = today + timedelta(days=count) if found["days"] else months_after(today, min(count, 120))
         return (today, last), found.end()
