@@ -68,9 +68,10 @@ def billed(held: Holdings, first: date, last: date, usage: Usage) -> list[Billed
     return [line for line in lines if first <= line.month <= last and line.amount]
 
 
-def _line(held: Holdings, on: date, currency: str, description: str, amount: Decimal) -> Billed:
-    """A customer's charges and credits go to whoever pays their deal at the time."""
-    contracts = sorted((each.contract for deal in held.deals for each in held.phases(deal)), key=lambda c: c.start_date)
+def _line(held: Holdings, on: date, currency: str, description: str, amount: Decimal, deal: str = "") -> Billed:
+    """It goes to whoever pays that deal at the time. Charges and credits follow the customer's latest deal."""
+    deals = [deal] if deal in held.deals else held.deals
+    contracts = sorted((each.contract for own in deals for each in held.phases(own)), key=lambda c: c.start_date)
     started = [each for each in contracts if each.start_date.replace(day=1) <= on]
     payer = next((each.billed_to for each in started[-1:] or contracts[:1]), None) or held.tax_id
     return Billed(on.replace(day=1), currency, payer, description, to_cents(amount))
@@ -107,4 +108,6 @@ def _shortfall(commitment: Commitment, lines: list[Billed], held: Holdings) -> I
     spent = _total(line for line in lines if start.replace(day=1) <= line.month <= end and line.currency == currency)
     if spent < commitment.amount:
         values = {"amount": money(commitment.amount, currency), "start": day(start), "end": day(end)}
-        yield _line(held, end, currency, say("invoices.shortfall", **values), commitment.amount - spent)
+        yield _line(
+            held, end, currency, say("invoices.shortfall", **values), commitment.amount - spent, commitment.deal
+        )

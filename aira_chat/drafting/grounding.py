@@ -34,6 +34,7 @@ _NAMES = {"plan", "customer", "billed_to"}
 _INDICES = {"ipca": "IPCA", "igpm": "IGP-M", "inpc": "INPC"}
 _PLAIN_NUMBERS = {*range(13), 100}  # what arithmetic needs without anyone saying it: months, halves, percent
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_NO_AMOUNT = re.compile(r"\d{4}-\d\d-\d\d|\d\d/\d\d/\d{4}|\b(?:id|row) \d+")
 
 
 class Ungrounded(ValueError):
@@ -128,10 +129,12 @@ class Grounds:
                 as_a_rate = amount.percent and name == "unit_price"
                 if value == (amount.value / 100 if as_a_rate else amount.value):
                     self.used.append(found := place.part(amount.start, amount.end))
-                    return found.evidence()
+                    is_a_cut = written.startswith("-")  # which only the model's reading of the verb says
+                    return found.evidence(inferred=is_a_cut)
         # As in "um ano", "2 anos" and "de maio a julho".
         is_a_length = name in ("months", "term_months") and (is_own or value == 12)
-        needs_no_number = value == 0 or f"{name} {value}" in ("percent 100", "instalments 1")
+        is_free = f"{name} {value}" == "percent 100" and "%" not in quote.text
+        needs_no_number = value == 0 or is_free or f"{name} {value}" == "instalments 1"
         if needs_no_number or is_a_length or (is_unread and (name in _COUNTS or f"{name} {value}" == "percent 50")):
             self.used += [quote] * is_own
             return quote.evidence(inferred=True)
@@ -195,8 +198,10 @@ class Grounds:
             result, inputs = calculate(expression)
         except ValueError as error:
             raise Ungrounded(f"bad calc: {error}") from None
-        if invented := [str(each) for each in inputs if not self._is_given(each)]:
+        if invented := [str(each) for each in inputs if not (each in _PLAIN_NUMBERS or self._is_stated(each))]:
             raise Ungrounded(f"calc uses {', '.join(invented)}, which nobody gave")
+        if not any(self._is_stated(each) for each in inputs):
+            raise Ungrounded("calc uses no value that anybody gave")
         if isinstance(result, date):
             agrees = name in _DATES and str(result).startswith(written) and len(written) >= 7
         else:
@@ -206,7 +211,7 @@ class Grounds:
             shown = result if isinstance(result, date) else round(Decimal(result.numerator) / result.denominator, 6)
             raise Ungrounded(f"calc gives {shown}, not {written}")
 
-    def _is_given(self, value: Value) -> bool:
+    def _is_stated(self, value: Value) -> bool:
         if isinstance(value, date):
             places = (Quote(source, Span(0, len(source.text))) for source in self.sources)
             in_words = any(self._date_in(value, place, is_a_month=False) for place in places)
@@ -215,13 +220,13 @@ class Grounds:
             Fraction(each.value) for source in self.sources for each in find_amounts(source.text, source.language)
         }
         given = stated | set(map(Fraction, numbers_in(self.known)))
-        return value in _PLAIN_NUMBERS or bool({value, value * 100, abs(value - 1) * 100} & given)
+        return bool({value, value * 100, abs(value - 1) * 100} & given)
 
 
 def numbers_in(text: str) -> set[Decimal]:
     """Every number that code or a person wrote in the text, read both the Brazilian and the English way."""
     found = set()
-    for written in set(_NUMBER.findall(text)):
+    for written in set(_NUMBER.findall(_NO_AMOUNT.sub(" ", text))):
         for plain in (written.replace(".", "").replace(",", "."), written.replace(",", "")):
             if plain.count(".") <= 1:
                 found.add(Decimal(plain))

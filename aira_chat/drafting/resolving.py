@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from aira_chat.describe import customer_title, describe
+from aira_chat.drafting.currency import check_currency
 from aira_chat.drafting.items import Item, under
 from aira_chat.drafting.operations import fields_of, operations_of
 from aira_chat.drafting.reviews import Review
@@ -208,6 +209,8 @@ def _try_batch(
             try:
                 for operation in operations_of(item, rows[item.row], reviews, batch):
                     batch.add(operation, Origin(item.row, item.all_evidence, review.checks, points))
+                    if len(batch.operations) == first + 1:
+                        check_currency(item, batch)
             except Problem as problem:
                 blocked[item.row] = _from_problem(item, problem, book)
             out.made[item.id] = [each.id or "" for each in batch.operations[first:]]

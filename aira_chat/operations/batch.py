@@ -21,6 +21,7 @@ from aira_chat.schemas.edits import Option
 from aira_chat.schemas.evidence import Evidence, Finding, Severity
 from aira_chat.schemas.history import Step
 from aira_chat.schemas.operations import (
+    DATES_OF_A_DEAL,
     AnyOperation,
     BaseOperation,
     ChangePlan,
@@ -160,10 +161,20 @@ def _overrides(later: AnyOperation, operation: AnyOperation) -> bool:
     """Asking again for a price, a plan or an end that has since been replaced asks for it back."""
     if getattr(later, "deal", None) != getattr(operation, "deal", None):
         return False
-    if isinstance(operation, EndDeal | ChangeTerms) and isinstance(later, EndDeal | ChangeTerms):
-        return first_day(later) == first_day(operation)
-    is_pricing = isinstance(operation, ChangePlan | ChangePrices) and type(later) is type(operation)
-    return is_pricing and first_day(later) == first_day(operation)
+    shared = _replaces(later) & _replaces(operation)
+    since, first = first_day(later) or date.min, first_day(operation) or date.min
+    return bool(shared & DATES_OF_A_DEAL or (shared and since <= first <= (getattr(later, "until", None) or date.max)))
+
+
+def _replaces(operation: AnyOperation) -> set[str]:
+    match operation:
+        case EndDeal():
+            return {"end_date"}
+        case ChangeTerms(values=values):
+            return {"due_day" if name == "due_days" else name for name in values.given}
+        case ChangePrices(prices=prices):
+            return {*prices.model_dump(exclude={"metrics"}, exclude_defaults=True), *prices.metrics}
+    return {"plan"} if isinstance(operation, ChangePlan) else set()
 
 
 def _still_holds(step: Step, account: Account) -> bool:

@@ -21,8 +21,10 @@ def _charge_or_credit(operation: AddCharge | GrantCredit, batch: Batch) -> None:
     currencies = sorted({each.nearest(on).listed.currency for each in deals})
     if not operation.currency and len(currencies) > 1:
         raise Unclear("currency", "operations.which_currency", [choice(each, "currency", each) for each in currencies])
+    currency = operation.currency or next(iter(currencies), "BRL")
+    if [currency] == (currencies or ["BRL"]):
+        operation.currency = None  # so that it is the same operation whether or not the default is spelled out
     if not batch.repeats(operation):
-        currency = operation.currency or next(iter(currencies), "BRL")
         batch.accept(operation, deals[0].deal if len(deals) == 1 else None, currency=currency)
 
 

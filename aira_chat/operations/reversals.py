@@ -1,6 +1,8 @@
 """Taking back: one operation from a day on, or a whole proposal."""
 
-from itertools import groupby
+from itertools import groupby, takewhile
+
+from pydantic import JsonValue
 
 from aira_chat.deals.account import Account
 from aira_chat.deals.steps import live, not_undone
@@ -15,6 +17,7 @@ from aira_chat.schemas.operations import (
     AdjustPrices,
     Cancel,
     CreatePlan,
+    EndDeal,
     GrantCredit,
     RegisterCustomer,
     Spanning,
@@ -77,11 +80,27 @@ def _undo_for(account: Account, operation: Undo, batch: Batch) -> bool:
         if isinstance(step.operation, StartDeal) and any(other.deal == step.deal for other in later):
             batch.note("warning", "operations.later_changes_go", name=name)
     # A value that a later update replaced stays as that update left it.
-    old = {path: value for step in reversed(own) for path, value in step.before.items()}
+    old = {path: _value_before(step, path, account) for step in reversed(own) for path in step.before}
     old = {path: value for path, value in old.items() if not any(path in step.before for step in later)}
     before = set_values(batch, batch.customer(account.tax_id), old) if old else {}
     batch.accounts[account.tax_id] = account.then(Step(tax_id=account.tax_id, operation=operation, before=before))
+    running = [each for each in batch.accounts[account.tax_id].timelines.values() if each.stretches]
+    reopened = {step.deal for step in own if isinstance(step.operation, EndDeal)}
+    for deal in (each for each in running if each.deal in reopened):
+        if any(other is not deal and other.between(deal.start, deal.end) for other in running):
+            batch.note("warning", "operations.two_deals", name=name)
     return True
+
+
+def _value_before(step: Step, path: str, account: Account) -> JsonValue:
+    """Passes over the updates just before it that were undone while this one hid them."""
+    value, counting = step.before[path], not_undone(account.steps)
+    earlier = takewhile(lambda each: each is not step, account.steps)
+    for each in reversed([each for each in earlier if path in each.before]):
+        if isinstance(each.operation, Undo) or any(each is other for other in counting):
+            break
+        value = each.before[path]
+    return value
 
 
 def _check_reversible(step: Step, account: Account, batch: Batch, field: str) -> None:

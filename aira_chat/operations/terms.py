@@ -12,6 +12,7 @@ from aira_chat.operations import risks
 from aira_chat.operations.batch import Batch, prepare
 from aira_chat.operations.prices import checked_prices
 from aira_chat.operations.problems import Invalid, Unclear
+from aira_chat.operations.sentences import summary
 from aira_chat.schemas.operations import ChangeTerms, EndDeal, Prices, StartDeal, Terms
 from aira_chat.schemas.records import Commitment, Extra, OneOffCharge
 
@@ -76,8 +77,12 @@ def _change_terms(operation: ChangeTerms, batch: Batch) -> None:
     start, end = given.get("start_date", timeline.start), given.get("end_date", timeline.end)
     if end and end < start:
         raise Invalid("set.end_date" if moves_the_end else "set.start_date", "common.contract_dates")
-    if not batch.repeats(operation):
-        batch.accept(operation, timeline.deal)
+    if batch.repeats(operation):
+        return
+    for each in timeline.operations if start != timeline.start else []:
+        if each.start == timeline.start and (start < timeline.start or each.until):
+            batch.note("warning", "operations.keeps_its_days", what=summary(each.operation))
+    batch.accept(operation, timeline.deal)
 
 
 @prepare.register

@@ -1,6 +1,7 @@
 """Changes to the task that come already typed: operations, edits by path, a picked option, an interview's answer."""
 
 from collections.abc import Mapping
+from difflib import get_close_matches
 
 from pydantic import JsonValue
 
@@ -94,8 +95,18 @@ def pick(work: Work, index: int) -> None:
     ]
     for each in {each.id: each for each in (item, *others)}.values():
         each.close(task.asked)
+        named = each.text("customer")
         each.apply(option.edits)
+        if each.text("customer") != named:
+            leave_the_rest_of_a_name(work, named, option.label)
     work.changed = True
+
+
+def leave_the_rest_of_a_name(work: Work, named: str | None, chosen: str) -> None:
+    """What stood in a name's place may have held a second customer, a denial or a condition."""
+    said, kept = words(named or ""), words(chosen)
+    if len(others := [word for word in said if not get_close_matches(word, kept, 1, 0.75)]) < len(said) and others:
+        work.task.leave(named or "", say("chat.taken_as", name=chosen))
 
 
 def start_interview(work: Work) -> None:
@@ -142,13 +153,13 @@ def _edit_row(work: Work, row: list[Item], values: Mapping[str, JsonValue]) -> N
             else:
                 work.task.remove(item)
         else:
-            item, path = _holder(work, row, head, rest)
+            item, path = _holder(work, row, head, rest, value)
             edits.setdefault(item.id, []).extend([Edit(path=path, value=value)] if path else [])
     for id, own in edits.items():
         apply_edits(work, work.task.item(id), own)
 
 
-def _holder(work: Work, row: list[Item], head: str, rest: str) -> tuple[Item, str]:
+def _holder(work: Work, row: list[Item], head: str, rest: str, value: JsonValue) -> tuple[Item, str]:
     """The item that a released path is about, and the path as that item takes it. An empty one changes nothing."""
     wanted = {
         "customer": ("register_customer", "update_customer"),
@@ -157,7 +168,7 @@ def _holder(work: Work, row: list[Item], head: str, rest: str) -> tuple[Item, st
     }.get(head, ())
     item = next((each for op in wanted for each in row if each.op == op), None)
     if head == "terms" and not item and rest in TERMS:
-        return _term_of_a_change(work, row, rest)
+        return _term_of_a_change(work, row, rest, value)
     if not item and head == "plan" and any(each.op == "change_plan" for each in row):
         row.append(item := work.task.add("change_prices", row[0].row))
     if not item:
@@ -169,11 +180,19 @@ def _holder(work: Work, row: list[Item], head: str, rest: str) -> tuple[Item, st
     return item, f"{head}.{rest}"
 
 
-def _term_of_a_change(work: Work, row: list[Item], name: str) -> tuple[Item, str]:
-    """The start of a change is its `from`. Any other term is a change of terms from that day."""
+def _term_of_a_change(work: Work, row: list[Item], name: str, value: JsonValue) -> tuple[Item, str]:
+    """The start of a change is its `from`, and the end of a temporary one its `until`. Any other changes the terms."""
     dated = next((item for item in row if "from" in item.fields), None)
-    if name in ("term_months", "auto_renews") or (name == "start_date" and dated and dated.text("from") != "start"):
-        return dated or row[0], "fields.from" if name == "start_date" else ""
+    if name == "start_date" and dated and dated.text("from") != "start":
+        return dated, "fields.from"
+    if dated and dated.fields.keys() & {"until", "months"} and name in ("end_date", "term_months"):
+        return dated, "fields.until" if name == "end_date" else "fields.months"
+    if name in ("term_months", "auto_renews"):
+        if value:
+            raise InvalidEdit(
+                say("common.bad_edit", value=value, field=f"terms.{name}", cause=say("chat.give_the_end"))
+            )
+        return row[0], ""
     if not (item := next((each for each in row if each.op == "change_terms"), None)):
         row.append(item := work.task.add("change_terms", row[0].row, fields={"customer": customer_of(row)}))
     if dated and name not in DATES_OF_A_DEAL:

@@ -86,6 +86,8 @@ def test_a_part_that_the_model_passes_over_is_listed(book, with_model):
 def test_invented_values_that_fit_the_schema_reach_no_proposal(book, with_model):
     invented = [
         discount(percent="50"),
+        discount(percent="100"),
+        discount(percent={"value": "84", "words": "15%", "calc": "12 * 7"}),
         discount(until="2041-06-30"),
         discount(customer="Ipê Roxo"),
         discount(customer=IPE),
@@ -283,3 +285,15 @@ def test_a_discount_with_no_size_is_staged_and_asked_about(book, with_model):
 def test_an_amount_that_the_operator_spelled_out_is_no_invented_figure(book, with_model):
     chat, _ = with_model(calls("ask", question="Os R$ 11.000,00 são por mês?"))
     assert "R$ 11.000,00" in chat.say("a Cedro fechou onze mil").question.text
+
+
+def test_an_end_that_the_model_left_out_is_listed(book, with_model):
+    endless = {name: value for name, value in discount().items() if name != "until"}
+    chat, _ = with_model(stage(endless), "Pronto.")
+    chat.say(DISCOUNT)
+    assert chat.not_applied == [DISCOUNT]
+
+
+def test_a_claim_with_no_tool_behind_it_is_contradicted(book, with_model):
+    chat, _ = with_model("O contrato foi encerrado.")
+    assert chat.say("a Cedro saiu, pode encerrar no fim do mês").notes[-1] == "Essa mensagem não mudou nada."

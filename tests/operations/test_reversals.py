@@ -94,3 +94,51 @@ def test_what_cannot_be_taken_back_says_why(desk):
     ):
         with pytest.raises(Invalid, match=words):
             desk.changes(operation)
+
+
+@pytest.mark.parametrize(
+    ("first", "then"),
+    [
+        (op("end_deal", last_day="2040-03-31"), op("change_terms", "2040-03-01", set={"end_date": "2040-12-31"})),
+        (op("change_terms", "2040-03-01", set={"due_day": 5}), op("change_terms", "2040-01-01", set={"due_days": 9})),
+        (
+            op("change_prices", "2040-03-01", prices={"fixed_fee": "480"}),
+            op("change_prices", "2040-01-01", prices={"fixed_fee": "430"}),
+        ),
+    ],
+)
+def test_what_a_later_operation_replaced_can_be_asked_for_again(signed, first, then):
+    signed.do(first)
+    contracts = [(each.start_date, each.end_date, each.due_day) for each in signed.contracts()]
+    signed.do(then)
+    assert signed.do(first).writes
+    assert [(each.start_date, each.end_date, each.due_day) for each in signed.contracts()][-1] == contracts[-1]
+
+
+def test_a_charge_is_the_same_with_its_default_currency_spelled_out(signed):
+    charge = op("add_charge", description="Curso", amount="90", month="2040-02")
+    signed.do(charge)
+    assert signed.changes(charge | {"currency": "BRL"}).writes == []
+
+
+def test_undoing_two_updates_oldest_first_restores_the_customer(signed):
+    for done in [signed.do(op("update_customer", set={"address.number": number})) for number in "12"]:
+        signed.do({"op": "undo", "proposal": done.id})
+    assert signed.platform.customers().items[0].record.number == "120"
+
+
+def test_undoing_an_end_warns_of_the_deal_that_took_its_place(signed):
+    voided = signed.do(op("end_deal", last_day="2039-12-31"))
+    signed.do(deal())
+    assert "operations.two_deals" in codes(signed.propose({"op": "undo", "proposal": voided.id}))
+
+
+def test_moving_the_start_names_what_keeps_its_own_dates(signed):
+    signed.do(op("change_prices", "2040-01-01", prices={"fixed_fee": "420"}))
+    assert "operations.keeps_its_days" in codes(signed.propose(op("change_terms", set={"start_date": "2039-11-01"})))
+
+
+def test_a_shortfall_goes_to_whoever_pays_its_own_deal(signed):
+    commitment = op("commit_spend", "2040-01-01", amount="2500", until="2040-02-29")
+    signed.do(commitment, customer(IPE, "Ipê Roxo Ltda"), deal(plan="Max", start="2040-02-01", billed_to=IPE))
+    assert signed.totals("2040-02", "2040-02") == "1500"

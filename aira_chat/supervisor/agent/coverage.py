@@ -2,9 +2,10 @@
 
 import re
 
+from aira_chat.deals.steps import DAY
 from aira_chat.drafting.grounding import Grounds, Quote, numbers_in
 from aira_chat.language.amounts import find_amounts
-from aira_chat.language.dates import find_dates
+from aira_chat.language.dates import WrittenDate, find_dates
 from aira_chat.language.words import blanked, words
 from aira_chat.readers.model.source import Span
 from aira_chat.supervisor.commands.words import FILLER
@@ -38,7 +39,7 @@ def unaccounted(grounds: Grounds, present: str) -> list[str]:
     loose = []
     for written in find_dates(plain, grounds.today):
         plain = blanked(plain, written.start, written.end, "|")
-        if written.has_day and f"{written.value:-%m-%d}" not in grounds.known:
+        if not _is_in(written, f"{grounds.known}\n{present}"):
             loose.append(Span(written.start, written.end))
     loose += [
         Span(each.start, each.end) for each in find_amounts(plain) if each.value not in known and not each.spelled
@@ -52,3 +53,12 @@ def unaccounted(grounds: Grounds, present: str) -> list[str]:
         if not match[0].endswith("?") and (any(map(clause.overlaps, loose)) or (is_wordy and not is_covered)):
             found.append(match[0].strip())
     return found
+
+
+def _is_in(written: WrittenDate, draft: str) -> bool:
+    """A month is accounted for by a date in it, or by an end on the eve of it."""
+    if written.has_day:
+        return f"{written.value:-%m-%d}" in draft
+    first = written.value.replace(day=1)
+    year = f"{first:%Y}" if written.has_year else r"\d{4}"
+    return bool(re.search(f"{year}-{first:%m}", draft)) or f"{first - DAY:-%m-%d}" in draft

@@ -126,6 +126,8 @@ def _unaccounted(work: Work, session: Session) -> list[str]:
     """The values that the draft replaces or takes back account for their numbers too."""
     changes = work.resolution.changes if work.resolution else None
     present = [each.message for each in changes.batch.findings if each.code in _TAKEN_BACK] if changes else []
+    for each in changes.batch.operations[:_MOST_WRITES] if changes else []:
+        present.append(str(getattr(each, "until", "")))  # which the model may have given as a number of months
     for write in changes.writes[:_MOST_WRITES] if changes else []:
         if isinstance(write.before, Customer) and isinstance(write.after, Customer):
             present += field_changes(write.before, write.after)

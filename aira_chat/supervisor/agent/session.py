@@ -17,6 +17,7 @@ from aira_chat.drafting.items import Item
 from aira_chat.drafting.reference import operations_reference
 from aira_chat.drafting.task import Import, Task
 from aira_chat.language.amounts import find_amounts
+from aira_chat.language.words import words
 from aira_chat.llm.models import CHARACTERS_PER_TOKEN
 from aira_chat.readers.lists import find_lists, is_a_list
 from aira_chat.readers.model.agent import tagged
@@ -25,6 +26,7 @@ from aira_chat.schemas.edits import Question
 from aira_chat.schemas.plan_values import values_of
 from aira_chat.schemas.proposal import NotApplied
 from aira_chat.subgraphs.deal_reading import catalogue_text
+from aira_chat.supervisor.commands.words import FILLER
 from aira_chat.supervisor.work import Work
 
 _TURNS = 8
@@ -79,7 +81,7 @@ class Session:
         """Whether the operator could believe, from the model's prose alone, that a request was carried out."""
         results = [each.text for each in self.messages if isinstance(each, ToolMessage)]
         message = self.grounds.sources[0].text
-        is_a_request = "?" not in message and any(each.isdigit() for each in message)
+        is_a_request = "?" not in message and sum(word not in FILLER for word in words(message)) > 2
         failed = results[-1].startswith("Error") if results else is_a_request
         return failed and not (self.has_staged or self.question or self.left)
 

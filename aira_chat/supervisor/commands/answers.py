@@ -11,7 +11,7 @@ from aira_chat.readers.prices import read_plan_name
 from aira_chat.schemas.edits import Edit
 from aira_chat.schemas.fields import plain
 from aira_chat.supervisor.commands.words import FILLER, Words
-from aira_chat.supervisor.editing import apply_edits, pick
+from aira_chat.supervisor.editing import apply_edits, leave_the_rest_of_a_name, pick
 from aira_chat.supervisor.work import Work
 
 _FIRST_DAYS = {"from", "start_date"}
@@ -33,6 +33,8 @@ def bare_answer(work: Work, words: Words) -> list[str]:
     if path == "fields.from":  # the row's other changes were waiting for the same day
         for other in task.of_kind("change_terms", "change_prices", row=item.row):
             other.fields = {"from": value} | other.fields
+    if path == "fields.customer":
+        leave_the_rest_of_a_name(work, item.text("customer"), value)
     apply_edits(work, item, [Edit(path=path, value=value)])
     return [path]
 

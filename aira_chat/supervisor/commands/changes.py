@@ -25,6 +25,7 @@ _END = "(?:encerr(?:a|e|ar)|rescind(?:e|a|ir)|end|terminate)"
 _ADJUST = "(?:reajust(?:a|e|ar)|adjust)"
 _CANCEL = "cancel(?:a|e|ar)?"
 _VERBS = f"{_CHANGE}|{_CORRECT}|{_PUT}|{_END}|{_ADJUST}|{_CANCEL}|concede|give|pausa|cobra|vende|prorroga|desfaz"
+_ON_DEALS = rf"(?:{_PUT}|{_END}|{_ADJUST}|{_CANCEL}|pausa|prorroga) (?:[ao]|the) "
 _THE_INDEX = "reajuste (?:anual|pelo|por|ipca|igp|inpc)"  # a term of the deal, and no verb
 _BETWEEN_CLAUSES = re.compile(
     rf";|(?:[,.\n]|\b(?:e|and)\b)\s*(?:tambem |also )?(?!{_THE_INDEX})(?=(?:{_VERBS})\b|da (?:r\$|\d))"
@@ -39,6 +40,8 @@ _ON_PLAN = "(?:no|ao|para o|pro|pra o|on|to)(?: the)?(?: plano?(?= )|(?= [^,]{1,
 _BECOMES = rf"(?= (?:para|pra|passa|sera|fica|e |to |is |de \x02|{TAKEN})|[:,])"
 _PRICE = "(?:mensalidade|valor fixo|franquia|excedente|minimo|teto|implantacao|fee|allowance)"
 _RECORD = "(?:e-?mail|endereco|cep|rua|numero|bairro|cidade|complemento|razao social|nome fantasia|cadastro|address)"
+# A word of what a charge is for. Any of the others could begin a condition, a price or a second request.
+_NOUN = r"(?!(?:e|ou|se|com|sem|mas|menos|nao|por|em|tod[oa]s?|cada|mensa\w+|and|or|if|with|each|every|in)\b)[a-z-]+"
 _SINCE = (slots.since, slots.on_a_day)
 KINDS = {
     "desconto": "give_discount", "pausa": "pause", "reajuste": "adjust_prices", "cobranca": "add_charge",
@@ -128,7 +131,7 @@ COMMANDS = (
         "add_charge",
         (
             "(?:cobr(?:a|e|ar)|charge) <amount:amount> (?:d[aoe]|to) <name:customer> (?:por|pel[ao]|for) "
-            f"<name:description>{END_OF_NAME}",
+            f"(?P<description>{_NOUN}(?: {_NOUN}){{0,4}})",
         ),
         (slots.instalments, slots.month),
     ),
@@ -161,6 +164,17 @@ def clauses(text: str) -> list[str]:
     return [clause for start, end in zip(cuts[::2], cuts[1::2], strict=True) if (clause := text[start:end].strip())]
 
 
+def further_request(text: str, today: date) -> str:
+    """What follows a new plan's rule and asks for something else: from the first later clause about a deal."""
+    folded = fold(text)
+    for cut in _BETWEEN_CLAUSES.finditer(folded):
+        clause, before = next(iter(clauses(text[cut.end() :])), ""), folded[: cut.start()]
+        is_in_a_formula = before.count("(") > before.count(")")
+        if not is_in_a_formula and (re.match(_ON_DEALS, fold(clause)) or parse(clause, today)):
+            return text[cut.start() :]
+    return ""
+
+
 def parse(clause: str, today: date) -> Parsed | None:
     whole = Words(clause, today)
     whole.take("por favor|please")
@@ -170,19 +184,19 @@ def parse(clause: str, today: date) -> Parsed | None:
         edits += [edit for slot in command.slots for edit in slot(words, None)]
         if found := next(filter(None, map(words.take, command.heads)), None):
             groups = {name for name, value in found.groupdict().items() if value}
-            edits = _signed(edits, "lower" in groups) + _values(words, found, groups)
+            edits = _signed(edits, "lower" in groups) + _values(command.op, words, found, groups)
             customer = words.said(found, "customer") if "customer" in groups else None
             return Parsed(command, words, edits, customer, KINDS.get(found.groupdict().get("kind") or ""), found.end())
     return None
 
 
-def _values(words: Words, found: re.Match[str], groups: set[str]) -> list[Edit]:
+def _values(op: str, words: Words, found: re.Match[str], groups: set[str]) -> list[Edit]:
     values = {name: words.said(found, name) for name in groups & {"plan", "description", "proposal"}}
     values |= {name: plain(words.amount(found, name)) for name in groups & {"amount", "percent", "due_day"}}
     edits = [
         Edit(path=f"fields.{name}", value=value, evidence=words.evidence(found, name)) for name, value in values.items()
     ]
-    if "amount" in groups and (currency := words.written(found, "amount").currency) not in (None, "BRL"):
+    if op in ("add_charge", "grant_credit") and (currency := words.written(found, "amount").currency):
         edits.append(Edit(path="fields.currency", value=currency))
     return edits
 
@@ -190,6 +204,6 @@ def _values(words: Words, found: re.Match[str], groups: set[str]) -> list[Edit]:
 def _signed(edits: list[Edit], lower: bool) -> list[Edit]:
     """The direction of an adjustment comes from its own verb, or from a minus sign."""
     for edit in edits:
-        if lower and edit.path == "fields.percent":
-            edit.value = f"-{str(edit.value).lstrip('-')}"
+        if edit.path == "fields.percent":
+            edit.value = f"-{str(edit.value).lstrip('+-')}" if lower else str(edit.value).lstrip("+")
     return edits

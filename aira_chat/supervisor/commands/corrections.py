@@ -21,7 +21,8 @@ from aira_chat.schemas.fields import plain
 from aira_chat.schemas.plan_values import values_of
 from aira_chat.supervisor.commands import slots
 from aira_chat.supervisor.commands.answers import bare_answer, explained_option, row_meant, untick
-from aira_chat.supervisor.commands.staging import take_plan_name
+from aira_chat.supervisor.commands.changes import parse
+from aira_chat.supervisor.commands.staging import fill, take_plan_name
 from aira_chat.supervisor.commands.unread import LABELS, doubt, take_customer, take_prices
 from aira_chat.supervisor.commands.words import Words
 from aira_chat.supervisor.editing import apply_edits
@@ -46,7 +47,9 @@ def correct(work: Work, text: str, *, of_customer: bool = True) -> bool:
         return True
     if not (row := row_meant(task, words)):
         return _correct_all(work, words)
-    before = [item.model_dump() for item in row]
+    if _further_change(work, row, words):
+        return True
+    before, untouched = [item.model_dump() for item in row], task.model_copy(deep=not task.is_list)
     paths = bare_answer(work, words) or _swapped_number(work, row, words) or _formula(work, row, words)
     is_picked = explained_option(work, words)
     paths += _terms(work, row, words)
@@ -55,10 +58,33 @@ def correct(work: Work, text: str, *, of_customer: bool = True) -> bool:
     paths += _prices(work, row, words, alone=not paths and not is_picked) if words.left(LABELS) else []
     if not (paths or is_picked or work.readings or before != [item.model_dump() for item in row]):
         return False
+    if words.left(LABELS) and work.conversation.proposal and not (work.is_new_task or task.is_list or work.readings):
+        # The words that were not understood may be what says whose values these are, or what they are for.
+        work.conversation.task, work.changed = untouched, False
+        return False
     labels = list(dict.fromkeys(label for path in paths if (label := field_label(path)) != path))
     if labels and work.conversation.proposal and not work.is_new_task:
         work.tell("chat.changed", fields=listed(labels))  # so that half a correction is not missed
     doubt(work, row[-1], words.left(LABELS))
+    work.changed = True
+    return True
+
+
+def _further_change(work: Work, row: list[Item], words: Words) -> bool:
+    """A whole sentence with a later date of its own is one more step of the deal, and moves none that is staged."""
+    starts = [day for item in row if (day := _start(item))]
+    trial = words.copied()
+    since = list(slots.since(trial, None))
+    if not (starts and since) or str(since[0].value) <= str(max(starts)) or words.find("na verdade|ops|errei|actually"):
+        return False
+    parsed = parse(words.text, work.context.today())
+    if parsed and not parsed.customer and parsed.command.op == "change_terms":
+        fill(work, work.task.add("change_terms", row[0].row), parsed)
+    elif trial.take("passa a ser|passa para|becomes"):
+        since += slots.until(trial, None)
+        work.task.add("change_prices", row[0].row, unread=[trial.rest()]).apply(since)
+    else:
+        return False
     work.changed = True
     return True
 
@@ -165,8 +191,9 @@ def _terms(work: Work, row: list[Item], words: Words) -> list[str]:
         return []
     edits = [edit for slot in _SLOTS[dated[0].op] for edit in slot(words, _start(dated[0]))]
     for edit in edits:
-        if edit.path == "fields.percent" and (dated[0].text("percent") or "").startswith("-"):
-            edit.value = f"-{str(edit.value).lstrip('-')}"  # a bare "na verdade 8%" keeps the direction already given
+        if edit.path == "fields.percent":  # a bare "na verdade 8%" keeps the direction already given
+            is_a_cut = (dated[0].text("percent") or "").startswith("-") and str(edit.value)[0].isdigit()
+            edit.value = "-" * is_a_cut + str(edit.value).lstrip("+")
     if dated[0].op == "start_deal" and words.take("(?:sem|tira a) data (?:final|de fim)|(?:por )?prazo indeterminado"):
         edits += [Edit(path=f"terms.{name}", value=None) for name in ("end_date", "term_months")]
     if edits:

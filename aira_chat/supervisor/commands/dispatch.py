@@ -4,6 +4,7 @@ from difflib import SequenceMatcher
 
 from aira_chat.drafting.resolving import GO_ON
 from aira_chat.knowledge.lexicon import topics, topics_of
+from aira_chat.language.dates import find_dates
 from aira_chat.language.swaps import swaps_in
 from aira_chat.language.words import words as words_of
 from aira_chat.messages import say
@@ -57,7 +58,8 @@ def is_a_whole_command(work: Work) -> bool:
     """Whether a model would add nothing: a documented command parsed to its last word, or a formula."""
     text, task = work.turn.text, work.conversation.task
     if FORMULA.search(text) and not work.documents:
-        return True
+        today, beside = work.context.today(), text.rpartition(")")[2]
+        return not (changes.further_request(text[:_LONGEST_COMMAND], today) or find_dates(beside, today))
     if len(text) > _LONGEST_COMMAND:
         return False
     words = Words(text, work.context.today())

@@ -18,6 +18,7 @@ from aira_chat.readers.workbook import read_hints
 from aira_chat.schemas.drafts import ContractDraft, CustomerDraft, PlanDraft
 from aira_chat.schemas.edits import Option, Question
 from aira_chat.subgraphs.deal_terms import is_an_amendment
+from aira_chat.supervisor.commands.changes import further_request
 from aira_chat.supervisor.commands.unread import LABELS, consume_quotes
 from aira_chat.supervisor.commands.words import Words
 from aira_chat.supervisor.work import Work
@@ -172,6 +173,9 @@ def register_text(work: Work, request: Request) -> bool:
     if subject == "customer" and not is_bare:
         _read_customer(work, text)
     elif not is_bare:
+        further = further_request(text, work.context.today()) if len(text) < _PASTED_CHARACTERS else ""
+        task.leave(further.strip(" ,.;"), say("chat.one_request_more"))
+        text = text.removesuffix(further)
         work.read(Document.typed(text), subject, hints={"plan": name} if (name := read_plan_name(text)) else {})
     elif subject == "plan":
         task.add("create_plan", plan=PlanDraft())

@@ -27,7 +27,8 @@ def _edit(words: Words, found: re.Match[str], name: str, value: JsonValue) -> Ed
 
 def span(words: Words, near: date | None) -> Iterator[Edit]:
     if found := words.take("(?:de|entre|from) <date:first> (?:a|ate|e|to|until) <date:last>"):
-        last = words.day(found, "last", last=True, near=near)
+        after = words.day(found, "first") if words.written_date(found, "first").has_year else near
+        last = words.day(found, "last", last=True, near=after)
         first = words.day(found, "first", near=last if words.written_date(found, "last").has_year else near)
         if first > last and not words.written_date(found, "first").has_year:
             first = first.replace(year=first.year - 1)
@@ -48,6 +49,12 @@ def corrected_start(words: Words, near: date | None) -> Iterator[Edit]:
 def on_a_day(words: Words, near: date | None) -> Iterator[Edit]:
     if found := words.take("(?:em|no dia|on) <date:day>"):
         yield _edit(words, found, "from", str(words.day(found, "day", near=near)))
+
+
+def on_a_whole_date(words: Words, near: date | None) -> Iterator[Edit]:
+    """For what may be temporary: "em maio" could be that month alone, or from then on."""
+    if (found := words.find("(?:em|no dia|on) <date:day>")) and words.written_date(found, "day").has_day:
+        yield from on_a_day(words, near)
 
 
 def until(words: Words, near: date | None) -> Iterator[Edit]:
@@ -118,8 +125,8 @@ def scope(words: Words, _near: date | None) -> Iterator[Edit]:
 
 
 def percent(words: Words, _near: date | None) -> Iterator[Edit]:
-    if found := words.take("(?:(?:em|de|by) )?(?P<minus>-)?<percent:size>"):
-        yield _edit(words, found, "percent", (found["minus"] or "") + plain(words.amount(found, "size")))
+    if found := words.take("(?:(?:em|de|by) )?(?P<sign>[-+])?<percent:size>"):
+        yield _edit(words, found, "percent", (found["sign"] or "") + plain(words.amount(found, "size")))
 
 
 def month(words: Words, near: date | None) -> Iterator[Edit]:
@@ -147,5 +154,5 @@ def unless_priced(*slots: Slot) -> Slot:
     return guarded
 
 
-DAYS = (span, since, until, length, on_a_day)
+DAYS = (span, since, until, length, on_a_whole_date)
 TERMS_OF_A_DEAL = (other_terms, due, index, unless_priced(span), since, unless_priced(until, length), on_a_day)

@@ -54,17 +54,19 @@ def stage(work: Work, commands: list[Parsed]) -> None:
         item.fields = {"customer": named} if named and row is None else {}
         if follows and "from" in follows.fields and item.op == "change_terms":
             item.fields |= {"from": follows.fields["from"]}
-        _fill(work, item, parsed)
+        fill(work, item, parsed)
         last = item
     work.changed = True
 
 
-def _fill(work: Work, item: Item, parsed: Parsed) -> None:
+def fill(work: Work, item: Item, parsed: Parsed) -> None:
     words, edits, task = parsed.words, parsed.edits, work.task
     if item.op == "change_prices" and (terms := [edit for edit in edits if edit.path in _TERMS]):
         edits = [edit for edit in edits if edit not in terms]
         other = task.add("change_terms", item.row, fields=dict(item.fields))
         other.apply(_renamed("change_terms", terms + [edit for edit in edits if edit.path == "fields.from"]))
+        # A change of terms has no end, so one that was said for it is not carried out.
+        doubt(work, other, [edit.evidence.quote for edit in edits if edit.path == "fields.until"])
     item.apply(_renamed(item.op, edits))
     if item.op in ("start_deal", "change_plan"):
         take_plan_name(work, item, words, parsed.after_head)

@@ -74,8 +74,13 @@ def _read_update(work: Work, item: Item, row: list[Item]) -> None:
     for text in texts:
         words = Words(text, work.context.today())
         changes = take_customer(words, customer, None)
+        if left := words.left(LABELS) if changes.edits else []:
+            # Values after words that were not understood may be another customer's.
+            head, unread, tail = words.text.partition(left[0])
+            if (before := take_customer(Words(head, work.context.today()), customer, None)).edits:
+                changes, left = before, [unread + tail]
         item.apply(edit.model_copy(update={"path": f"fields.set.{edit.path}"}) for edit in changes.edits)
-        doubt(work, item, words.left(LABELS) if changes.edits else [])
+        doubt(work, item, left)
 
 
 def _read_prices(work: Work, item: Item, row: list[Item], base: Plan) -> None:
@@ -129,6 +134,8 @@ def take_prices(words: Words, draft: PlanDraft, asked: Question | None) -> Chang
 
     What the reader asks about is consumed too, since the question accounts for it.
     """
+    if words.find("(?:<amount:more>|<percent:share>) a (?:mais|menos)"):
+        return Changes()  # a difference, which the reader would take for a price
     text = words.rest()
     changes = read_plan_changes(Document.typed(text), draft, asked)
     if changes.questions:

@@ -94,13 +94,14 @@ class Words:
         return self._dates[found.start(group)]
 
     def day(self, found: re.Match[str], group: str, *, last: bool = False, near: date | None = None) -> date:
-        """A month with no day means its first or its `last`. A date with no year is the one nearest to `near`."""
+        """A month with no day means its first or its `last`. A date with no year is the one nearest to `near`, or,
+        for a last day, the next after it.
+        """
         written = self.written_date(found, group)
         value = written.value
         if near and not written.has_year and (value.month, value.day) != (2, 29):
-            value = min(
-                (value.replace(year=near.year + more) for more in (0, 1, -1)), key=lambda each: abs(each - near)
-            )
+            years = [value.replace(year=near.year + more) for more in (0, 1, -1)]
+            value = min(years, key=lambda each: (last and month_end(each) < near, abs(each - near)))
         return month_end(value) if last and not written.has_day else value
 
     @property
