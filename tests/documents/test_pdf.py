@@ -180,3 +180,14 @@ def test_a_long_pdf_is_laid_out_only_around_its_prices_and_terms():
 def test_a_scan_deep_in_a_long_pdf_is_not_passed_over(no_engine):
     (plan,) = read_prices(long_pdf(p2=[*FILLER, "A mensalidade é de R$ 510,00."], p25=scanned(noise())), {})
     assert [(question.code, question.evidence.page) for question in plan.questions] == [("prices.unread_page", 25)]
+
+
+def test_the_search_for_an_address_goes_on_until_one_is_given_for_the_invoices():
+    document = long_pdf(
+        p1=[CUSTOMER, ADDRESS],
+        p12=["Contato da CONTRATANTE: sac@sol.example."],
+        p15=["As faturas serão enviadas para nf@sol.example."],
+        p18=["Ouvidoria: fale@sol.example."],
+    )
+    assert "nf@sol.example" in read_customer(document).emails
+    assert {12, 15, 18} & {page.number for page in document.pages.looked_at()} == {12, 15}

@@ -10,8 +10,10 @@ from aira_chat.errors import Unreadable
 from aira_chat.language.brazil import format_cep
 from aira_chat.language.names import same_name
 from aira_chat.language.places import state_of_cep
+from aira_chat.language.words import fold
 from aira_chat.readers.parties.addresses import ADDRESS_FIELDS
 from aira_chat.readers.parties.emails import emails_of
+from aira_chat.readers.parties.lexicon import SENT_BILLS
 from aira_chat.readers.parties.party import Party
 from aira_chat.readers.parties.reading import PARTY_DATA, Reading, which_company
 from aira_chat.schemas.drafts import CustomerDraft
@@ -22,6 +24,7 @@ _END_PAGES = 10  # at either end of a document
 _MOST_LATER_PAGES = 25
 _LOST_LETTER = re.compile(r"\ufffd|\w\?+\w|[a-zà-ú][ÃÂ]|[√├]")
 _AT_SIGN = re.compile("@")
+_FOR_BILLS = re.compile(rf"\b{SENT_BILLS}\b[^.;@]{{0,120}}\s(\S+@\S+\w)")
 
 
 def read_customer(document: Document, own_cnpj: Collection[str] = ()) -> CustomerDraft:
@@ -55,14 +58,17 @@ def _read(document: Document, own_cnpj: Collection[str]) -> Reading:
 
     reading = with_more(document.text_pages(PARTY_DATA, 1, _END_PAGES))
     closing = max(_END_PAGES, len(document.pages) - _END_PAGES)
-    for start, stop in (
-        (closing, None),
-        (_END_PAGES, closing),
-    ):  # notices and signatures come last, so look there first
+    for start, stop in (closing, None), (_END_PAGES, closing):  # notices and signatures come last, so look there first
         missing = reading.draft().missing if reading.settled else ["tax_id"]
         wanted = _AT_SIGN if missing == ["emails"] else PARTY_DATA
-        if missing and (later := list(islice(document.text_pages(wanted, start, stop), _MOST_LATER_PAGES))):
-            reading = with_more(later)
+        later = []
+        for page in islice(document.text_pages(wanted, start, stop), _MOST_LATER_PAGES if missing else 0):
+            later.append(page)
+            # Any other address may yet be outranked, but not one that is given for the invoices.
+            given = wanted is _AT_SIGN and _FOR_BILLS.search(fold(page.text))
+            if given and given[1] in with_more(later).draft().emails:
+                break
+        reading = with_more(later) if later else reading
     for scan_page in () if reading.settled else document.scans(1):
         if (reading := with_more([scan_page])).settled or len(pages) > limits.OCR_PAGES + 3 * _MOST_LATER_PAGES:
             break

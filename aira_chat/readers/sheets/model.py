@@ -102,7 +102,7 @@ class ModelFinder:
         if self.hints.get("total"):
             return self.model(total, [])
         rivals = [group[0] for group in groups] + self.totals.doubtful_sums
-        readings = self.finder(total).readings()
+        readings = self.finder(total).readings
         usage = [candidate.cell for candidate in readings[0]] if len(readings) == 1 else []
         if copies and usage and all(self.moved(cell, total, copies[0]) == cell for cell in usage):
             rivals += copies  # one usage priced under several plans, side by side
@@ -158,7 +158,7 @@ class ModelFinder:
             if any(at == total or at not in behind for at in cells):
                 raise self._which_usage(total, offered, "sheets.no_such_usage", cell=said)
             return [candidate_at(self.labels, at) for at in dict.fromkeys(cells) if at]
-        readings = finder.readings()
+        readings = finder.readings
         if len(readings) != 1:
             choices = [[candidate.cell for candidate in reading] for reading in readings]
             raise self._which_usage(total, choices or offered, "sheets.which_usage")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import cached_property
 from typing import Literal
 
 from aira_chat.pricing.compiler import CENT
@@ -40,6 +41,7 @@ class UsageFinder:
         self.graph, self.labels, self.total = graph, labels, total
         self.candidates = find_candidates(graph, labels, total)
 
+    @cached_property
     def readings(self) -> list[Reading]:
         """The sets of cells that may be the usage: exactly one when the sheet settles it."""
         found: list[Reading] = []
