@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import groupby
 from typing import overload
 
@@ -69,6 +70,7 @@ class LazyPages(Sequence[Page]):
 
     def __init__(self, count: int) -> None:
         self._pages: list[Page | None] = [None] * count
+        self._hinted: dict[re.Pattern[str], list[int]] = {}
 
     def read(self, index: int) -> Page:
         raise NotImplementedError
@@ -83,6 +85,17 @@ class LazyPages(Sequence[Page]):
     def is_plain(self, index: int) -> bool:
         """Whether a glance sees all of it: sound text, with no large picture and no comment."""
         return False
+
+    def hinted(self, hint: re.Pattern[str]) -> list[int]:
+        """The pages that are not plain, or where a folded word has the hint. Each distinct word is tried once."""
+        if hint not in self._hinted:
+            hits = {word for word in set[str]().union(*filter(None, self._words)) if hint.search(fold(word))}
+            self._hinted[hint] = [at for at, words in enumerate(self._words) if not words or words & hits]
+        return self._hinted[hint]
+
+    @cached_property
+    def _words(self) -> list[set[str] | None]:
+        return [set(self.glance(at).split()) if self.is_plain(at) else None for at in range(len(self))]
 
     def looked_at(self) -> list[Page]:
         """The pages read so far, and those of the first few that need no OCR and may have something to remark on."""
@@ -122,7 +135,6 @@ class Document:
     attachments: list["Document"] = field(default_factory=list)
     remarks: list[Finding] = field(default_factory=list)
     data: bytes | None = field(default=None, repr=False)
-    _hinted: dict[re.Pattern[str], list[int]] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @classmethod
     def typed(cls, text: str) -> "Document":
@@ -166,17 +178,14 @@ class Document:
                 yield pages[index]
 
     def skimmed(self, hint: re.Pattern[str]) -> list[Page]:
-        """Every page, but in a long PDF the plain ones with no hint in their folded text are left blank.
+        """Every page, but in a long PDF the plain ones with the hint in none of their words are left blank.
 
         The first page is always read, and so are the neighbours of any other that is, since a sentence may run on.
         """
         pages = self.pages
         if not isinstance(pages, LazyPages) or len(pages) <= _SHORT:
             return list(pages)
-        if hint not in self._hinted:
-            every = range(len(pages))
-            self._hinted[hint] = [at for at in every if not pages.is_plain(at) or hint.search(fold(pages.glance(at)))]
-        wanted = {at + step for at in [0, *self._hinted[hint]] for step in (-1, 0, 1)}
+        wanted = {at + step for at in [0, *pages.hinted(hint)] for step in (-1, 0, 1)}
         return [pages[at] if at in wanted else Page(at + 1, "") for at in range(len(pages))]
 
     def scans(self, start: int = 0) -> Iterator[Page]:

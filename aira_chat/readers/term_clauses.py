@@ -28,7 +28,7 @@ _TERM = re.compile(
 _HINT_OF_A_TERM = re.compile(
     rf"{_TERM.pattern}|venc|pag[aou]|fatura|boleto|renov|prorrog|renew|termin|reajust|corri[gc]|correc|atualiz|indice"
     r"|adjust|index|assina|signed|payable|\b(?:due|paid|net|ddl|dias?|mes|meses|anos?|days?|months?|years?)\b"
-    r"|\d[/.-]\d\d?[/.-]\d|\bde 20\d\d|, 20\d\d"
+    r"|\d[/.-]\d\d?[/.-]\d|^20\d\d\b|^periodo|^val(?:e|id)"
 )
 # Other things have terms and dates too.
 OTHER_TERM = re.compile(

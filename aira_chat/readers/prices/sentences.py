@@ -26,6 +26,7 @@ _HINT_OF_MONEY = re.compile(
     r"|franquia|exced|desconto|carencia|isen[ct]|gratu?i|acumul|saldo|ilimitad|limite de|inclus[oa]|progressiv|anexo"
     r"|\bfees?\b|charge|bill|price|invoice|discount|overage|allowance|free|month|roll|tier|includ|annex|exhibit"
 )
+_WORD_OF_MONEY = re.compile(rf"{_HINT_OF_MONEY.pattern}|^mes\b|^limite")
 _CELL_EDGE = re.compile(r"[\t|]")
 _LONGEST_SENTENCE = 500  # in tokens; keeps the work on a text with no full stop linear
 
@@ -96,7 +97,7 @@ class Sentence:
         return self.source.evidence(self.start, self.end)
 
 
-def sources_of(document: Document, hint: re.Pattern[str] = _HINT_OF_MONEY) -> list[Source]:
+def sources_of(document: Document, hint: re.Pattern[str] = _WORD_OF_MONEY) -> list[Source]:
     pages = document.skimmed(hint)
     language = language_of(" ".join(page.text for page in pages[:2]))
     is_long = bool(document.name) and (len(pages) > 20 or sum(len(page.text) for page in pages) > _LONG_DOCUMENT)
@@ -104,7 +105,7 @@ def sources_of(document: Document, hint: re.Pattern[str] = _HINT_OF_MONEY) -> li
 
 
 def pages_on_money(document: Document) -> list[Page]:
-    return document.skimmed(_HINT_OF_MONEY)
+    return document.skimmed(_WORD_OF_MONEY)
 
 
 def sentences_in(source: Source, start: int = 0, end: int | None = None) -> Iterator[Sentence]:

@@ -21,8 +21,7 @@ class Ruling(Generic[Value]):
 
     @property
     def finding(self) -> Finding:
-        quote = " ".join(self.evidence.quote.split())
-        return Finding.of("info", "model.judged", evidence=self.evidence, quote=quote)
+        return Finding.of("info", "model.judged", evidence=self.evidence, quote=" ".join(self.evidence.quote.split()))
 
 
 @dataclass
