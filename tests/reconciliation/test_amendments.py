@@ -1,7 +1,11 @@
 from itertools import permutations
 
 import pytest
+from sqlalchemy import delete
 
+from aira_chat import Assistant
+from aira_chat.store.tables import history
+from tests.fake_model import FakeModel
 from tests.operations.desk import CEDRO, customer, op, plan
 from tests.reconciliation.signing import amendment, as_signed, contract, do, found
 
@@ -51,6 +55,31 @@ def test_an_amendment_alone_speaks_only_of_what_it_changes(assistant):
     ]
     do(assistant, *result.operations)
     assert str(assistant.invoices(CEDRO, "2041-02", "2041-02", {"Consultas": 110})[0].total) == "1419.00"
+
+
+def test_a_deal_that_was_entered_on_the_platform_itself(assistant):
+    do(assistant, customer(), plan(), as_signed(), fee("2040-06-01", "1250"), fee("2040-10-01", "1500"))
+    with assistant.context.store.engine.begin() as connection:
+        connection.execute(delete(history))
+    june, october = assistant.reconcile([JUNE, OCTOBER])
+    assert (found(june), october.status) == (
+        [("fixed_fee", "1200", "1250", "2040-06-01", "2040-09-30", "-50.00")],
+        "matches",
+    )
+    do(assistant, *june.operations)
+    assert statuses(assistant, contract(), JUNE, OCTOBER) == ["matches"] * 3
+
+
+def test_an_adjustment_that_an_amendment_states_is_not_counted_twice(assistant, respx_mock):
+    clause = "A partir de 01/01/2041, a mensalidade fica reajustada em 4%."
+    reading = {"op": "adjust_prices", "words": clause, "from": "2041-01-01", "percent": "4", "on": "fee"}
+    do(assistant, customer(), plan(), as_signed(), op("adjust_prices", "2041-01-01", percent="6", on="fee"))
+    with Assistant(FakeModel(respx_mock, DealReading={"operations": [reading]}).settings) as reader:
+        (result,) = reader.reconcile([amendment(clause)])
+        assert found(result) == [("fixed_fee", "1040", "1060", "2041-01-01", "2041-12-31", "-20.00")]
+        assert [each["op"] for each in result.operations] == ["cancel", "adjust_prices"]
+        do(assistant, *result.operations)
+        assert statuses(reader, amendment(clause)) == ["matches"]
 
 
 def test_an_extension_that_was_never_entered(assistant):
