@@ -5,15 +5,17 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import timedelta
 from decimal import Decimal
+from itertools import groupby
 
 from aira_chat.book.selection import Deal, Selected, select, status_text
+from aira_chat.deals.invoices import billed
 from aira_chat.describe import indented, usage_text
 from aira_chat.documents.table_export import Value, table_csv, table_xlsx
 from aira_chat.language.brazil import format_tax_id, labelled_tax_id
-from aira_chat.messages import day, listed, money, number, say
+from aira_chat.messages import day, listed, money, month, number, say
 from aira_chat.operations.book import Book
 from aira_chat.operations.names import find_customer
-from aira_chat.operations.statements import customer_invoices, invoice_text
+from aira_chat.operations.statements import customer_invoices, invoice_text, months_between
 from aira_chat.schemas.book import Query, Selection, Topic
 from aira_chat.schemas.operations import GiveDiscount
 
@@ -176,6 +178,8 @@ def _coming_up(book: Book, query: Query) -> Answer:
 
 
 def _invoices(book: Book, query: Query) -> Answer:
+    if not query.where.names:
+        return _everyones_invoices(book, query)
     customer = find_customer(book, query.where.names[0])
     name, tax_id = customer.legal_name or "", customer.tax_id or ""
     period = query.period or (book.context.today(), book.context.today())
@@ -185,6 +189,24 @@ def _invoices(book: Book, query: Query) -> Answer:
         found.lines.append(invoice_text(invoice).replace("\n", "\n  "))
         shared = [name, format_tax_id(tax_id), invoice.month]
         found.rows += [[*shared, line.description, invoice.currency, line.amount] for line in invoice.lines]
+    return found
+
+
+def _everyones_invoices(book: Book, query: Query) -> Answer:
+    """At no usage, since each customer's is their own."""
+    first, last = query.period or (book.context.today(), book.context.today())
+    months = months_between(book, f"{first:%Y-%m}", f"{last:%Y-%m}")
+    lines = [line for account in book.accounts for line in billed(account.held, *months, {})]
+    found = Answer("invoices", say("book.everyones_invoices"), "customer tax_id month description currency amount")
+    lines.sort(key=lambda line: (line.month, book.name_of(line.payer)))
+    for when, own in groupby(lines, lambda line: f"{line.month:%Y-%m}"):
+        billed_then = list(own)
+        found.lines.append(f"{month(when)}: {totals_text((line.amount, line.currency) for line in billed_then)}")
+        found.rows += [
+            [book.name_of(line.payer), format_tax_id(line.payer), when, line.description, line.currency, line.amount]
+            for line in billed_then
+        ]
+    found.lines = found.lines or [money(0)]
     return found
 
 

@@ -27,6 +27,9 @@ def base_plan(item: Item, row: list[Item], book: Book) -> Plan | None:
     try:
         if name := next(filter(None, moves), None):
             return batch.plan(name)
+        own = next((other.plan for other in row if other.op == "create_plan" and other.plan), None)
+        if item.op == "change_prices" and own:
+            return None if plan_questions(own) else build_plan(own)
         if item.op != "change_prices" or not (customer := item.text("customer") or customer_of(row)):
             return None
         since = item.text("from")

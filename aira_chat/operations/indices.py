@@ -24,14 +24,14 @@ def settle_rate(operation: AdjustPrices, timeline: Timeline, batch: Batch) -> No
     own, name = timeline.nearest(operation.start).terms["adjustment_index"], batch.name_of(timeline.tax_id)
     if operation.index and own and index_key(own) != index_key(operation.index):
         batch.note("warning", "indices.other_index", name=name, own=own, index=operation.index)
+    years = _whole_years(timeline.anniversary, operation.start)
+    if years > 1 and (own or operation.index):
+        batch.note("warning", "indices.earlier_years", name=name, since=_named(timeline.anniversary))
     if operation.percent is not None:
         return
-    years = _whole_years(timeline.anniversary, operation.start)
     due = months_after(timeline.anniversary, 12 * years) if years else operation.start
     last = date.fromisoformat(f"{operation.through}-01") if operation.through else months_after(due, -1)
     operation.percent, operation.through = _looked_up(operation.index or "", last, batch), f"{last:%Y-%m}"
-    if years > 1:
-        batch.note("warning", "indices.earlier_years", name=name, since=_named(timeline.anniversary))
 
 
 def _whole_years(since: date, until: date) -> int:

@@ -7,6 +7,7 @@ from pydantic import ValidationError
 from aira_chat.deals.prices import fits, metric_of, priced
 from aira_chat.deals.timeline import Timeline
 from aira_chat.messages import day, listed, number, say
+from aira_chat.operations import risks
 from aira_chat.operations.batch import Batch, prepare
 from aira_chat.operations.indices import settle_rate
 from aira_chat.operations.problems import Invalid, Unclear, choice, problem_in
@@ -38,6 +39,7 @@ def _change_prices(operation: ChangePrices, batch: Batch) -> None:
     operation.prices = checked_prices(operation.prices, first.listed)
     if batch.repeats(operation):
         return
+    batch.findings += risks.jumps(first.listed, priced(first.listed, operation.prices), batch.name_of(timeline.tax_id))
     for stretch in later:
         for name, change in operation.prices.metrics.items():
             metric = metric_of(stretch.listed, name)

@@ -10,7 +10,7 @@ from aira_chat.deals.changes import deal_changes, invoice_changes
 from aira_chat.deals.diff import diff_deal, diff_extras
 from aira_chat.deals.rules import Review
 from aira_chat.deals.timeline import fold
-from aira_chat.messages import day, language, money, number, say
+from aira_chat.messages import language, money, month, number, say
 from aira_chat.operations import customers, extras, plans, prices, reversals, risks, terms
 from aira_chat.operations.batch import Batch, Origin
 from aira_chat.operations.sentences import sentence
@@ -239,7 +239,7 @@ def _offer_to_settle(changes: Changes, months: list[InvoiceChange]) -> None:
             "name": name,
             "months": number(len(own)),
             "amount": money(abs(total), currency),
-            "on": day(this_month),
+            "on": month(f"{this_month:%Y-%m}"),
         }
         key = "operations.back_dated_charge" if total > 0 else "operations.back_dated_credit"
         changes.findings.append(Finding.of("warning", key, cost=abs(total), evidence=None, **values))

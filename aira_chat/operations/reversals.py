@@ -76,7 +76,11 @@ def _undo_for(account: Account, operation: Undo, batch: Batch) -> bool:
     for step in own:
         assert step.operation
         _check_reversible(step, account, batch, "proposal")
-        batch.note("info", "operations.undoes", name=name, what=summary(step.operation))
+        if isinstance(step.operation, Undo):
+            back = (each.operation for each in account.steps if each.proposal == step.operation.proposal)
+            batch.note("warning", "operations.redoes", name=name, what=listed(summary(each) for each in back if each))
+        else:
+            batch.note("info", "operations.undoes", name=name, what=summary(step.operation))
         if isinstance(step.operation, StartDeal) and any(other.deal == step.deal for other in later):
             batch.note("warning", "operations.later_changes_go", name=name)
     # A value that a later update replaced stays as that update left it.
@@ -97,7 +101,11 @@ def _value_before(step: Step, path: str, account: Account) -> JsonValue:
     value, counting = step.before[path], not_undone(account.steps)
     earlier = takewhile(lambda each: each is not step, account.steps)
     for each in reversed([each for each in earlier if path in each.before]):
-        if isinstance(each.operation, Undo) or any(each is other for other in counting):
+        if (
+            isinstance(each.operation, Undo)
+            or isinstance(step.operation, Undo)
+            or any(each is other for other in counting)
+        ):
             break
         value = each.before[path]
     return value

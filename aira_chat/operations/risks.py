@@ -83,15 +83,29 @@ def unusual_prices(plan: Plan, others: list[Plan]) -> Iterator[Finding]:
             )
 
 
+def jumps(before: Plan, after: Plan, name: str) -> Iterator[Finding]:
+    """A negotiated price that is far from the one it replaces may have a misplaced comma."""
+    old = {charge.metric: _unit_price(charge) for charge in before.charges}
+    prices = [(field_label("fixed_fee"), before.fixed_fee, after.fixed_fee)]
+    prices += [(charge.metric, old.get(charge.metric, Decimal(0)), _unit_price(charge)) for charge in after.charges]
+    for what, was, price in prices:
+        if was and price and not was / FAR < price < was * FAR:
+            amounts = {"was": money(was, before.currency), "price": money(price, after.currency)}
+            cost = abs(typical_invoice(after) - typical_invoice(before))
+            yield Finding.of("warning", "risks.jump", cost=cost, evidence=None, name=name, what=what, **amounts)
+
+
 def _unit_price(charge: Charge) -> Decimal:
     priced = (round(tier.unit_price / (tier.package_size or 1), 6) for tier in charge.tiers if tier.unit_price)
     return next(priced, Decimal(0))
 
 
-def starts_in_the_past(start: date, plan: Plan, today: date) -> Iterator[Finding]:
+def starts_in_the_past(start: date, plan: Plan, today: date, name: str) -> Iterator[Finding]:
     if start < today:
         periods = (today - start).days // (30 * MONTHS[plan.interval]) + 1
-        yield Finding.of("warning", "risks.past_start", cost=typical_invoice(plan) * periods, start=day(start))
+        yield Finding.of(
+            "warning", "risks.past_start", cost=typical_invoice(plan) * periods, name=name, start=day(start)
+        )
 
 
 def mid_period(plan: Plan, on: date) -> Iterator[Finding]:

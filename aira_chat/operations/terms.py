@@ -25,17 +25,18 @@ def _start(operation: StartDeal, batch: Batch) -> None:
     operation.billed_to = _payer(operation.billed_to, account, batch, "billed_to")
     if batch.repeats(operation):
         return
-    cost = risks.typical_invoice(priced(plan, prices))
+    agreed, name = priced(plan, prices), batch.name_of(account.tax_id)
+    cost = risks.typical_invoice(agreed)
     for other in account.open_on(operation.start_date):
         if other.start <= (operation.end_date or date.max):
             _check_overlap(operation, other, batch)
             terms = contract_terms(lower(other)[0].contract.model_copy(update={"end_date": other.end}))
             other_plan = other.nearest(operation.start_date).listed.catalogue_name
             batch.note("warning", "risks.overlap", cost=cost, plan=other_plan, terms=terms)
+    if operation.prices:
+        batch.findings += risks.jumps(plan, agreed, name)
     if account.held.rules.bills_closed_periods:
-        batch.findings += risks.starts_in_the_past(
-            operation.start_date, priced(plan, prices), batch.book.context.today()
-        )
+        batch.findings += risks.starts_in_the_past(operation.start_date, agreed, batch.book.context.today(), name)
     started = sum(isinstance(step.operation, StartDeal) for step in account.steps)
     batch.accept(operation, _free_id(account, started), plan=plan)
 

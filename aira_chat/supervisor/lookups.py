@@ -90,7 +90,7 @@ def ask_the_book(work: Work, query: Query) -> Answer:
     """Also offers the answer for download, in place of an earlier one of that kind."""
     found, conversation, turn = answer(work.book, query), work.conversation, work.turn
     conversation.follow_up_on(query)
-    if query.topic == "invoices":
+    if query.topic == "invoices" and query.where.names:
         conversation.recent = find_customer(work.book, query.where.names[0]).tax_id
     for name, data in found.files().items():
         turn.downloads = [file for file in turn.downloads if file.name != name]

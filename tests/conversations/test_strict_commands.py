@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.conversations.chat import CEDRO, IPE
+from tests.conversations.chat import CEDRO, IPE, contract
 from tests.operations.desk import customer, deal, op, plan
 
 ABROAD = "34028316000103"
@@ -98,3 +98,27 @@ def test_editing_the_end_of_a_temporary_change_does_not_end_the_deal(book):
     book.edit({0: {"terms.end_date": "2040-03-31"}})
     book.approve()
     assert book.totals("2040-02", "2040-04") == "900 900 1000"
+
+
+RAMP = (
+    "a mensalidade da Cedro Alto fica R$ 500 de 01/02/2040 até 29/02/2040; "
+    "a mensalidade da Cedro Alto fica R$ 750 de 01/03/2040 até 31/03/2040"
+)
+
+
+def test_a_ramp_can_be_added_while_a_contracts_proposal_waits(chat):
+    chat.say("", contract("A mensalidade é de R$ 990,00.", "Este contrato vigora de 01/02/2040 a 31/01/2042."))
+    chat.register(RAMP)
+    assert chat.totals("2040-02", "2040-04") == "500 750 990"
+
+
+def test_a_ramp_can_be_added_to_a_registered_customers_new_deal(chat):
+    chat.do(customer(), plan()).say("coloca a Cedro Alto no plano Pro a partir de 01/02/2040")
+    chat.register(RAMP)
+    assert chat.totals("2040-02", "2040-04") == "500 750 1000"
+
+
+def test_the_invoices_of_a_period(book):
+    book.do(op("give_discount", "2040-03-01", percent="10"))
+    assert "mar/2040: R$ 1.900,00" in book.say("quais as faturas de fevereiro a março de 2040?").reply
+    assert "mar/2040: R$ 900,00" in book.say("quanto fica a fatura da Cedro Alto em março de 2040?").reply

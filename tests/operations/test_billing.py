@@ -199,3 +199,9 @@ def test_a_back_dated_change_offers_the_difference(desk, fee, offer):
     proposal = desk.propose(op("change_prices", "2020-02-01", until="2020-04-30", prices={"fixed_fee": fee}))
     assert [(each.op, each.amount) for each in proposal.offers] == [offer]
     assert desk.propose(proposal.offers[0].as_json()).writes
+
+
+def test_a_misplaced_comma_and_a_skipped_anniversary_are_warned_of(signed):
+    assert "risks.jump" in codes(signed.propose(op("change_prices", "2040-02-01", prices={"fixed_fee": "100000"})))
+    assert "risks.jump" not in codes(signed.propose(op("change_prices", "2040-02-01", prices={"fixed_fee": "1400"})))
+    assert "indices.earlier_years" in codes(signed.propose(op("adjust_prices", "2042-01-01", percent="4")))

@@ -142,3 +142,8 @@ def test_a_shortfall_goes_to_whoever_pays_its_own_deal(signed):
     commitment = op("commit_spend", "2040-01-01", amount="2500", until="2040-02-29")
     signed.do(commitment, customer(IPE, "Ipê Roxo Ltda"), deal(plan="Max", start="2040-02-01", billed_to=IPE))
     assert signed.totals("2040-02", "2040-02") == "1500"
+
+
+def test_undoing_an_undo_says_what_comes_back(signed):
+    undone = signed.do({"op": "undo", "proposal": signed.do(op("give_discount", "2040-02-01", percent="10")).id})
+    assert "operations.redoes" in codes(signed.propose({"op": "undo", "proposal": undone.id}))

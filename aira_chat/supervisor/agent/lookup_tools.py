@@ -51,11 +51,14 @@ def invoices(
     plan: str | None = None, usage: dict[str, Amount] | None = None, with_draft: bool = False,
 ) -> str:  # fmt: skip
     """What a customer is billed in the months `first` to `last` (2030-03), at a monthly `usage` by metric;
-    `with_draft`, as if the draft were approved. With no customer: the prices and invoice of a catalogue `plan`, or
-    else of the new plan in the draft."""
+    `with_draft`, as if the draft were approved. With only the months: everyone's totals. With neither: the prices and
+    invoice of a catalogue `plan`, or else of the new plan in the draft."""
     since = first or f"{work.context.today():%Y-%m}"
     if customer and with_draft:
         return known(session, _draft_invoices(work, customer, since, last or since, usage or {}))
+    if first and not (customer or plan):
+        everyones = Query.model_validate({"topic": "invoices", "period": f"{first}..{last or first}"})
+        return known(session, lookups.ask_the_book(work, everyones).text())
     if not customer:
         own = find_plan(work.book, plan) if plan else lookups.plan_in_hand(work)
         if not own:

@@ -58,6 +58,16 @@ def _who(work: Work, words: Words) -> Answer | None:
     return _answer(work, {"topic": topic, "where": where | _day(work, words) | {"except": exceptions(words)}})
 
 
+def _invoices(work: Work, words: Words) -> Answer | None:
+    """One customer's, or everyone's, at no usage."""
+    opening = "(?:quais(?: sao)?|quanto (?:fica|ficam)|mostra|what are|show) (?:as? |the )?(?:faturas?|invoices?)"
+    whose = r"(?: (?:d[aoe]|of|for) (?!\x01)<name:customer>(?= (?:de|entre|em|ate|nos|from|in) [\x01p]))?"
+    if not (found := words.take(opening + whose)) or not (span := period(words, found.end(), work.context.today())):
+        return None
+    names = [words.said(found, "customer")] if found["customer"] else []
+    return _answer(work, {"topic": "invoices", "where": {"names": names}, "period": span[0]})
+
+
 def _follow_up(work: Work, words: Words) -> Answer | None:
     """Right after an answer, "e em março?" changes that much of its question and keeps the rest."""
     conversation = work.conversation
@@ -76,7 +86,7 @@ def _follow_up(work: Work, words: Words) -> Answer | None:
             holder[name] = span[0]
     else:
         where |= _day(work, words)
-    if last.topic == "invoices":
+    if last.topic == "invoices" and last.where.names:
         _other_invoice(work, words, query)
     return _answer(work, query) if words.seen != before else None
 
@@ -99,4 +109,4 @@ def _template(work: Work, words: Words) -> Answer | None:
     return (lambda: lookups.offer_template(work)) if words.take(head) else None
 
 
-BOOK_QUESTIONS = (_follow_up, _mrr, _without_a_deal, _who, _template)
+BOOK_QUESTIONS = (_follow_up, _mrr, _without_a_deal, _who, _invoices, _template)

@@ -41,7 +41,10 @@ _BECOMES = rf"(?= (?:para|pra|passa|sera|fica|e |to |is |de \x02|{TAKEN})|[:,])"
 _PRICE = "(?:mensalidade|valor fixo|franquia|excedente|minimo|teto|implantacao|fee|allowance)"
 _RECORD = "(?:e-?mail|endereco|cep|rua|numero|bairro|cidade|complemento|razao social|nome fantasia|cadastro|address)"
 # A word of what a charge is for. Any of the others could begin a condition, a price or a second request.
-_NOUN = r"(?!(?:e|ou|se|com|sem|mas|menos|nao|por|em|tod[oa]s?|cada|mensa\w+|and|or|if|with|each|every|in)\b)[a-z-]+"
+_NOUN = (
+    r"(?!(?:e|ou|se|com|sem|mas|menos|nao|por|em|tod[oa]s?|cada|mensal|mensais|mensalmente"
+    r"|and|or|if|with|each|every|in)\b)[a-z-]+"
+)
 _SINCE = (slots.since, slots.on_a_day)
 KINDS = {
     "desconto": "give_discount", "pausa": "pause", "reajuste": "adjust_prices", "cobranca": "add_charge",
@@ -162,6 +165,10 @@ def clauses(text: str) -> list[str]:
     """A message is cut at a semicolon, and wherever another command's verb begins."""
     cuts = [0, *(at for found in _BETWEEN_CLAUSES.finditer(fold(text)) for at in found.span()), len(text)]
     return [clause for start, end in zip(cuts[::2], cuts[1::2], strict=True) if (clause := text[start:end].strip())]
+
+
+def opens_with_an_order(text: str) -> bool:
+    return bool(re.match(rf"(?:{_VERBS})\b", fold(text.strip())))
 
 
 def further_request(text: str, today: date) -> str:

@@ -2,6 +2,7 @@
 
 from difflib import SequenceMatcher
 
+from aira_chat.drafting.operations import DEAL_START
 from aira_chat.drafting.resolving import GO_ON
 from aira_chat.knowledge.lexicon import topics, topics_of
 from aira_chat.language.dates import find_dates
@@ -151,7 +152,10 @@ def _stage_changes(work: Work) -> bool:
         return False
     first, has_a_task = commands[0], bool(work.conversation.task and work.conversation.task.items)
     is_about_the_draft = not first.customer or (
-        first.command.read and first.command.op != "start_deal" and row_in_hand(work, first.customer) is not None
+        first.command.read
+        and first.command.op != "start_deal"
+        and row_in_hand(work, first.customer) is not None
+        and not _is_a_step(first)
     )
     if has_a_task and is_about_the_draft and first.command.op not in ("undo", "correct_plan"):
         return False
@@ -161,6 +165,12 @@ def _stage_changes(work: Work) -> bool:
     ]
     doubt(work, work.task.items[-1], others)
     return True
+
+
+def _is_a_step(parsed: changes.Parsed) -> bool:
+    """A price from a date of its own is a step of a ramp, and no correction of the deal's price or start."""
+    has_a_date = any(edit.path == "fields.from" and edit.value != DEAL_START for edit in parsed.edits)
+    return parsed.command.op == "change_prices" and has_a_date
 
 
 def _register_or_correct(work: Work) -> bool:
@@ -209,7 +219,8 @@ def _not_understood(work: Work, words: Words) -> None:
     turn, task, said = work.turn, work.conversation.task, set(words_of(words.text))
     if words.find(_DELETES):
         return work.tell("chat.delete")
-    if not task and topics_of(turn.text) and not any(each.isdigit() for each in turn.text) and len(said) < 8:
+    is_a_topic = topics_of(turn.text) and not changes.opens_with_an_order(turn.text)
+    if not task and is_a_topic and not any(each.isdigit() for each in turn.text) and len(said) < 8:
         work.question = turn.text
         return None
     nearest = _nearest_command(turn.text)
@@ -257,3 +268,5 @@ def after_the_archive(work: Work, answer: str, was_found: bool) -> None:
         work.turn.not_applied.append(NotApplied(quote=text[:_LONGEST_COMMAND], reason=say("chat.not_answered")))
     if not (was_found or is_on_contracts or len(conversation.questions) > 1 or conversation.last_files):
         work.tell("chat.abilities")
+    elif not (was_found or work.context.models):
+        work.tell("chat.questions_in_the_guide")

@@ -30,11 +30,14 @@ _RENAMED = {
 
 
 def row_in_hand(work: Work, named: str | None) -> int | None:
-    """The row of the one customer of the task, not yet registered, whose names hold every word."""
+    """The row of the one customer of the task, new or with a new deal, whose names hold every word."""
     said = set(name_words(named or ""))
     items = work.conversation.task.items if work.conversation.task and said else []
     rows = [item.row for item in items if item.customer and said <= every_word(item.customer)]
-    return rows[0] if len(rows) == 1 else None
+    rows += [
+        item.row for item in items if item.op == "start_deal" and said == {*name_words(item.text("customer") or "")}
+    ]
+    return rows[0] if len(set(rows)) == 1 else None
 
 
 def stage(work: Work, commands: list[Parsed]) -> None:
