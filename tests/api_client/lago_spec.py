@@ -56,25 +56,35 @@ def unknown_fields(value, schema):
     ]
 
 
-def faults(request):
-    path = request.url.raw_path.decode().partition("?")[0].removeprefix("/api/v1")
-    route = next((each for each in spec()["paths"] if re.fullmatch(re.sub(r"{\w+}", "[^/]+", each), path)), None)
-    if not (operation := route and spec()["paths"][route].get(request.method.lower())):
-        return [f"no route {request.method} {path}"]
+@cache
+def routes():
+    return {re.compile(re.sub(r"{\w+}", "[^/]+", each)): each for each in spec()["paths"]}
+
+
+@cache
+def faults(method, url, content):
+    path = url.raw_path.decode().partition("?")[0].removeprefix("/api/v1")
+    route = next((each for pattern, each in routes().items() if pattern.fullmatch(path)), None)
+    if not (operation := route and spec()["paths"][route].get(method.lower())):
+        return [f"no route {method} {path}"]
     parameters = {each["name"]: each["schema"] for each in map(resolved, operation.get("parameters", []))}
     found = []
-    for name, text in request.url.params.multi_items():
+    for name, text in url.params.multi_items():
         if name in parameters:
             value = [text] if name.endswith("[]") else int(text) if parameters[name].get("type") == "integer" else text
             found += schema_faults(value, parameters[name])
         elif (route, name) not in UNLISTED:
             found.append(f"no parameter {name}")
-    if request.content:
-        body, schema = json.loads(request.content), operation["requestBody"]["content"]["application/json"]["schema"]
+    if content:
+        body, schema = json.loads(content), operation["requestBody"]["content"]["application/json"]["schema"]
         found += schema_faults(body, schema) + unknown_fields(body, schema)
     return found
 
 
 def validate(request):
-    if SPEC and request.url.path.startswith("/api/v1/") and (found := faults(request)):
+    if (
+        SPEC
+        and request.url.path.startswith("/api/v1/")
+        and (found := faults(request.method, request.url, request.content))
+    ):
         pytest.fail(f"{request.method} {request.url}: {found}")

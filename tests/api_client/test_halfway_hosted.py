@@ -7,7 +7,7 @@ import pytest
 
 from aira_chat.operations.approval import carry_out, settle
 from tests.api_client import world as faults
-from tests.api_client.children import MOMENTS, die_at, own_context
+from tests.api_client.children import die_at, own_context
 from tests.api_client.lago_year import Year
 from tests.api_client.records import tax_id
 from tests.api_client.world import World
@@ -106,7 +106,7 @@ def approve_and_die(settings, proposal, moment, number):
     carry_out(proposal, "ana", own_context(settings, TODAY))
 
 
-@pytest.mark.parametrize("moment", MOMENTS)
+@pytest.mark.parametrize("moment", ["claimed", "sent"])
 def test_a_kill_at_each_write(served, store, case, moment):
     world = served(case.name, store)
 

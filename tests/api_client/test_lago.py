@@ -3,9 +3,11 @@
 import json
 from datetime import date, timedelta
 
+import httpx
 import pytest
 
 from aira_chat.errors import PlatformError
+from tests.api_client import lago_spec
 from tests.api_client import world as faults
 from tests.api_client.records import TAX_ID, YEAR, change, contract, create, customer, plan, results, tax_id
 
@@ -56,6 +58,21 @@ def test_a_reading_of_the_customers_that_broke_off_is_not_trusted(lago):
         lago.platform.find_customer(tax_id(0))
     lago.network.read_fault = None
     assert lago.platform.find_customer(tax_id(0)).id == "crm-0"
+
+
+@pytest.mark.skipif(not lago_spec.SPEC, reason="set TEST_LAGO_OPENAPI to the path of Lago's OpenAPI file")
+@pytest.mark.parametrize(
+    ("method", "path", "body", "fault"),
+    [
+        ("POST", "/customers", {"customer": {"name": "A"}}, "'external_id' is a required property"),
+        ("POST", "/customers", {"customer": {"external_id": "a", "cnpj": "1"}}, "no field cnpj"),
+        ("GET", "/invoices?invoice_type=setup", None, "'setup' is not one of"),
+        ("DELETE", "/plans", None, "no route"),
+    ],
+)
+def test_the_check_against_the_openapi_file_finds_a_wrong_request(lago, method, path, body, fault):
+    with pytest.raises(pytest.fail.Exception, match=fault):
+        lago.fake(httpx.Request(method, f"https://billing.test/api/v1{path}", json=body))
 
 
 def test_every_email_is_kept(lago):

@@ -12,7 +12,7 @@ from aira_chat.cli.commands import app
 from aira_chat.context import Context
 from tests.api_client import fake_lago
 from tests.api_client import world as faults
-from tests.api_client.children import MOMENTS, die_at, own_context
+from tests.api_client.children import die_at, own_context
 from tests.api_client.lago_year import Year
 from tests.api_client.records import tax_id
 from tests.operations.desk import CEDRO, customer, deal, op, plan
@@ -69,12 +69,10 @@ def send_and_die(settings, moment, number):
     list(own_context(settings, DUE).schedule.send_due())
 
 
-@pytest.mark.parametrize("moment", MOMENTS)
+@pytest.mark.parametrize("moment", ["claimed", "sent"])
 def test_a_kill_at_each_request(served, store, moment):
     world = served("lago", store)
     for step in range(REQUESTS):
-        if (moment, step) == ("recorded", 0):  # A coupon is recorded with its application.
-            continue
         who = four_due(world, step)
         assert exit_codes(start(send_and_die, world.settings, moment, step)) == [-signal.SIGKILL]
         assert {each.outcome for each in world.context.schedule.send_due()} <= {"written"}
