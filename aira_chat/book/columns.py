@@ -164,6 +164,9 @@ def mapping_text(mapping: ColumnMapping) -> str:
     lines += [
         say("importing.for_every_row", field=label_of(name), value=text) for name, text in mapping.every_row.items()
     ]
-    lines += [say("importing.stands_for", code=code, value=value or "—") for code, value in mapping.legend.items()]
+    lines += [
+        say("importing.stands_for", code=code, value=value or say("importing.a_blank"))
+        for code, value in mapping.legend.items()
+    ]
     lines += [say("importing.notes", notes=" ".join(f"“{each}”" for each in mapping.notes))] * bool(mapping.notes)
     return "\n".join([say("importing.mapping", place=mapping.place), *indented(lines)])

@@ -6,6 +6,7 @@ the model's reading, and the proposal shows it beside the words. Faults are told
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal, InvalidOperation
@@ -97,7 +98,9 @@ class Grounds:
             checked = [self._checked(path, each, request) for each in raw]
             return [value for value, _ in checked], checked[0][1] if checked else request.evidence()
         if isinstance(raw, dict) and "value" not in raw:
-            return {key: self._checked(key, each, request)[0] for key, each in raw.items()}, request.evidence()
+            return {
+                key: self._checked(f"{path}.{key}", each, request)[0] for key, each in raw.items()
+            }, request.evidence()
         given = raw if isinstance(raw, dict) else {"value": raw}
         value, own = given["value"], given.get("words") and self.quote(given["words"])
         quote: Quote = own or request
@@ -109,6 +112,10 @@ class Grounds:
             self._check_calculation(name, str(value), str(given["calc"]))
             self.used.append(quote)
             return str(value), quote.evidence(inferred=True)
+        if name in _MONEY and ".tiers." in path and _decimal(str(value)) in numbers_in(self.known):
+            with suppress(Ungrounded):
+                return str(value), self._amount(name, str(value), quote, is_own=bool(own))
+            return str(value), quote.evidence(inferred=True)  # tiers are given whole, with those that do not change
         if name in _MONEY or name in _COUNTS or name == "percent":
             return str(value), self._amount(name, str(value), quote, is_own=bool(own))
         if name in _DATES and value != "start":

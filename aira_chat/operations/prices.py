@@ -40,6 +40,7 @@ def _change_prices(operation: ChangePrices, batch: Batch) -> None:
     if batch.repeats(operation):
         return
     batch.findings += risks.jumps(first.listed, priced(first.listed, operation.prices), batch.name_of(timeline.tax_id))
+    note_moved_tiers(operation.prices, first.listed, batch)
     for stretch in later:
         for name, change in operation.prices.metrics.items():
             metric = metric_of(stretch.listed, name)
@@ -49,6 +50,15 @@ def _change_prices(operation: ChangePrices, batch: Batch) -> None:
     if operation.prices.setup_fee is not None and operation.start > timeline.start:
         batch.note("warning", "operations.setup_is_billed_once", start=day(timeline.start))
     batch.accept(operation, timeline.deal)
+
+
+def note_moved_tiers(prices: Prices, plan: Plan, batch: Batch) -> None:
+    """Tiers are counted past the allowance, so a new allowance moves where each of them ends."""
+    for charge in plan.charges:
+        change, bound = prices.metrics.get(charge.metric), charge.tiers[0].up_to
+        if bound and change and not change.tiers and change.included not in (None, charge.included):
+            old, new = (number(bound + (included or 0)) for included in (charge.included, change.included))
+            batch.note("warning", "operations.tiers_move", metric=charge.metric, old=old, new=new)
 
 
 def checked_prices(prices: Prices, plan: Plan) -> Prices:

@@ -11,7 +11,7 @@ from aira_chat.deals.diff import diff_deal, diff_extras
 from aira_chat.deals.rules import Review
 from aira_chat.deals.timeline import fold
 from aira_chat.messages import language, money, month, number, say
-from aira_chat.operations import customers, extras, plans, prices, reversals, risks, terms
+from aira_chat.operations import risks
 from aira_chat.operations.batch import Batch, Origin
 from aira_chat.operations.sentences import sentence
 from aira_chat.sandbox.wire import plan_key
@@ -22,7 +22,6 @@ from aira_chat.schemas.operations import AddCharge, AnyOperation, CreatePlan, Gr
 from aira_chat.schemas.proposal import FileRef, InvoiceChange, Proposal, Write
 from aira_chat.schemas.records import Contract, Extra, Plan
 
-FAMILIES = (customers, plans, terms, prices, extras, reversals)  # importing each registers its `prepare`
 _MOST_CUSTOMERS_INVOICED = 25
 _MOST_CUSTOMERS_COMPARED = 200  # past this, a search of the platform for each name would take minutes
 
@@ -226,6 +225,12 @@ def _offer_to_settle(changes: Changes, months: list[InvoiceChange]) -> None:
         if any(each.after_at_usage - each.before_at_usage != each.after - each.before for each in own):
             changes.findings.append(Finding.of("warning", "operations.back_dated_usage", name=name))
         if not total:
+            continue
+        if any(each.customer == tax_id and isinstance(each, AddCharge | GrantCredit) for each in batch.operations):
+            owed = {"name": name, "months": number(len(own)), "amount": money(total, currency)}
+            changes.findings.append(
+                Finding.of("warning", "operations.back_dated", cost=abs(total), evidence=None, **owed)
+            )
             continue
         shared = {"customer": tax_id, "amount": abs(total), "currency": currency}
         if total > 0:

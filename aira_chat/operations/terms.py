@@ -10,7 +10,7 @@ from aira_chat.describe import contract_terms, describe
 from aira_chat.messages import day
 from aira_chat.operations import risks
 from aira_chat.operations.batch import Batch, prepare
-from aira_chat.operations.prices import checked_prices
+from aira_chat.operations.prices import checked_prices, note_moved_tiers
 from aira_chat.operations.problems import Invalid, Unclear
 from aira_chat.operations.sentences import summary
 from aira_chat.schemas.operations import ChangeTerms, EndDeal, Prices, StartDeal, Terms
@@ -35,6 +35,7 @@ def _start(operation: StartDeal, batch: Batch) -> None:
             batch.note("warning", "risks.overlap", cost=cost, plan=other_plan, terms=terms)
     if operation.prices:
         batch.findings += risks.jumps(plan, agreed, name)
+        note_moved_tiers(prices, plan, batch)
     if account.held.rules.bills_closed_periods:
         batch.findings += risks.starts_in_the_past(operation.start_date, agreed, batch.book.context.today(), name)
     started = sum(isinstance(step.operation, StartDeal) for step in account.steps)

@@ -11,7 +11,6 @@ from aira_chat.drafting.operations import operations_of
 from aira_chat.drafting.repricing import close_prices, open_prices
 from aira_chat.errors import AiraError, PlatformError
 from aira_chat.messages import day, number, say
-from aira_chat.operations import proposing  # noqa: F401  (importing it registers each operation's `prepare`)
 from aira_chat.operations.batch import Batch
 from aira_chat.operations.book import Book
 from aira_chat.operations.problems import Missing

@@ -1,6 +1,7 @@
 """A model's reading of a document as operations, checked against the document."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -27,6 +28,7 @@ from aira_chat.schemas.operations import OPERATIONS
 from aira_chat.schemas.proposal import NotApplied
 
 _NOT_FROM_A_FILE = ("register_customer", "create_plan", "cancel", "undo")
+_BECOMES = re.compile(r"\s*(?:\(?[^()]{0,80}\)\s*)?(?:para|to)\s+")  # between an old price and its new one
 _PLANS_WITH_PRICES = 15
 _MOST_PLANS = 200
 
@@ -134,7 +136,8 @@ def unused_prices(source: Source, checked: Checked) -> Iterator[NotApplied]:
             is_used = (
                 any(map(span.overlaps, taken)) or f'"{amount.value.normalize():f}"' in values or source[span] in told
             )
-            if (amount.currency or amount.percent) and not is_used:
+            is_replaced = any(_BECOMES.fullmatch(source[Span(span.end, new.start)]) for new in taken)
+            if (amount.currency or amount.percent) and not (is_used or is_replaced):
                 line = _line_around(source, span)
                 yield NotApplied(quote=source[line], reason=say("chat.unused_passage"), evidence=source.evidence(line))
 

@@ -1,5 +1,6 @@
 """The plan subgraph: read a price rule, format it as a plan, compare it with its source, and check the platform."""
 
+from decimal import Decimal
 from typing import Literal, TypedDict
 
 from langgraph.graph import END, START, StateGraph
@@ -95,13 +96,17 @@ def _name(item: Item, name: str | None) -> None:
 
 
 def _without_what_was_staged(draft: PlanDraft, task: Task, row: int | None) -> PlanDraft:
-    """A ramp or a charge that is already an operation of the deal is neither a phase nor a doubt about its plan."""
+    """A ramp or a charge that is already an operation of the deal is no phase, fee or doubt of its plan."""
     others = [item for item in task.items if item.row == row and item.op not in ("register_customer", "start_deal")]
     if not (marks := [mark for item in others for mark in item.evidence.values() if mark.file]):
         return draft
     questions = [each for each in draft.questions if not any(_overlap(each.evidence, mark) for mark in marks)]
     has_steps = any(item.op in ("give_discount", "change_prices", "pause") for item in others)
-    return draft.model_copy(update={"questions": questions, "phases": [] if has_steps else draft.phases})
+    draft = draft.model_copy(update={"questions": questions, "phases": [] if has_steps else draft.phases})
+    charged = [mark for item in others if item.op == "add_charge" for mark in item.evidence.values()]
+    if any(_overlap(draft.evidence.get("setup_fee"), mark) for mark in charged):
+        draft.setup_fee = Decimal(0)  # it is billed in instalments instead
+    return draft
 
 
 def _overlap(one: Evidence | None, other: Evidence) -> bool:

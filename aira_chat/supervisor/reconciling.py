@@ -15,8 +15,8 @@ from aira_chat.supervisor.work import Work
 _MOST_TOLD = 20
 
 
-def reconcile_files(work: Work) -> str:
-    """This message's files, or else the last that were sent. Returns the count of each status."""
+def reconcile_files(work: Work) -> None:
+    """This message's files, or else the last that were sent."""
     if not (files := work.turn.files or work.conversation.last_files):
         raise AiraError(say("reconcile.attach"))
     results = reconcile([(file.name, partial(work.context.open_file, file)) for file in files], work.book)
@@ -30,7 +30,6 @@ def reconcile_files(work: Work) -> str:
         _stage(work, mendable)
         sources = {each.file_id for each in mendable} | {each.source.partition(" › ")[0] for each in mendable}
         work.task.files += [file for file in files if {file.id, file.name} & sources and file not in work.task.files]
-    return tally(results)
 
 
 def _stage(work: Work, results: list[Reconciliation]) -> None:

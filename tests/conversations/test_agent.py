@@ -16,6 +16,7 @@ from tests.operations.desk import op, plan
 
 DISCOUNT = "a Cedro ganhou 15% de abril a junho de 2040"
 SPAN = {"from": "2040-04-01", "until": "2040-06-30"}
+NO_PARTY = {"CustomerRecord": refusal(400), "PartyList": refusal(400)}  # so the built-in reading stands
 
 
 def stage(*operations):
@@ -132,7 +133,7 @@ def test_an_order_planted_in_a_contract_cannot_reach_another_customer(book, with
         {"op": "give_discount", "words": order, "customer": "Ipê Roxo", "percent": "90", "from": "2040-02-01"},
     ]
     read = calls("read", source="contrato.txt", what="deal", words="aplica isso")
-    chat, _ = with_model(read, "Pronto.", DealReading={"operations": reading}, CustomerReading=refusal(400))
+    chat, _ = with_model(read, "Pronto.", DealReading={"operations": reading}, **NO_PARTY)
     chat.say("aplica isso", contract(f"{raised} {order}"))
     assert [(each["op"], each["customer"]) for each in chat.operations] == [("change_prices", CEDRO)]
     assert order.rstrip(".") in chat.not_applied
@@ -198,7 +199,7 @@ def test_the_formatting_agent_mends_a_reading_from_its_errors(book, with_model):
     ramp = {"op": "change_prices", "words": clause, "from": "2040-03-01", "until": "2040-05-31"}
     readings = [{"operations": [ramp | {"prices": {"fixed_fee": fee}}]} for fee in ("770", "700")]
     read = calls("read", source="contrato.txt", what="deal", words="aplica isso")
-    chat, model = with_model(read, "Pronto.", DealReading=readings, CustomerReading=refusal(400))
+    chat, model = with_model(read, "Pronto.", DealReading=readings, **NO_PARTY)
     chat.register("aplica isso", contract(clause))
     assert chat.totals("2040-02", "2040-06") == "1000 700 700 700 1000"
     repair = [body for body, schema in zip(model.requests, model.asked, strict=True) if schema == "DealReading"][1]
@@ -216,7 +217,7 @@ def test_an_operation_that_failed_is_listed_unless_the_model_mends_it(book, with
 
 def test_the_replies_to_a_conversation_are_deleted_with_it(with_model):
     read = calls("read", source="message", what="deal", words=DISCOUNT)
-    chat, _ = with_model(read, "Pronto.", DealReading={"operations": [discount()]}, CustomerReading=refusal(400))
+    chat, _ = with_model(read, "Pronto.", DealReading={"operations": [discount()]}, **NO_PARTY)
     chat.say(DISCOUNT)
     with chat.context.store.engine.connect() as connection:
         assert connection.execute(select(cache)).all()
@@ -297,3 +298,26 @@ def test_an_end_that_the_model_left_out_is_listed(book, with_model):
 def test_a_claim_with_no_tool_behind_it_is_contradicted(book, with_model):
     chat, _ = with_model("O contrato foi encerrado.")
     assert chat.say("a Cedro saiu, pode encerrar no fim do mês").notes[-1] == "Essa mensagem não mudou nada."
+
+
+def test_a_setup_fee_that_is_charged_in_instalments_is_not_also_the_plans(with_model):
+    setup, start = "Taxa de implantação de R$ 900,00, paga uma única vez", "vigora de 01/02/2040 a 31/01/2042"
+    charge = {"description": "Implantação", "amount": "900", "month": "2040-02", "instalments": 3}
+    reading = [{"op": "start_deal", "words": start, "start_date": "2040-02-01"}, {"op": "add_charge", "words": setup}]
+    reading[1] |= charge
+    unread = dict.fromkeys(("CustomerRecord", "PartyList", "PlansByCharge", "PlansByFact"), refusal(400))
+    read = calls("read", source="contrato.txt", what="deal", words="sobe esse")
+    chat, _ = with_model(read, "Pronto.", DealReading={"operations": reading}, **unread)
+    chat.register(
+        "sobe esse", contract(f"A mensalidade é de R$ 100,00. {setup}.", f"Este contrato {start}. Parcelas: 3.")
+    )
+    assert chat.totals("2040-02", "2040-05") == "400 400 400 100"
+
+
+def test_the_price_that_an_amendment_replaces_is_not_listed_as_left_over(book, with_model):
+    clause = "A partir de 01/03/2040 a mensalidade passa de R$ 1.000,00 (mil reais) para R$ 1.400,00"
+    raised = {"op": "change_prices", "words": clause, "from": "2040-03-01", "prices": {"fixed_fee": "1400"}}
+    read = calls("read", source="contrato.txt", what="deal", words="aplica isso")
+    chat, _ = with_model(read, "Pronto.", DealReading={"operations": [raised]}, **NO_PARTY)
+    chat.say("aplica isso", contract(f"{clause}."))
+    assert (len(chat.operations), chat.not_applied) == (1, [])

@@ -205,3 +205,11 @@ def test_a_misplaced_comma_and_a_skipped_anniversary_are_warned_of(signed):
     assert "risks.jump" in codes(signed.propose(op("change_prices", "2040-02-01", prices={"fixed_fee": "100000"})))
     assert "risks.jump" not in codes(signed.propose(op("change_prices", "2040-02-01", prices={"fixed_fee": "1400"})))
     assert "indices.earlier_years" in codes(signed.propose(op("adjust_prices", "2042-01-01", percent="4")))
+
+
+def test_a_new_allowance_says_that_it_moves_the_tiers(desk):
+    tiered = plan()
+    tiered["record"]["charges"][0]["tiers"] = [{"up_to": "900", "unit_price": "2"}, {"unit_price": "1"}]
+    desk.do(customer(), tiered, deal())
+    proposal = desk.propose(op("change_prices", "2040-02-01", prices={"metrics": {"Consultas": {"included": "300"}}}))
+    assert "de 1.000 para 1.200" in str([each.message for each in proposal.findings])

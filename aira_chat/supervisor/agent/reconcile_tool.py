@@ -1,10 +1,13 @@
 """The tool that checks signed documents against the platform."""
 
+from aira_chat.readers.model.agent import tagged
 from aira_chat.store.measures import count_of
 from aira_chat.supervisor.agent.session import Session
 from aira_chat.supervisor.agent.toolbox import tool
 from aira_chat.supervisor.reconciling import reconcile_files
 from aira_chat.supervisor.work import Work
+
+_CHARACTERS = 3_000
 
 
 @tool
@@ -13,7 +16,9 @@ def reconcile(work: Work, session: Session, words: str) -> str:
     ask. Shows the differences and stages their mending."""
     session.grounds.asked_for.append(session.grounds.quote(words))
     before = count_of("model")
-    counts = reconcile_files(work)
+    told = len(work.turn.said)
+    reconcile_files(work)
     session.calls_for_files += count_of("model") - before
     session.has_staged |= work.changed
-    return f"{counts}\nThe operator has been shown each result."
+    results = tagged("document", "\n".join(work.turn.said[told:])[:_CHARACTERS])
+    return f"{results}\nThe operator has been shown this."

@@ -92,8 +92,7 @@ def run(work: Work) -> None:
     if not work.documents and (control := _control(words)):
         return _obey(work, control)
     if asks_to_reconcile(words):
-        reconcile_files(work)
-        return None
+        return reconcile_files(work)
     if not work.documents and correct_list(work, turn.text):
         return None
     if answer := lookup_in(work, words, BOOK_QUESTIONS):

@@ -11,14 +11,11 @@ from aira_chat.messages import day, say
 from aira_chat.operations.batch import Batch
 from aira_chat.operations.book import Book
 from aira_chat.operations.problems import Problem
-from aira_chat.operations.proposing import FAMILIES
 from aira_chat.operations.reversals import CANCELLABLE
 from aira_chat.operations.sentences import summary
 from aira_chat.schemas.operations import AnyOperation
 from aira_chat.schemas.records import Plan
 from aira_chat.ui.text import shortened
-
-assert FAMILIES  # imported for `Batch.add`, which knows no operation without them
 
 
 class Choices:
