@@ -167,7 +167,12 @@ def compare_with_source(state: PlanState) -> PlanState:
         review = state["reviews"][item.id]
         if draft.formula_plan and isinstance(plan := review.record, Plan):
             unstated = plan.model_dump(include={"currency", "interval", "setup_fee"})
-            comparison = compare(draft.formula_plan.model_copy(update=unstated), plan)
+            # A formula is given its usage, so unless the workbook counts it, any way of counting agrees with it.
+            counted = {charge.metric: charge.aggregation for charge in plan.charges}
+            formula = draft.formula_plan.model_copy(update=unstated, deep=True)
+            for charge in (each for each in formula.charges if each.aggregation == "sum"):
+                charge.aggregation = counted.get(charge.metric, "sum")
+            comparison = compare(formula, plan)
             review.checks = ["proved"] if comparison.verdict == "equal" else []
             if not review.checks:
                 review.findings.append(Finding.of("warning", "plan.left_formula", explanation=comparison.explanation))

@@ -147,3 +147,9 @@ def test_words_that_pick_no_option_are_told_so(chat):
 )
 def test_a_plan_takes_the_name_that_it_is_given(chat, request_):
     assert chat.say(f"{request_} R$ 480 por mês").proposal.writes[0].after.name == "Lírio"
+
+
+def test_saying_how_usage_is_counted_keeps_a_formula_s_proof(chat):
+    chat.say("cria o plano Assentos: =100+A2*30, A2 são os usuários")
+    (write,) = chat.say("1").proposal.writes
+    assert (write.after.charges[0].aggregation, write.checks) == ("last", ["proved"])
