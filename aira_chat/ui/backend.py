@@ -4,7 +4,6 @@ from contextlib import ExitStack
 from typing import Self
 
 from aira_chat.assistant import Assistant
-from aira_chat.context import Context
 from aira_chat.settings import Settings
 from aira_chat.ui.sign_ins import SignIns
 from aira_chat.ui.turns import Turns
@@ -19,7 +18,7 @@ class Backend:
     def use(self, settings: Settings) -> None:
         """New turns run with these settings. The earlier assistant stays open for the turns that it is running."""
         self.assistant = self._opened.enter_context(Assistant(settings))
-        self.context = self._opened.enter_context(Context(settings))
+        self.context = self.assistant.context
 
     def __enter__(self) -> Self:
         return self

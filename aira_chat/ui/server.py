@@ -21,6 +21,7 @@ _OPTIONS = {
     "server.fileWatcherType": "none",
     "server.enableAgentApi": False,
     "server.maxUploadSize": math.ceil(limits.FILE_BYTES / 2**20),
+    "runner.postScriptGC": False,  # a full collection after every click takes longer than most pages do
     "logger.hideWelcomeMessage": True,  # it would ask the internet for this machine's address
     "logger.level": "warning",
     "client.showErrorDetails": "none",

@@ -69,8 +69,8 @@ def _uploads(files):
 class Window:
     """On closing, it checks that the page asked nothing of any other machine."""
 
-    def __init__(self, profile, url, size=DESK):
-        self.page, self.url, self.elsewhere = profile.new_page(), url, []
+    def __init__(self, page, url, size=DESK):
+        self.page, self.url, self.elsewhere = page, url, []
         self.page.set_viewport_size(size)
         self.page.set_default_timeout(PATIENCE * 1000)
         self.page.on("request", self._note)
@@ -79,7 +79,7 @@ class Window:
         return self
 
     def __exit__(self, *_):
-        self.page.close()
+        self.page.remove_listener("request", self._note)
         assert self.elsewhere == []
 
     def _note(self, request):
@@ -91,9 +91,11 @@ class Window:
         self.page.wait_for_selector(".st-key-language")
         return self
 
+    @contextmanager
     def tab(self, path):
         """Another tab of the same browser."""
-        return Window(self.page.context, self.url, self.page.viewport_size).go(path)
+        with self.page.context.new_page() as page, Window(page, self.url, self.page.viewport_size) as other:
+            yield other.go(path)
 
     def settle(self):
         self.page.wait_for_selector("[data-test-script-state=notRunning]")

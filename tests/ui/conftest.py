@@ -16,25 +16,25 @@ from tests.ui.served_model import ServedModel
 
 
 @pytest.fixture(scope="session")
-def browser():
+def profile(tmp_path_factory):
+    """On disk, and with one tab for every test, so that the app's scripts are compiled once."""
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("the browser tests need `chromium` on PATH")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
+        shared = playwright.chromium.launch_persistent_context(
+            tmp_path_factory.mktemp("profile"),
+            executable_path=chromium,
+            args=["--disable-gpu"],
+            reduced_motion="reduce",
+        )
+        shared.add_init_script("localStorage.clear()")  # where a phone's closed menu is remembered
+        yield shared
 
 
 @pytest.fixture(scope="session")
-def profile(browser):
-    """Shared, so that the app's scripts are fetched once."""
-    shared = browser.new_context(reduced_motion="reduce")
-    shared.add_init_script("localStorage.clear()")  # where a phone's closed menu is remembered
-    return shared
-
-
-@pytest.fixture(scope="session")
-def server(browser, tmp_path_factory):
+def server(profile, tmp_path_factory):
     with serving(tmp_path_factory.mktemp("app")) as running:
         yield running
 
@@ -46,7 +46,7 @@ def model():
 
 
 @pytest.fixture(scope="session")
-def server_with_model(browser, model, tmp_path_factory):
+def server_with_model(profile, model, tmp_path_factory):
     folder = tmp_path_factory.mktemp("app")
     save_connection(folder / "home", Connection(url=model.url, model="quick"))
     with serving(folder) as running:
@@ -61,14 +61,14 @@ def size(request):
 @contextmanager
 def _window(profile, server, size):
     logged = len(server.log.read_text())
-    with Window(profile, server.url, size) as window:
+    with Window(profile.pages[0], server.url, size) as window:
         yield window
     assert "Traceback" not in server.log.read_text()[logged:]
 
 
 @pytest.fixture
 def window(profile, server, size):
-    """It has loaded nothing yet."""
+    """The test opens its first page."""
     with _window(profile, server, size) as opened:
         yield opened
 

@@ -69,7 +69,7 @@ def provider():
 
 
 @pytest.fixture(scope="module")
-def server(browser, provider, tmp_path_factory):
+def server(profile, provider, tmp_path_factory):
     folder, port = tmp_path_factory.mktemp("app"), free_port()
     (folder / ".streamlit").mkdir()
     (folder / ".streamlit" / "secrets.toml").write_text(f"""[auth]

@@ -100,8 +100,11 @@ def _next_steps(conversation: Conversation, entry: Entry) -> None:
     elif entry.get("not_applied"):
         visit.link("forms", {THREAD: conversation.thread}, label=say("ui.use_a_form"))
     elif written := _just_written(conversation):
-        for tax_id, name in list(written.names.items())[:_MOST_CUSTOMERS]:
-            visit.link("customer", {"id": tax_id}, label=plain(name))
+        if len(written.names) > _MOST_CUSTOMERS:
+            visit.link("book")
+        else:
+            for tax_id, name in written.names.items():
+                visit.link("customer", {"id": tax_id}, label=plain(name))
         visit.link("records", label=say("ui.see_records"))
 
 
