@@ -1,20 +1,34 @@
 """A proposal's remarks are stored as sentences. After a switch of language, each is said again from the catalogue."""
 
 import re
+from contextlib import suppress
+from datetime import datetime
 from functools import cache, lru_cache
 from string import Formatter
 from typing import get_args
 
-from aira_chat.messages import CATALOGUE, Language, area_of, language, say
+from aira_chat.messages import CATALOGUE, Language, area_of, day, language, say
 
 _OUR_OWN_WORDS = {"cause", "reason", "field", "fields", "operation"}  # any other value may be the user's
 _LEAST_LETTERS = 8  # a shorter frame, such as "de {start} a {end}", would match lines that are not it
 _LONGEST = 2_000
+_QUOTE_OR_DAY = re.compile(r"“[^”]*”|\b\d\d/\d\d/\d{4}\b")
 
 
 def restated(text: str) -> str:
     """Names, quotes and amounts stay as they were written, and so does a line that the catalogue does not have."""
     return "\n".join(_restated(line, language()) for line in text.split("\n"))
+
+
+def with_months_named(finding: str) -> str:
+    """Our own days in a finding, as the page writes them. Quoted words are left alone."""
+
+    def spelled(found: re.Match[str]) -> str:
+        with suppress(ValueError):
+            return day(datetime.strptime(found[0], "%d/%m/%Y").date())
+        return found[0]
+
+    return _QUOTE_OR_DAY.sub(spelled, finding)
 
 
 @lru_cache(4096)

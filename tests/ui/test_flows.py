@@ -62,7 +62,7 @@ def test_an_uploaded_contract_asks_survives_a_reload_and_ends_in_the_records(app
     assert customers(context)["Buriti Farmácias S.A."].emails == ["contas@buriti.example"]
 
     app.follow("Ver nos cadastros")
-    app.page.get_by_placeholder("Buscar").last.fill("26739150")
+    app.page.get_by_role("tabpanel").get_by_placeholder("Buscar").fill("26739150")
     app.sees("Rua 24 de Outubro, 310")
     app.page.get_by_text("Novo cliente · gravado").click()
     app.sees("contrato-buriti.pdf (sha256:")

@@ -2,10 +2,10 @@
 
 import pytest
 
-from aira_chat.messages import say, speaking
-from aira_chat.ui.translation import restated
+from aira_chat.messages import naming_months, say, speaking
+from aira_chat.ui.translation import restated, with_months_named
 from tests.conversations.chat import contract
-from tests.operations.desk import customer
+from tests.operations.desk import CEDRO, customer
 
 
 def test_the_audit_trail_shows_a_request_s_values_by_their_labels(pages):
@@ -45,3 +45,15 @@ def test_a_sentence_is_said_again_in_the_page_s_language(key, values):
     assert (restated(english), restated(portuguese)) == (portuguese, portuguese)
     with speaking("en"):
         assert restated(f"{portuguese}\nde Belém a Manaus") == f"{english}\nde Belém a Manaus"
+
+
+def test_a_finding_s_days_name_their_month_unless_they_are_quoted():
+    with naming_months():
+        assert with_months_named("Em 03/04/2029, e não “em 04/03/2029”.") == "Em 3 abr 2029, e não “em 04/03/2029”."
+
+
+def test_a_customer_s_page_has_their_documents(pages):
+    pages.office.say("sim", thread=pages.office.say("", contract("A mensalidade é de R$ 1.900,00.")))
+    pages.open("customer", id=CEDRO)
+    assert [label for label in pages.buttons if label.startswith("contrato.txt")]
+    assert "não está na plataforma" in pages.open("customer", id="1").text

@@ -4,18 +4,33 @@ import stat
 
 from playwright.sync_api import expect
 
+from aira_chat.connection import Connection, save_connection
+from aira_chat.settings import Settings, load_settings
+from aira_chat.ui.backend import Backend
 from tests.fake_model import calls, refusal
 from tests.operations.desk import customer, plan
 from tests.ui.browsing import at_both_sizes
 from tests.ui.office import new_tax_id
+from tests.ui.pages import Pages
 
 KEY = "sk-only-this-test"
 
 
+def test_the_environment_wins_over_a_saved_connection(monkeypatch):
+    save_connection(Settings().home, Connection(url="http://saved.test/v1", key=KEY, model="saved"))
+    monkeypatch.setenv("AIRA_MODEL", "given")
+    with Backend(load_settings()) as backend:
+        pages = Pages(backend).open("model")
+        assert (backend.context.settings.model, backend.context.settings.openai_api_key) == ("given", None)
+    assert "vale mais que esta tela" in pages.text
+    assert not pages.app.main.text_input
+
+
+@at_both_sizes
 def test_a_model_is_tested_and_connected_and_its_key_is_not_shown_again(with_model, model, server_with_model):
     app, saved = with_model.go("model"), server_with_model.home / "model.json"
     app.click("Desconectar")
-    app.sees("Sem modelo de IA")
+    app.sees("A chave foi apagada")
     assert not saved.exists()
     app.open_screen("Nova conversa")
     app.sees("Sem modelo: formulários para todas as operações")
@@ -27,6 +42,7 @@ def test_a_model_is_tested_and_connected_and_its_key_is_not_shown_again(with_mod
     expect(app.page.get_by_text("saem desta máquina")).to_have_count(0)
     app.fill_in({"Endereço": model.url, "Chave": KEY, "Modelo": "quick"})
     app.sees("nada sai dela")
+    app.fits()
 
     model.script(refusal(401))
     app.click("Testar e conectar")

@@ -7,7 +7,7 @@ from aira_chat.schemas.evidence import Finding
 from aira_chat.schemas.records import Plan
 from aira_chat.ui.review.state import Review
 from aira_chat.ui.text import capital, show
-from aira_chat.ui.translation import restated
+from aira_chat.ui.translation import restated, with_months_named
 
 _MOST_IN_FULL = 8
 
@@ -30,8 +30,9 @@ def show_findings(review: Review) -> None:
 
 
 def _with_cost(review: Review, finding: Finding) -> str:
+    text = with_months_named(restated(finding.message))
     if not finding.cost:
-        return restated(finding.message)
+        return text
     plans = (plan for write in review.proposal.writes for plan in (write.after, *write.plans) if isinstance(plan, Plan))
     currency = next((plan.currency for plan in plans), "BRL")
-    return f"{restated(finding.message)} {say('ui.at_stake', cost=money(finding.cost, currency))}"
+    return f"{text} {say('ui.at_stake', cost=money(finding.cost, currency))}"
