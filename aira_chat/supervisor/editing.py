@@ -147,7 +147,7 @@ def _edit_row(work: Work, row: list[Item], values: Mapping[str, JsonValue]) -> N
             continue
         elif head == "operations":
             id, _, field = rest.partition(".")
-            item = work.task.item(next((each.id for each in row if id in work.task.made.get(each.id, [])), f"“{id}”"))
+            item = _maker_of(work, row, id)
             if field:
                 edits.setdefault(item.id, []).append(Edit(path=f"fields.{field}", value=value))
             else:
@@ -157,6 +157,15 @@ def _edit_row(work: Work, row: list[Item], values: Mapping[str, JsonValue]) -> N
             edits.setdefault(item.id, []).extend([Edit(path=path, value=value)] if path else [])
     for id, own in edits.items():
         apply_edits(work, work.task.item(id), own)
+
+
+def _maker_of(work: Work, row: list[Item], id: str) -> Item:
+    """An operation that code derived from another, such as a deal's opening discount, has no item to change."""
+    item = work.task.item(next((each.id for each in row if id in work.task.made.get(each.id, [])), f"“{id}”"))
+    proposal = work.waiting()
+    if proposal and any(each.id == id and each.op != item.op for each in proposal.operations):
+        raise InvalidEdit(say("chat.derived_operation"))
+    return item
 
 
 def _holder(work: Work, row: list[Item], head: str, rest: str, value: JsonValue) -> tuple[Item, str]:

@@ -4,7 +4,7 @@ import pytest
 
 from aira_chat.schemas.operations import OPERATIONS
 from aira_chat.ui.forms.menu import GROUPS
-from tests.conversations.chat import amendment
+from tests.conversations.chat import amendment, contract
 from tests.operations.desk import CEDRO, customer, deal, op, plan
 
 APRIL = {"A partir de": "01/04/2040"}
@@ -154,3 +154,12 @@ def test_an_amendment_that_was_not_read_opens_on_the_prices_in_force(signed):
 def test_a_message_that_was_not_understood_links_to_a_form(pages):
     pages.open("chat", c=pages.office.say("resolve aquilo de ontem em 2 vezes"))
     assert [link for link in pages.app.main.page_link if "ormulário" in link.label]
+
+
+def test_taking_out_a_contract_s_opening_discount_does_not_take_its_deal(pages):
+    prices = "A mensalidade é de R$ 900,00, com desconto de 50% na mensalidade nos 3 primeiros meses."
+    pages.open("chat", c=pages.office.say("", contract(prices)))
+    [button for button in pages.app.button if button.label == "Tirar operação"][-1].click()
+    assert "não muda sozinha" in pages.run().text
+    (waiting,) = pages.office.context.store.proposals.pending()
+    assert [each.op for each in waiting.proposal.operations[-2:]] == ["start_deal", "give_discount"]
