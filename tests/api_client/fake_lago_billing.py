@@ -31,7 +31,7 @@ class Biller:
         self.now, self.timezone = datetime.now(UTC), "UTC"
         self.customers, self.billable_metrics, self.plans, self.add_ons = {}, {}, {}, {}
         self.subscriptions, self.invoices, self.wallets, self.applied_coupons, self.events = [], [], [], [], []
-        self.credit_notes, self.coupons = [], {}
+        self.coupons = {}
 
     @property
     def today(self):
@@ -109,8 +109,8 @@ class Biller:
             if subscription["_paid_until"] == renews:
                 unused = Fraction((renews - self.today).days - (not upgrade), (renews - opens).days)
                 cents = whole(subscription["_plan"]["amount_cents"] * unused)
-                # Guess: a credit note is simply money back. Lago takes it off the next invoices.
-                self.credit_notes.append({"amount_cents": cents, "_day": last_day(self.now), "_of": subscription})
+                # Guess: the credit note comes off this invoice, and the rest is money back. Lago carries that forward.
+                fees[0]["amount_cents"] -= cents
         subscription.update(status="terminated", terminated_at=stamp(self.now), downgrade_plan_date=None)
         if successor := self.successor(subscription):
             successor["status"], subscription["next_plan_code"] = "canceled", None
@@ -158,13 +158,13 @@ class Biller:
         )
         for coupon in self.applied_coupons:
             for fee in fees if (coupon["external_customer_id"], coupon["status"]) == (customer, "active") else []:
-                off = min(coupon["amount_cents_remaining"], fee["amount_cents"])
+                off = min(coupon["amount_cents_remaining"], max(0, fee["amount_cents"]))
                 fee["amount_cents"] -= off
                 coupon["amount_cents_remaining"] -= off
                 coupon["status"] = "active" if coupon["amount_cents_remaining"] else "terminated"
         for wallet in sorted(self.wallets, key=lambda wallet: wallet["priority"]):
             for fee in fees if (wallet["external_customer_id"], wallet["status"]) == (customer, "active") else []:
-                paid = min(wallet["balance_cents"], fee["amount_cents"] - fee.get("_prepaid", 0))
+                paid = min(wallet["balance_cents"], max(0, fee["amount_cents"] - fee.get("_prepaid", 0)))
                 fee["_prepaid"] = fee.get("_prepaid", 0) + paid
                 wallet["balance_cents"] -= paid
                 wallet["consumed_credits"] = str(int(wallet["consumed_credits"]) + math.ceil(paid / 100))
@@ -185,11 +185,6 @@ class Biller:
             for invoice in self.invoices
             if invoice["customer"]["external_id"] == customer and invoice["status"] == "finalized"
             for fee in invoice["fees"]
-        ]
-        fees += [
-            (note["_day"], -note["amount_cents"])
-            for note in self.credit_notes
-            if note["_of"]["external_customer_id"] == customer
         ]
         totals = {}
         for day, cents in fees:

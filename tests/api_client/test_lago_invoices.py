@@ -159,6 +159,19 @@ def test_a_fee_in_advance_is_returned_for_the_days_not_used(year):
     assert year.finish() == spelled("12000 0*4 -5340 0*8")
 
 
+def test_a_fee_in_advance_is_not_invoiced_for_the_hours_before_an_upgrade(year):
+    year.do(deal(in_advance=True), op("change_plan", "2040-04-01", plan="Max"))
+    assert year.finish() == spelled("1420*3 3210*11")
+
+
+def test_of_two_wallets_made_on_one_day_the_first_is_spent_first(year):
+    credits = [
+        op("grant_credit", "2040-01-01", amount="1420", price="0", expires=day) for day in ("2040-01-31", "2040-02-29")
+    ]
+    year.do(deal(), *credits)
+    assert year.finish() == spelled("0 0 1420*12")
+
+
 def test_a_flat_fee_is_not_billed_again_for_the_hours_before_an_upgrade(year):
     year.do(deal(plan="Pacote"), op("change_plan", "2040-04-01", plan="Pro"))
     assert year.finish() == spelled("300*3 1420*11")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date, tzinfo
 from decimal import Decimal
+from operator import itemgetter
 
 from aira_chat.api_client.http import Api, segment
 from aira_chat.api_client.lago.coupons import APPLIED, as_credit, coupon_code, coupon_payloads, is_coupon
@@ -62,7 +63,9 @@ class Extras:
             if owner := customers.get(applied["external_customer_id"]):
                 found += (ours := list(self._coupon(applied, owner)))
                 left_out += [applied["coupon_name"]] * (applied["status"] == "active" and not ours)
-        for wallet in items(self._api, "wallets", **whose):
+        wallets = list(items(self._api, "wallets", **whose))
+        wallets.reverse()  # Lago lists the newest first, and spends the oldest first, even of those made in one second.
+        for wallet in sorted(wallets, key=itemgetter("created_at")):
             if _is_limited(wallet):
                 left_out += [wallet.get("name") or wallet["lago_id"]] * (wallet["status"] == "active")
             elif owner := customers.get(wallet["external_customer_id"]):

@@ -65,7 +65,8 @@ def _takeover_day(previous: Link, phase: Phase) -> date | None:
         return None
     opens_a_period = previous.cycle.opens(start)
     if phase.plan.fixed_fee >= old.plan.fixed_fee:
-        # The hours from midnight until it is sent are a period of the old plan, which would bill its flat fees again.
-        return None if opens_a_period and bills_idle_usage(old.plan) else start
+        # The hours from midnight until it is sent are a period of the old plan, which would invoice these again.
+        bills_at_once = bills_idle_usage(old.plan) or (old.contract.in_advance and old.plan.fixed_fee)
+        return None if opens_a_period and bills_at_once else start
     due = max(start - _NOTICE, old.contract.start_date + DAY)
     return due if opens_a_period and due < start else None
