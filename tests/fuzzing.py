@@ -60,7 +60,7 @@ def mutated(parts, dice, others):
 
 
 def command(chat, dice):
-    sentences = [say(f"commands.{name}").replace("Fulana", "Cedro").replace("203", "204") for name in OPERATIONS]
+    sentences = [say(f"ops.{name}_example").replace("Fulana", "Cedro").replace("203", "204") for name in OPERATIONS]
     sentence = dice.choice(sentences).replace("Básico", "Pro").replace("Ouro", "Max").split()
     text = " ".join(mutated(sentence[dice.choice([0, 0, 0, -3]) :], dice, " ".join(sentences).split()))
     return text, lambda: chat.say(text)

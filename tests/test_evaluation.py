@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from aira_chat import AiraError, Assistant, Settings
 from aira_chat.cli.commands import app
-from aira_chat.evaluation.judging import judge
+from aira_chat.evaluation.grading import grade
 from aira_chat.evaluation.running import _packaged, evaluate, packaged_cases
 from aira_chat.operations.book import Book
 from aira_chat.schemas.drafts import PlanDraft
@@ -38,7 +38,7 @@ def verdict():
         def of(name, operations, not_applied=()):
             reply = assistant.propose("t1", operations)
             reply.proposal.not_applied = list(not_applied)
-            return judge(CASES[name], reply, Book(assistant.context))
+            return grade(CASES[name], reply, Book(assistant.context))
 
         yield of
 
@@ -51,7 +51,7 @@ def test_what_a_case_means_is_right_and_what_another_means_is_wrong(verdict):
     } == {"wrong"}
 
 
-def test_the_judge_goes_by_the_effect(verdict):
+def test_the_grade_goes_by_the_effect(verdict):
     (discount,), (ending, terms) = CASES["discount"].means, CASES["two-customers"].means
     as_a_price = {"op": "change_prices", "prices": {"fixed_fee": "720"}} | {
         name: discount[name] for name in ("customer", "from", "until")

@@ -7,6 +7,7 @@ import pytest
 
 import aira_chat
 from aira_chat.messages import CATALOGUE
+from aira_chat.schemas.operations import OPERATIONS
 
 AREAS = {path.stem: tomllib.loads(path.read_text("utf-8")) for path in CATALOGUE.glob("*.toml")}
 
@@ -27,3 +28,7 @@ def test_every_key_in_the_source_is_in_the_catalogue():
     used = set(re.findall(r'(?:say\(|Question\.of\(|Finding\.of\(\s*"\w+",)\s*"(\w+)\.(\w+)"', source))
     assert len(used) > 300
     assert {(area, name) for area, name in used if name not in AREAS.get(area, {})} == set()
+
+
+def test_every_operation_has_its_title_its_purpose_and_an_example():
+    assert {op + part for op in OPERATIONS for part in ("", "_about", "_example")} <= AREAS["ops"].keys()

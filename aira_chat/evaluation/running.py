@@ -10,7 +10,7 @@ from typing import Any
 from aira_chat import progress
 from aira_chat.assistant import Assistant
 from aira_chat.errors import ModelFailure
-from aira_chat.evaluation.judging import Case, Verdict, judge
+from aira_chat.evaluation.grading import Case, Grade, grade
 from aira_chat.messages import say
 from aira_chat.operations.book import Book
 from aira_chat.schemas.fields import Schema
@@ -21,7 +21,7 @@ class Result(Schema):
     """One line of `eval --json`."""
 
     case: str
-    verdict: Verdict
+    verdict: Grade
     calls: int
     failed_calls: int
     input_tokens: int
@@ -67,7 +67,7 @@ def _run(assistant: Assistant, name: str, case: Case) -> Result:
     made = [row for row in assistant.context.store.telemetry.rows() if (row.thread, row.step) == (name, "model")]
     calls = [row.detail for row in made if row.outcome == "ok"]
     tokens = {kind: sum(each[kind] for each in calls) for kind in ("input_tokens", "output_tokens")}
-    verdict = judge(case, reply, Book(assistant.context))
+    verdict = grade(case, reply, Book(assistant.context))
     assistant.delete(name)  # or the next case would be warned of its proposal
     counts = {"calls": len(calls), "failed_calls": len(made) - len(calls)} | tokens
     return Result(case=name, verdict=verdict, seconds=seconds, reply=reply.reply, **counts)

@@ -26,7 +26,7 @@ _REWRITE = """\
 A search of billing contracts found nothing for this question. Rewrite it once, in the language given, in the formal
 words that a contract's clause would use. Keep its meaning. Leave out the names of companies. Do not answer it."""
 
-_JUDGE = """\
+_ANSWER = """\
 A billing operator asks about contracts. Decide whether one of the numbered passages states the answer.
 A passage on a nearby subject, or from another customer's document than the one asked about, does not.
 When several of one customer's documents answer, choose the one that took effect last.
@@ -37,7 +37,7 @@ class Restated(BaseModel):
     question: str = Field(description="The question, in one sentence.")
 
 
-class Verdict(BaseModel):
+class CitedAnswer(BaseModel):
     passage: int | None = Field(description="The number of the passage that states the answer, or null if none does.")
     quote: str = Field("", description="The words of that passage that state it, copied exactly.")
     answer: str = Field("", description="The answer in a short sentence, in the language given, figures as written.")
@@ -63,7 +63,7 @@ def rewrite(models: Models, question: str, target: Language) -> str:
     ).question
 
 
-def judge(models: Models, question: str, restated: str, hits: Sequence[Hit]) -> Cited | None:
+def answer_from(models: Models, question: str, restated: str, hits: Sequence[Hit]) -> Cited | None:
     """Raises `ModelFailure` for a quote that is not in its passage. An answer that adds a figure is dropped."""
     shown = [
         {
@@ -76,14 +76,14 @@ def judge(models: Models, question: str, restated: str, hits: Sequence[Hit]) -> 
         for number, hit in enumerate(hits, 1)
     ]
     content = {"question": question, "restated": restated, "language": _LANGUAGES[language()], "passages": shown}
-    verdict = models.ask("knowledge", _JUDGE, _json(content), Verdict)
-    if verdict.passage is None:
+    reply = models.ask("knowledge", _ANSWER, _json(content), CitedAnswer)
+    if reply.passage is None:
         return None
-    hit = hits[verdict.passage - 1] if 1 <= verdict.passage <= len(hits) else None
-    span = hit and _locate(verdict.quote, hit.passage.evidence.quote)
+    hit = hits[reply.passage - 1] if 1 <= reply.passage <= len(hits) else None
+    span = hit and _locate(reply.quote, hit.passage.evidence.quote)
     if not hit or not span:
         raise ModelFailure(say("knowledge.ungrounded"))
-    answer = " ".join(verdict.answer.split())
+    answer = " ".join(reply.answer.split())
     faithful = _facts(answer) <= _facts(hit.passage.evidence.quote[span[0] : span[1]]) | _facts(
         hit.entry.legal_name or ""
     )

@@ -19,7 +19,7 @@ from aira_chat.schemas.operations import AdjustPrices
 _LONGEST_DELAY = 2  # months by which the last twelve published may end sooner, and still be offered
 
 
-def settle_rate(operation: AdjustPrices, timeline: Timeline, batch: Batch) -> None:
+def fill_rate(operation: AdjustPrices, timeline: Timeline, batch: Batch) -> None:
     """Gives the operation its percentage. One that the operator gave is taken as given."""
     own, name = timeline.nearest(operation.start).terms["adjustment_index"], batch.name_of(timeline.tax_id)
     if operation.index and own and index_key(own) != index_key(operation.index):

@@ -9,7 +9,7 @@ from aira_chat.deals.timeline import Timeline
 from aira_chat.messages import day, listed, number, say
 from aira_chat.operations import risks
 from aira_chat.operations.batch import Batch, prepare
-from aira_chat.operations.indices import settle_rate
+from aira_chat.operations.indices import fill_rate
 from aira_chat.operations.problems import Invalid, Unclear, choice, problem_in
 from aira_chat.pricing.metric_words import counts_money
 from aira_chat.pricing.scaling import UNIT_PRICE_PLACES
@@ -104,7 +104,7 @@ def _pause(operation: Pause, batch: Batch) -> None:
 @prepare.register
 def _adjust(operation: AdjustPrices, batch: Batch) -> None:
     timeline = batch.open_deal_of(operation, operation.start)
-    settle_rate(operation, timeline, batch)
+    fill_rate(operation, timeline, batch)
     assert operation.percent is not None
     if batch.repeats(operation):
         return

@@ -16,7 +16,7 @@ _MONEY = {"amount", "price", "fixed_fee", "setup_fee", "unit_price", "flat_fee",
 
 
 def title(op: str) -> str:
-    return say(f"operations.{op}")
+    return say(f"ops.{op}")
 
 
 def summary(operation: AnyOperation) -> str:

@@ -111,7 +111,7 @@ def _compare_usage(one: Plan, other: Plan, names: dict[str, str]) -> Comparison:
     }
     try:
         forms = plan_form(one, metrics), plan_form(other, {theirs: metrics[mine] for theirs, mine in names.items()})
-        difference = algebra.settled(algebra.subtract(*forms))
+        difference = algebra.summed(algebra.subtract(*forms))
     except NoForm:  # packages too fine to place a limit among them
         return Comparison("unknown", say("pricing.unknown"))
     if difference == 0:

@@ -93,7 +93,7 @@ def _compile(
     if not (algebra.varies(value) or isinstance(value, Fraction)):
         raise Refusal("formula.no_number", total, gives=value)
     try:
-        form = algebra.settled(value)
+        form = algebra.summed(value)
         if mender.gaps and fill is None:
             raise HasGaps(list(mender.gaps.values()))
         form = _seamless(form)
@@ -126,7 +126,7 @@ def _seamless(form: Form) -> Form:
             if 0 < here <= CENT / 2 - shift and next_step > 0 and terms.period(before, after) == 1:
                 shift += here
         if shift:
-            form = algebra.settled(form, Curve.of(curve.variable, [*shifts, (END, shift)], slack=shift))
+            form = algebra.summed(form, Curve.of(curve.variable, [*shifts, (END, shift)], slack=shift))
     return form
 
 
@@ -161,7 +161,7 @@ def _explained(error: NoForm, total: Address, value: Form, evaluator: Evaluator)
     if error.reason == "coupled":
         tied = (at for at, form in evaluator.values.items() if any(p.variable.order[0] for p in algebra.parts_of(form)))
         return Refusal("formula.coupled", next(tied, total))
-    form = algebra.settled(value)
+    form = algebra.summed(value)
     for curve in algebra.metric_curves(form):
         if isinstance(metric := curve.variable, Metric) and (n := _first_fall(curve)) is not None:
             low, high = n * metric.step, (n + 1) * metric.step

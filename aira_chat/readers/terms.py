@@ -43,7 +43,7 @@ def read_terms(document: Document, today: date | None = None) -> ContractDraft:
     if "start_date" not in firm and (signed := _from_signature(clauses, draft, today, "start_date" in weak)):
         readings["start_date"] = signed
     for field, values in readings.items():
-        _settle(draft, field, values)
+        _choose(draft, field, values)
     draft.questions += _inconsistencies(draft)
     has_no_end = any(re.search("indeterminad|indefinite", clause.text) for clause in clauses if clause.renews)
     known = {*readings, *(["end_date"] if has_no_end else [])}
@@ -75,7 +75,7 @@ def _from_signature(clauses: list[Clause], draft: ContractDraft, today: date, ha
     return []
 
 
-def _settle(draft: ContractDraft, field: str, readings: list[Reading]) -> None:
+def _choose(draft: ContractDraft, field: str, readings: list[Reading]) -> None:
     values = list(dict.fromkeys(found.value for _, found in readings))
     places = [clause.evidence(found.start, found.end) for clause, found in readings]
     if partial := next((clause for clause, found in readings if found.partial), None):

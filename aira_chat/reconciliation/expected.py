@@ -16,7 +16,7 @@ from aira_chat.operations.book import Book
 from aira_chat.operations.problems import Missing
 from aira_chat.readers.intake.review import plan_questions
 from aira_chat.readers.prices import read_plan_changes
-from aira_chat.reconciliation.own_prices import settle_prices
+from aira_chat.reconciliation.own_prices import take_own_prices
 from aira_chat.reconciliation.signed import Doubt, Signed
 from aira_chat.schemas.drafts import PlanDraft, field_label
 from aira_chat.schemas.history import Step
@@ -130,7 +130,7 @@ def _apply(signed: Signed, expected: Expected, on: date) -> None:
         if not signed.start:
             contract.set("start_date", str(on))
             signed.notes.append(say("reconcile.no_start", on=day(on)))
-        settle_prices(signed, contract, expected.held.nearest(on).listed, batch)
+        take_own_prices(signed, contract, expected.held.nearest(on).listed, batch)
     for item in [each for each in signed.items if each.op == "change_prices" and each.source]:
         _read_prices(signed, item, expected, on)
     accepted, repeated = len(batch.operations), len(batch.unchanged)

@@ -15,7 +15,7 @@ from aira_chat.schemas.operations import Prices
 from aira_chat.schemas.records import Plan
 
 
-def settle_prices(signed: Signed, contract: Item, billed: Plan, batch: Batch) -> None:
+def take_own_prices(signed: Signed, contract: Item, billed: Plan, batch: Batch) -> None:
     """Leaves the contract on a plan of the catalogue with its `prices`, or on a new plan of its own."""
     item = next((each for each in signed.items if each.op == "create_plan" and each.plan), None)
     named = next((each for each in contract.questions if each.code == NAMES_A_PLAN), None)

@@ -21,7 +21,7 @@ from aira_chat.operations.book import Book
 from aira_chat.operations.names import every_word
 from aira_chat.progress import report
 from aira_chat.readers.model.source import Source
-from aira_chat.readers.prices import unheld_clauses
+from aira_chat.readers.prices import unsupported_clauses
 from aira_chat.schemas.drafts import CustomerDraft
 from aira_chat.schemas.evidence import Finding
 from aira_chat.subgraphs import deal_reading
@@ -94,7 +94,7 @@ def _ask(state: DealState, role: Role, more: str) -> DealState:
 def read_terms(state: DealState) -> DealState:
     task, reading, book = state["task"], state["reading"], state["book"]
     (add_amendment if reading.subject == "amendment" else add_contract)(task, reading, book)
-    findings = unheld_clauses(reading.document)
+    findings = unsupported_clauses(reading.document)
     if "repairs" in state:
         findings.append(
             Finding.of("warning", "chat.read_without_model", cause=state.get("failure") or say("model.invalid"))
@@ -125,7 +125,7 @@ def stage(state: DealState) -> DealState:
     unused = [] if reading.has_own_prices else deal_reading.unused_prices(checked.grounds.sources[0], checked)
     for each in (*checked.not_applied, *unused):
         task.leave(each.quote, each.reason, each.evidence)
-    warnings = [each for each in unheld_clauses(reading.document) if each.severity == "warning"]
+    warnings = [each for each in unsupported_clauses(reading.document) if each.severity == "warning"]
     _finish(
         task,
         reading,

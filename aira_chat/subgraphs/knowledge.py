@@ -125,7 +125,7 @@ class _Steps:
         whole = Part.of(query, aspects_of(query, subject), hits)
         if self._models and not state["model_failed"]:
             try:
-                return {"parts": [self._judged(self._models, state, whole)]}
+                return {"parts": [self._answered_by_model(self._models, state, whole)]}
             except ModelFailure as failure:
                 update = _without_model(state["notes"], failure)
         parts = [Part.of(query, aspects, hits) for aspects in parts_of(query, subject)[:3]]
@@ -162,7 +162,7 @@ class _Steps:
                 notes = [*notes, str(failure)]
         return {"reply": reply + _closing(notes), "sources": [], "answered": False}
 
-    def _judged(self, models: Models, state: State, whole: Part) -> Part:
+    def _answered_by_model(self, models: Models, state: State, whole: Part) -> Part:
         """Whatever a model thinks, a document that never names the company asked about does not answer for it."""
         names = [aspect for aspect in whole.aspects if aspect.kind == "name"]
         if state["restated"]:
@@ -170,7 +170,9 @@ class _Steps:
                 state["query"], aspects_of(state["restated"], state["scope"].subject) + names, state["hits"]
             )
         shown = [one.hit for one in whole.graded if all(name.terms & one.hit.elsewhere for name in names)]
-        cited = consult.judge(models, state["question"], state["restated"], shown[: consult.SHOWN]) if shown else None
+        cited = (
+            consult.answer_from(models, state["question"], state["restated"], shown[: consult.SHOWN]) if shown else None
+        )
         return replace(whole, cited=cited)
 
     def _widened(self, scope: Scope) -> Scope:

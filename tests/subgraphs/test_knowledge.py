@@ -187,16 +187,16 @@ def ask_model(library, router, *questions, **script):
 
 def test_a_model_answers_in_a_sentence_beside_its_quote(library, respx_mock):
     verdict = choosing("multa de 2%", answer="A multa é de 2%.")
-    answer, model = ask_model(library, respx_mock, "qual a multa da Alfa?", Verdict=verdict)
+    answer, model = ask_model(library, respx_mock, "qual a multa da Alfa?", CitedAnswer=verdict)
     assert answer["reply"] == "A multa é de 2%.\n\nEm a.txt, p. 1 (Alfa Norte Transportes Ltda):\n“multa de 2%”"
-    assert model.asked == ["Verdict"]
+    assert model.asked == ["CitedAnswer"]
     assert "Beta" not in json.dumps(model.requests)
 
 
 @pytest.mark.parametrize("sentence", ["A multa é de 20%.", "A multa é de 2%, mais o INPC."])
 def test_a_sentence_with_a_figure_of_its_own_is_dropped(library, respx_mock, sentence):
     answer, _ = ask_model(
-        library, respx_mock, "qual a multa da Alfa?", Verdict=choosing("multa de 2%", answer=sentence)
+        library, respx_mock, "qual a multa da Alfa?", CitedAnswer=choosing("multa de 2%", answer=sentence)
     )
     assert answer["reply"].startswith("Em a.txt")
 
@@ -206,22 +206,26 @@ def test_a_sentence_with_a_figure_of_its_own_is_dropped(library, respx_mock, sen
     [choosing("900,00", quote="R$ 950,00"), choosing("900,00", quote="R$ 90"), {"passage": 99}, refusal(400)],
 )
 def test_an_ungrounded_or_failing_model_gives_way_to_the_best_passage(library, respx_mock, verdict):
-    answer, _ = ask_model(library, respx_mock, "qual a mensalidade da Alfa?", Verdict=verdict)
+    answer, _ = ask_model(library, respx_mock, "qual a mensalidade da Alfa?", CitedAnswer=verdict)
     assert "R$ 900,00" in answer["sources"][0]["quote"]
     assert "Procurei sem o modelo" in answer["reply"]
 
 
 def test_a_model_translates_a_question_in_the_other_language(library, respx_mock):
-    script = {"Restated": {"question": "qual o vencimento?"}, "Verdict": choosing("dia 10")}
+    script = {"Restated": {"question": "qual o vencimento?"}, "CitedAnswer": choosing("dia 10")}
     answer, model = ask_model(library, respx_mock, "when does Alfa have to cough up?", **script)
-    assert (cited(answer), model.asked) == ([("a.txt", "dia 10")], ["Restated", "Verdict"])
+    assert (cited(answer), model.asked) == ([("a.txt", "dia 10")], ["Restated", "CitedAnswer"])
 
 
 @pytest.mark.parametrize(("second", "expected"), [(choosing("IPCA"), ["a.txt"]), ({"passage": None}, [])])
 def test_a_model_rewrites_once(library, respx_mock, second, expected):
-    script = {"Restated": {"question": "qual o reajuste?"}, "Verdict": [{"passage": None}, second]}
+    script = {"Restated": {"question": "qual o reajuste?"}, "CitedAnswer": [{"passage": None}, second]}
     answer, model = ask_model(library, respx_mock, "a fatura da Alfa acompanha a carestia?", **script)
-    assert (files(answer), answer["rewritten"], model.asked) == (expected, True, ["Verdict", "Restated", "Verdict"])
+    assert (files(answer), answer["rewritten"], model.asked) == (
+        expected,
+        True,
+        ["CitedAnswer", "Restated", "CitedAnswer"],
+    )
 
 
 def test_a_model_is_not_shown_other_contracts_for_an_unknown_customer(library, respx_mock):

@@ -86,7 +86,7 @@ def add(one: Form, other: Form) -> Form:
     if isinstance(one, Curve) and isinstance(other, Curve) and one.variable == other.variable:
         pieces = ((end, _add_leaves(mine, theirs)) for _, end, mine, theirs in one.beside(other))
         return folded(Curve.of(one.variable, pieces, one.slack + other.slack))
-    return settled(one, other)
+    return summed(one, other)
 
 
 def in_pairs(values: Iterable[Form], combine: Callable[[Form, Form], Form], empty: Form) -> Form:
@@ -141,7 +141,7 @@ def _product_slack(rounded: Curve, factor: Curve) -> Fraction:
     return rounded.slack * max((abs(leaf) for leaf in factor.leaves if isinstance(leaf, Fraction)), default=ZERO)
 
 
-def settled(*values: Form) -> Form:
+def summed(*values: Form) -> Form:
     """The sum of the values, in the one form that equal sums share."""
     constant, slack = ZERO, sum(map(slack_of, values), ZERO)
     waiting: dict[Variable, list[Curve]] = defaultdict(list)
@@ -198,7 +198,7 @@ def _as_curve_of(variable: Variable, value: Form) -> Form | None:
     if isinstance(variable, Metric):
         return None
     whole = _expanded(variable)
-    others = {part.variable: part for part in parts_of(settled(value))}
+    others = {part.variable: part for part in parts_of(summed(value))}
     if (match := others.get(whole.parts[0].variable)) is None:
         return None
     n = next((n for start, end, _ in whole.parts[0] for n in (start, end) if whole.parts[0].at(n)), 0)
@@ -333,4 +333,4 @@ def clamped(value: Form, minimum: Fraction | None, maximum: Fraction | None) -> 
 
 def same(one: Form, other: Form) -> bool:
     """True only when both have the same value at every usage."""
-    return bool(settled(one, scaled(other, -ONE)) == ZERO)
+    return bool(summed(one, scaled(other, -ONE)) == ZERO)

@@ -31,7 +31,7 @@ class Outline:
 
 def outline(form: Form) -> Outline:
     """Raises `NoForm` when the metrics are tied together by anything but minimums and caps."""
-    form = algebra.settled(form)
+    form = algebra.summed(form)
     parts = algebra.parts_of(form)
     subtotals = [part for part in parts if isinstance(part.variable, Subtotal)]
     if not subtotals:
@@ -40,7 +40,7 @@ def outline(form: Form) -> Outline:
     outermost = max(subtotals, key=lambda part: part.variable.order)
     covers = outermost.variable.order[1]
     for inner, low, high in _as_clamps(outermost):
-        rest = algebra.settled(algebra.subtract(form, algebra.clamped(inner, low, high)))
+        rest = algebra.summed(algebra.subtract(form, algebra.clamped(inner, low, high)))
         if any(name in covers for part in algebra.parts_of(rest) for name in part.variable.order[1]):
             continue
         inside, outside = outline(inner), outline(rest)

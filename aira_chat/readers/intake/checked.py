@@ -8,16 +8,16 @@ from aira_chat.documents.document import Document
 from aira_chat.errors import Unsupported
 from aira_chat.llm.models import Models
 from aira_chat.readers.intake.builtin import exact_plans
-from aira_chat.readers.intake.checks.customers import settle_customer
-from aira_chat.readers.intake.checks.panel import Panel
-from aira_chat.readers.intake.checks.plans import settle_prices
+from aira_chat.readers.intake.checks.customers import choose_customer
+from aira_chat.readers.intake.checks.model_reader import ModelReader
+from aira_chat.readers.intake.checks.plans import choose_prices
 from aira_chat.readers.intake.factory import Precedents
 from aira_chat.readers.intake.reader import Reader
 from aira_chat.readers.model import passages
 from aira_chat.readers.model.agent import tagged
 from aira_chat.readers.model.plans import Prices
 from aira_chat.readers.model.source import Source
-from aira_chat.readers.prices import unheld_clauses, unread_pages
+from aira_chat.readers.prices import unread_pages, unsupported_clauses
 from aira_chat.schemas.drafts import CustomerDraft, PlanDraft
 
 _SCANNED_PAGES = 3  # OCR takes seconds a page, so a scan is not read further once its customer is known
@@ -41,14 +41,16 @@ class CheckedReader:
             return drafts
         known_scan = drafts[0].tax_id and any(at.origin == "ocr" for at in drafts[0].evidence.values())
         last_page = max([_SCANNED_PAGES, *(at.page or 0 for at in drafts[0].evidence.values())])
-        panel = Panel(self.models, passages.about_parties(Source(document, last_page if known_scan else None)))
+        model_reader = ModelReader(
+            self.models, passages.about_parties(Source(document, last_page if known_scan else None))
+        )
         return [
-            settle_customer(
-                panel,
+            choose_customer(
+                model_reader,
                 drafts[0],
                 builtin_votes=self.mode == "auto",
                 own_cnpj=self.own_cnpj,
-                examples=self._examples("customer", panel),
+                examples=self._examples("customer", model_reader),
             )
         ]
 
@@ -62,22 +64,22 @@ class CheckedReader:
             builtin = Prices(self.builtin.plans(document, hints))
         except Unsupported as refusal:
             builtin = Prices(refusal=str(refusal))
-        panel = Panel(self.models, excerpts)
-        examples = self._examples("plan", panel)
-        settled = settle_prices(panel, builtin, builtin_votes=self.mode == "auto", examples=examples)
+        model_reader = ModelReader(self.models, excerpts)
+        examples = self._examples("plan", model_reader)
+        settled = choose_prices(model_reader, builtin, builtin_votes=self.mode == "auto", examples=examples)
         if settled.refusal:
             raise Unsupported(settled.refusal)
         if any(_limits_each_transaction(draft, builtin) for draft in settled.drafts):
             settled = builtin
         for draft in settled.drafts if settled is not builtin else []:
-            draft.findings += unheld_clauses(document)
+            draft.findings += unsupported_clauses(document)
             draft.questions[:0] = unread_pages(document)  # the model never saw them
             if len(settled.drafts) == len(builtin.drafts) == 1:
                 draft.name = draft.name or builtin.drafts[0].name
         return settled.drafts
 
-    def _examples(self, kind: Literal["customer", "plan"], panel: Panel) -> list[str]:
-        found = self.precedents(kind, panel.excerpts[0].text) if self.precedents else []
+    def _examples(self, kind: Literal["customer", "plan"], model_reader: ModelReader) -> list[str]:
+        found = self.precedents(kind, model_reader.excerpts[0].text) if self.precedents else []
         note = "An approved reading of another document. It shows the house's habits; take no value from it."
         return [tagged("precedent", f"{note}\n{text[:_PRECEDENT_CHARACTERS]}") for text in found[:_PRECEDENTS]]
 

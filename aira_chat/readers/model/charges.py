@@ -15,7 +15,7 @@ _STEM = 4  # letters: enough to match a plural or a verb with its noun
 _LIST_WORDS = words("R$ US$ reais mil de a até acima ou mais em diante por cada from to up above over or more per each")
 
 
-class Parts:
+class PlanParts:
     """Each method returns plain data for the draft's schema, and files the evidence under the path given."""
 
     def __init__(self, grounding: Grounding) -> None:

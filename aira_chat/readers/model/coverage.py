@@ -12,7 +12,7 @@ from aira_chat.readers.model.forms import Doubt, Leftover
 from aira_chat.readers.model.grounding import Grounding
 from aira_chat.readers.model.numbers import amounts_near
 from aira_chat.readers.model.source import Source, Span
-from aira_chat.readers.prices import significant_spans, unheld_clauses
+from aira_chat.readers.prices import significant_spans, unsupported_clauses
 from aira_chat.schemas.drafts import PlanDraft
 from aira_chat.schemas.edits import Option, Question
 from aira_chat.schemas.evidence import Evidence, Finding
@@ -72,7 +72,7 @@ def doubts(raised: Sequence[Doubt], draft: PlanDraft, grounding: Grounding) -> l
 
 def _are_side_clauses(quotes: list[Evidence], source: Source) -> bool:
     """Such as a service credit or a termination fee. No answer could put one in a plan, so it is listed, not asked."""
-    clauses = [words(each.evidence.quote) for each in unheld_clauses(source.document) if each.evidence]
+    clauses = [words(each.evidence.quote) for each in unsupported_clauses(source.document) if each.evidence]
     return all(any(" ".join(words(quote.quote)) in " ".join(each) for each in clauses) for quote in quotes)
 
 

@@ -11,7 +11,7 @@ from aira_chat.messages import say
 from aira_chat.pricing.build import build_plan
 from aira_chat.pricing.rating import rate
 from aira_chat.readers.model.agent import Task
-from aira_chat.readers.model.charges import Json, Parts
+from aira_chat.readers.model.charges import Json, PlanParts
 from aira_chat.readers.model.coverage import account_for, doubts, labels
 from aira_chat.readers.model.forms import Stated
 from aira_chat.readers.model.grounding import Grounding
@@ -71,7 +71,7 @@ def _prices(plans: list[QuotedPlan], remarks: Remarks, grounding: Grounding) -> 
 
 
 def _draft(plan: QuotedPlan, grounding: Grounding) -> PlanDraft | None:
-    parts, used_before = Parts(grounding), len(grounding.amounts)
+    parts, used_before = PlanParts(grounding), len(grounding.amounts)
     metrics = [charge.metric for charge in plan.charges]
     data: Json = {
         "name": _name(plan, parts),
@@ -117,7 +117,7 @@ def _check_examples(draft: PlanDraft, grounding: Grounding) -> None:
             )
 
 
-def _name(plan: QuotedPlan, parts: Parts) -> str | None:
+def _name(plan: QuotedPlan, parts: PlanParts) -> str | None:
     """A name that the source does not hold is dropped: the product proposes one."""
     source = parts.grounding.excerpt.source
     if not (plan.name and (places := source.find(plan.name, skipping_words=False))):
@@ -127,7 +127,7 @@ def _name(plan: QuotedPlan, parts: Parts) -> str | None:
     return plan.name
 
 
-def _interval(plan: QuotedPlan, parts: Parts) -> str | None:
+def _interval(plan: QuotedPlan, parts: PlanParts) -> str | None:
     if not (plan.interval and (evidence := parts.grounding.quote(plan.interval.quote))):
         return None
     shown = {period for period, cue in _PERIOD_WORDS.items() if re.search(cue, fold(evidence.quote))}
@@ -153,7 +153,7 @@ def _currency(named: str | None, marked: set[str], grounding: Grounding) -> str 
     return None
 
 
-def _fees(fees: list[Stated], path: str, parts: Parts) -> Decimal | None:
+def _fees(fees: list[Stated], path: str, parts: PlanParts) -> Decimal | None:
     amounts, places = [], []
     for fee in fees:
         amounts.append(parts.unless_zero(fee, path) or Decimal(0))
@@ -167,7 +167,7 @@ def _sum_of(places: list[Evidence]) -> Evidence:
     return places[0].model_copy(update={"origin": "inferred", "quote": " + ".join(at.quote for at in places)})
 
 
-def _example(example: Example, plan: QuotedPlan, parts: Parts) -> Json | None:
+def _example(example: Example, plan: QuotedPlan, parts: PlanParts) -> Json | None:
     units = {charge.metric: charge.unit for charge in plan.charges}
     usage = {parts.metric_named(each.metric, units): parts.grounding.amount(each.quantity) for each in example.usage}
     total = parts.grounding.amount(example.total)

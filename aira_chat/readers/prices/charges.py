@@ -41,9 +41,9 @@ def read_charge(
         free = option(say("prices.never_billed"), {at: {"unit_price": "0"}}, "nada grátis nothing free")
         notes.ask("prices.overage_price", allowances[0], at, [free], metric=charge.metric, included=included)
     if rates:
-        _settle_start(charge, rates[0], bool(allowances or charge.included), path, notes)
-        _settle_mode(charge, rates, [cue for cue in cues if "mode" in cue.tags], path, notes)
-        _settle_shared_bounds(charge, rates[-1], path, notes)
+        _read_start(charge, rates[0], bool(allowances or charge.included), path, notes)
+        _read_mode(charge, rates, [cue for cue in cues if "mode" in cue.tags], path, notes)
+        _read_shared_bounds(charge, rates[-1], path, notes)
         # The first tier is entered even at zero usage, so its flat fee cannot wait for an allowance to run out.
         bills_too_soon = charge.included and charge.tiers[0].flat_fee
         if bills_too_soon or (allowances and metric.has("origin")):
@@ -115,7 +115,7 @@ def _allowance(allowances: list[Statement], rates: list[Statement], path: str, n
     return values[0]
 
 
-def _settle_start(charge: ChargeDraft, first: Statement, has_allowance: bool, path: str, notes: Notes) -> None:
+def _read_start(charge: ChargeDraft, first: Statement, has_allowance: bool, path: str, notes: Notes) -> None:
     """Where billing starts: past an allowance, past a bound of the first price, or at the first unit."""
     span, tier = first.token("range"), charge.tiers[0]
     if has_allowance:
@@ -133,7 +133,7 @@ def _settle_start(charge: ChargeDraft, first: Statement, has_allowance: bool, pa
         notes.ask("prices.no_allowance", first, f"{path}.included", metric=charge.metric)
 
 
-def _settle_shared_bounds(charge: ChargeDraft, about: Statement, path: str, notes: Notes) -> None:
+def _read_shared_bounds(charge: ChargeDraft, about: Statement, path: str, notes: Notes) -> None:
     """With "até 500" and "500 ou mais", two prices claim the usage of exactly 500."""
     for index, (lower, upper) in enumerate(pairwise(charge.tiers)):
         matters = charge.mode != "graduated" or (upper.up_to is None and charge.step >= 1)
@@ -151,7 +151,7 @@ def _is_marginal(rate: Statement) -> bool:
     return follows or bool(rate.tags & {"overage.plain", "range.ordinal"})
 
 
-def _settle_mode(charge: ChargeDraft, rates: list[Statement], cues: list[Statement], path: str, notes: Notes) -> None:
+def _read_mode(charge: ChargeDraft, rates: list[Statement], cues: list[Statement], path: str, notes: Notes) -> None:
     said = {mode: cue for cue in cues for mode in ("graduated", "volume") if f"mode.{mode}" in cue.tags}
     if len(charge.tiers) == 1:
         charge.mode = "graduated"

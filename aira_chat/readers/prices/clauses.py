@@ -18,7 +18,7 @@ _ANNEX = re.compile(r"\b(?:anexo|apendice|annex|appendix|exhibit|schedule)[ _-](
 _ROMAN = {numeral: str(number) for number, numeral in enumerate("i ii iii iv v vi vii viii ix x".split(), 1)}
 
 
-def unheld_clauses(document: Document) -> list[Finding]:
+def unsupported_clauses(document: Document) -> list[Finding]:
     """One finding for each such clause, up to a few of a kind, after those on missing annexes."""
     parts = [(part, all_sentences(part)) for part in document.walk()]
     sentences = [sentence for _, own in parts for sentence in own]

@@ -32,7 +32,7 @@ from aira_chat.readers.sheets.words import PARAMETER, SURE, tags
 _MOST_TRIED = 40
 _CLEAR_LEAD = 2  # of one score over another
 
-Verdict = Literal["usage", "parameter", "unclear"]
+Role = Literal["usage", "parameter", "unclear"]
 Reading = list[Candidate]
 
 
@@ -76,11 +76,11 @@ class UsageFinder:
             return []
         unclear: list[Candidate] = []
         for other in others[:_MOST_TRIED]:
-            verdict = self._verdict(other) if chosen or other.score >= 0 else "parameter"
-            if verdict == "parameter":
+            role = self._role(other) if chosen or other.score >= 0 else "parameter"
+            if role == "parameter":
                 continue
             if not chosen or other.score >= SURE or self._separable([*chosen, *unclear, other]):
-                (chosen if verdict == "usage" else unclear).append(other)
+                (chosen if role == "usage" else unclear).append(other)
             elif other.score >= 0 and chosen[0].score < min(SURE, other.score + _CLEAR_LEAD):
                 return [[each] for each in (*chosen, other)]  # one multiplies the other, and either may be the price
         if not chosen:
@@ -118,7 +118,7 @@ class UsageFinder:
         is_flag = typed == 1 if label.in_record else typed in (0, 1) and not candidate.is_counted
         return is_flag and any(other.value > 1 for other in self.candidates if other.score >= SURE)
 
-    def _verdict(self, candidate: Candidate) -> Verdict:
+    def _role(self, candidate: Candidate) -> Role:
         """By what the total does when this cell alone moves."""
         if self._is_switch(candidate):
             return "parameter" if tags(candidate.label.row) & PARAMETER else "unclear"
@@ -158,7 +158,7 @@ class UsageFinder:
         usages = usages_of(self.labels, candidates)
         evaluator.enter({u.cell: algebra.add(Metric(u.metric, u.step, Mender()).usage, u.offset) for u in usages})
         value = evaluator.result(self.total)
-        return algebra.settled(value) if algebra.varies(value) else value
+        return algebra.summed(value) if algebra.varies(value) else value
 
 
 def _rates(curve: algebra.Form | None) -> set[Fraction]:
@@ -168,7 +168,7 @@ def _rates(curve: algebra.Form | None) -> set[Fraction]:
     return {terms.trend(leaf) / metric.step for leaf in curve.leaves} - {Fraction(0)}
 
 
-def _when_added(candidate: Candidate, rate: Fraction) -> Verdict:
+def _when_added(candidate: Candidate, rate: Fraction) -> Role:
     """The cell adds to the total about one for one: a fee, taxed or discounted, or a unit that costs about 1."""
     if "multiplied" in candidate.roles and not candidate.is_money:
         if candidate.score >= 0 or (candidate.score == COUNTS_ANYWAY and candidate.is_counted):
@@ -180,7 +180,7 @@ def _when_added(candidate: Candidate, rate: Fraction) -> Verdict:
     return "unclear" if candidate.score > SURE or is_scaled_count else "parameter"
 
 
-def _when_priced(candidate: Candidate, rates: set[Fraction]) -> Verdict:
+def _when_priced(candidate: Candidate, rates: set[Fraction]) -> Role:
     """The cell has a price of its own, or several."""
     if candidate.score == MULTIPLIED_ANYWAY:
         return "unclear" if rates else "parameter"

@@ -1,4 +1,4 @@
-"""One sentence for each operation on a registered customer. `messages/catalogue/commands.toml` has their examples."""
+"""One sentence for each operation on a registered customer. `messages/catalogue/ops.toml` has their examples."""
 
 import re
 from dataclasses import dataclass, field

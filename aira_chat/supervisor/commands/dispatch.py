@@ -252,7 +252,7 @@ def _nearest_command(text: str) -> str | None:
     said = [word for word in words_of(text[:300]) if word not in FILLER and not word.isdigit()]
 
     def likeness(op: str) -> int:
-        example = [word for word in words_of(say(f"commands.{op}"))[:7] if word not in FILLER]
+        example = [word for word in words_of(say(f"ops.{op}_example"))[:7] if word not in FILLER]
         return sum(any(SequenceMatcher(None, word, other).ratio() > 0.8 for other in example) for word in said)
 
     best = max(OPERATIONS, key=likeness)

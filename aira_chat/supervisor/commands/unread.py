@@ -48,7 +48,7 @@ def doubt(work: Work, item: Item, quotes: list[str]) -> None:
 
 
 def how_to_say(work: Work, op: str | None) -> str:
-    example = [say("chat.nearest_command", example=say(f"commands.{op}"))] if op else []
+    example = [say("chat.nearest_command", example=say(f"ops.{op}_example"))] if op else []
     return " ".join([*example, say("chat.other_ways" if work.context.models else "chat.connect_a_model")])
 
 

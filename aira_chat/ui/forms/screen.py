@@ -39,13 +39,13 @@ def _show_operations(visit: Visit, params: dict[str, str]) -> None:
             for op in ops:
                 with st.container(border=True, gap=None):
                     visit.link("forms", params | {"op": op}, label=f"**{title(op)}**", icon="")
-                    show(say(f"ui.about_{op}"), "muted")
+                    show(say(f"ops.{op}_about"), "muted")
 
 
 def _show_form(conversation: Conversation, op: str, params: dict[str, str]) -> None:
     visit, waiting = conversation.visit, conversation.current.proposal
     st.title(title(op), anchor=False)
-    show(say(f"ui.about_{op}"), "muted")
+    show(say(f"ops.{op}_about"), "muted")
     given: dict[str, Any] = {name: params[name] for name in _GIVEN if name in params}
     if waiting:
         show(say("ui.joins_proposal", count=number(len(waiting.operations))), "note info")

@@ -1,7 +1,7 @@
 import pytest
 
 from aira_chat.documents.document import Document, Page
-from aira_chat.readers.prices import pricing_passages, significant_spans, unheld_clauses
+from aira_chat.readers.prices import pricing_passages, significant_spans, unsupported_clauses
 from tests.readers.prices.shorthand import FIXTURES, as_file, reading
 
 CONTRACT = (FIXTURES / "contrato.txt").read_text("utf-8")
@@ -55,7 +55,7 @@ def test_significant_spans_leave_out_the_plain_ones():
 
 
 def test_reports_the_clauses_that_no_field_holds():
-    findings = unheld_clauses(as_file(CONTRACT))
+    findings = unsupported_clauses(as_file(CONTRACT))
     assert [(finding.severity, finding.evidence.quote[:26]) for finding in findings] == [
         ("info", "O objeto é a licença de us"),
         ("info", "O atraso no pagamento suje"),
@@ -79,4 +79,4 @@ def test_warns_of_a_price_annex_that_did_not_come(more, attachment, missing):
     document = Document(
         "c.txt", "0", "text", [Page(1, f"Os preços constam do Anexo II.{more}")], attachments=attachments
     )
-    assert ("prices.missing_price_annex" in [finding.code for finding in unheld_clauses(document)]) == missing
+    assert ("prices.missing_price_annex" in [finding.code for finding in unsupported_clauses(document)]) == missing

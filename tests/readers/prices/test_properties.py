@@ -12,7 +12,7 @@ from aira_chat.language.amounts import parse_amount
 from aira_chat.messages import money, number, speaking
 from aira_chat.pricing.build import build_plan
 from aira_chat.readers.intake.review import plan_questions
-from aira_chat.readers.prices import read_plan_changes, read_prices, significant_spans, unheld_clauses
+from aira_chat.readers.prices import read_plan_changes, read_prices, significant_spans, unsupported_clauses
 from aira_chat.readers.prices.lexicon import spellings_in
 from aira_chat.readers.terms import read_terms
 from tests.readers.prices.shorthand import as_file, cases
@@ -68,4 +68,4 @@ def test_any_jumble_gives_drafts_whose_questions_can_be_answered(text):
             for option in (option for question in plan_questions(draft) for option in question.options):
                 draft.edited(option.edits)
     assert all(0 <= span.start < span.end <= len(text) for span in significant_spans(text))
-    assert all(finding.message for finding in unheld_clauses(document) + read_terms(document).findings)
+    assert all(finding.message for finding in unsupported_clauses(document) + read_terms(document).findings)

@@ -12,7 +12,7 @@ from aira_chat.pricing.compare import Comparison, describe_usage
 from aira_chat.pricing.metric_words import metric_named
 from aira_chat.pricing.rating import rate
 from aira_chat.readers.intake.checks.agreement import agree, amounts, difference, stance
-from aira_chat.readers.intake.checks.panel import Panel
+from aira_chat.readers.intake.checks.model_reader import ModelReader
 from aira_chat.readers.intake.review import plan_questions
 from aira_chat.readers.model.coverage import shown
 from aira_chat.readers.model.plans import BY_CHARGE, BY_FACT, Prices
@@ -22,37 +22,41 @@ from aira_chat.schemas.evidence import Evidence, Finding
 from aira_chat.schemas.plan_values import rule_of
 
 
-def settle_prices(panel: Panel, builtin: Prices, *, builtin_votes: bool, examples: Sequence[str]) -> Prices:
+def choose_prices(
+    model_reader: ModelReader, builtin: Prices, *, builtin_votes: bool, examples: Sequence[str]
+) -> Prices:
     """A built-in reading that only asks, or finds nothing, is incomplete: it abstains."""
     sure = builtin if builtin_votes and stance(builtin) in ("plans", "refusal") else None
 
     def confirmed_by(*others: Prices | None) -> Callable[[Prices], bool]:
         return lambda prices: stance(prices) == "plans" and any(other and agree(prices, other) for other in others)
 
-    first = panel.reading(
+    first = model_reader.reading(
         BY_CHARGE, examples, lambda prices: stance(prices) in ("plans", "refusal"), confirmed_by(sure)
     )
     if first and sure and agree(first, sure):
-        return _marked(first, "agreed", panel.warnings())
+        return _marked(first, "agreed", model_reader.warnings())
     # The second reading gets no precedents, so that the two share nothing but the source.
-    read = [reading for reading in (first, panel.reading(BY_FACT, is_confirmed=confirmed_by(first, sure))) if reading]
+    read = [
+        reading for reading in (first, model_reader.reading(BY_FACT, is_confirmed=confirmed_by(first, sure))) if reading
+    ]
     if not read:
-        return _fallen_back(builtin, panel)
+        return _fallen_back(builtin, model_reader)
     voters = [*read, sure] if sure else read
     rival = next((voter for voter in reversed(voters) if not agree(read[0], voter)), None)
     if len(voters) == 1:
-        return _unconfirmed(read[0], builtin, panel)
+        return _unconfirmed(read[0], builtin, model_reader)
     if rival is None:
-        return _agreed(read[0], voters[1], panel)
+        return _agreed(read[0], voters[1], model_reader)
     if len(read) == 2 and stance(read[0]) == stance(read[1]) == "question":
-        return _agreed(read[0], read[1], panel)  # whatever a judge said, the operator would be asked
+        return _agreed(read[0], read[1], model_reader)  # whatever a judge said, the operator would be asked
     if sure and len(read) == 2 and agree(read[1], sure) and stance(read[0]) in ("plans", "no price"):
-        return _marked(read[1], "agreed", [Finding.of("warning", "model.outvoted"), *panel.warnings()])
-    return _judged(read[0], rival, voters, sure, panel)
+        return _marked(read[1], "agreed", [Finding.of("warning", "model.outvoted"), *model_reader.warnings()])
+    return _judged(read[0], rival, voters, sure, model_reader)
 
 
-def _agreed(one: Prices, other: Prices, panel: Panel) -> Prices:
-    return _marked(_cross_checked(one, other), "agreed", panel.warnings())
+def _agreed(one: Prices, other: Prices, model_reader: ModelReader) -> Prices:
+    return _marked(_cross_checked(one, other), "agreed", model_reader.warnings())
 
 
 def _cross_checked(kept: Prices, other: Prices) -> Prices:
@@ -62,19 +66,19 @@ def _cross_checked(kept: Prices, other: Prices) -> Prices:
     return kept
 
 
-def _judged(one: Prices, other: Prices, voters: list[Prices], sure: Prices | None, panel: Panel) -> Prices:
+def _judged(one: Prices, other: Prices, voters: list[Prices], sure: Prices | None, model_reader: ModelReader) -> Prices:
     differ = difference(one, other) if stance(one) == stance(other) == "plans" else None
     told = differ.explanation if differ else f"reading 1: {stance(one)}; reading 2: {stance(other)}"
     sides = [(side, _described(side)) for side in (one, other)]
     # Two readings that agree are not put to the judge: when they are still opposed, the operator decides.
     is_a_tie = not any(agree(*pair) for pair in combinations(voters, 2))
-    ruling = panel.judge("judge_plans", sides, told, [_test_tool(one, other)]) if is_a_tie else None
+    ruling = model_reader.judge("judge_plans", sides, told, [_test_tool(one, other)]) if is_a_tie else None
     if ruling and ruling.winner is sure:
-        return _noted(sure, ["judged"], [ruling.finding, *panel.warnings()])
+        return _noted(sure, ["judged"], [ruling.finding, *model_reader.warnings()])
     if ruling and not sure:  # a judge can uphold a sound built-in reading, but never overturn it
         kept = _cross_checked(ruling.winner, other if ruling.winner is one else one)
-        return _marked(kept, "judged", [ruling.finding, *panel.warnings()])
-    return _noted(_disputed(one, other, differ), [], panel.warnings())
+        return _marked(kept, "judged", [ruling.finding, *model_reader.warnings()])
+    return _noted(_disputed(one, other, differ), [], model_reader.warnings())
 
 
 def _disputed(one: Prices, other: Prices, differ: Comparison | None) -> Prices:
@@ -103,18 +107,20 @@ def _option(index: int, draft: PlanDraft, differ: Comparison) -> Option:
     return Option(label=label, detail=detail, words=words, edits=[Edit(path="", value=draft.model_dump(mode="json"))])
 
 
-def _unconfirmed(only: Prices, builtin: Prices, panel: Panel) -> Prices:
+def _unconfirmed(only: Prices, builtin: Prices, model_reader: ModelReader) -> Prices:
     """One reading alone is never ready, and neither refuses a rule nor hides one."""
     if stance(only) not in ("plans", "question") or stance(builtin) == "plans":
-        return _fallen_back(builtin, panel)
+        return _fallen_back(builtin, model_reader)
     _confirm(only, "model.confirm_single")
-    return _marked(only, None, panel.warnings())
+    return _marked(only, None, model_reader.warnings())
 
 
-def _fallen_back(builtin: Prices, panel: Panel) -> Prices:
+def _fallen_back(builtin: Prices, model_reader: ModelReader) -> Prices:
     if builtin.drafts or builtin.refusal:
-        return _noted(builtin, [], panel.warnings(fell_back=True))
-    return _noted(Prices([PlanDraft()]), [], panel.warnings(fell_back=True))  # an empty draft, to carry the warning
+        return _noted(builtin, [], model_reader.warnings(fell_back=True))
+    return _noted(
+        Prices([PlanDraft()]), [], model_reader.warnings(fell_back=True)
+    )  # an empty draft, to carry the warning
 
 
 def _confirm(prices: Prices, key: str, objection: str = "", refused: Evidence | None = None) -> None:

@@ -22,7 +22,7 @@ from aira_chat.schemas.fields import Schema
 from aira_chat.schemas.history import Phase
 from aira_chat.schemas.records import Plan
 
-Verdict = Literal["right", "asked", "wrong"]
+Grade = Literal["right", "asked", "wrong"]
 _YEARS = (date(2035, 1, 1), date(2039, 12, 1))  # those of the cases
 
 
@@ -45,7 +45,7 @@ class Effect:
         return self.facts == other.facts and all(compare(*pair).verdict == "equal" for pair in pairs)
 
 
-def judge(case: Case, reply: Reply, book: Book) -> Verdict:
+def grade(case: Case, reply: Reply, book: Book) -> Grade:
     """A proposal that does part of the work counts as asking only if it lists something as not applied."""
     if not reply.proposal:
         if case.says is None:

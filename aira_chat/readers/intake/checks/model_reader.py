@@ -25,7 +25,7 @@ class Ruling(Generic[Value]):
 
 
 @dataclass
-class Panel:
+class ModelReader:
     """`excerpts` run from narrow to wide. The first is the one in use."""
 
     models: Models
