@@ -67,15 +67,21 @@ def growth() -> Iterator[Result]:
 
     replies: list[Any] = []
     with ExitStack() as stack:
-        warm, small, large = (stack.enter_context(opened(home)) for home in ("warm", "small", "large"))
+        warm, small, large, other = (stack.enter_context(opened(home)) for home in ("warm", "small", "large", "other"))
+
+        def against_both(what: str, work: Callable[[Assistant, int], float]) -> Result:
+            """A small book is timed before the large one and another after, since a busy machine drifts."""
+            before, ours, after = work(small, FEW), work(large, MANY), work(other, FEW)
+            return ratio(what, ours, (before + after) / 2, 12)
+
         importing(warm, 20), adjusting(warm, 20)  # so that loading modules does not flatter the ratios
-        yield ratio("an import, approved", importing(large, MANY), importing(small, FEW), 12)
+        yield against_both("an import, approved", importing)
         for what, text in TURNS.items():
             late, early = zip(*((turn(large, text, n), turn(small, text, n)) for n in range(1, 16)), strict=True)
             yield ratio(what, statistics.median(late), statistics.median(early), 1.5)
         assert len(large.report()) == MANY
         yield ratio("report", *(min(cpu(each.report) for _ in range(3)) for each in (large, small)), 12)
-        yield ratio("a bulk adjustment, approved", adjusting(large, MANY), adjusting(small, FEW), 12)
+        yield against_both("a bulk adjustment, approved", adjusting)
 
 
 def approve_in_a_child(file: str) -> None:
