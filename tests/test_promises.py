@@ -88,6 +88,10 @@ def test_the_commands_and_their_flags():
         "precedents": "",
         "precedents list": "--json",
         "precedents remove": "id",
+        "precedents export": "file",
+        "reconcile": "files --json",
+        "eval": "cases --json",
+        "mcp": "--actor --url",
     }
 
 

@@ -43,7 +43,7 @@ def show_deals(visit: Visit) -> None:
         show(problem, "note error")
     if not deals:
         show(say("ui.no_deals"), "note info")
-        visit.link("forms", {"op": "start_deal"}, label=say("operations.start_deal"))
+        visit.link("forms", {"op": "start_deal"}, label=say("ops.start_deal"))
         return
     found = [
         deal

@@ -40,7 +40,7 @@ def show_screen(visit: Visit) -> None:
             _show_deal(visit, account, line)
         if not deals:
             show(say("ui.no_deal"), "note info")
-            visit.link("forms", {"op": "start_deal", "customer": tax_id}, label=say("operations.start_deal"))
+            visit.link("forms", {"op": "start_deal", "customer": tax_id}, label=say("ops.start_deal"))
         show_invoices(visit, account)
         extras, documents = st.columns(2, gap="medium")
         with extras:
