@@ -41,16 +41,14 @@ class CheckedReader:
             return drafts
         known_scan = drafts[0].tax_id and any(at.origin == "ocr" for at in drafts[0].evidence.values())
         last_page = max([_SCANNED_PAGES, *(at.page or 0 for at in drafts[0].evidence.values())])
-        model_reader = ModelReader(
-            self.models, passages.about_parties(Source(document, last_page if known_scan else None))
-        )
+        model = ModelReader(self.models, passages.about_parties(Source(document, last_page if known_scan else None)))
         return [
             choose_customer(
-                model_reader,
+                model,
                 drafts[0],
                 builtin_votes=self.mode == "auto",
                 own_cnpj=self.own_cnpj,
-                examples=self._examples("customer", model_reader),
+                examples=self._examples("customer", model),
             )
         ]
 
@@ -64,9 +62,9 @@ class CheckedReader:
             builtin = Prices(self.builtin.plans(document, hints))
         except Unsupported as refusal:
             builtin = Prices(refusal=str(refusal))
-        model_reader = ModelReader(self.models, excerpts)
-        examples = self._examples("plan", model_reader)
-        settled = choose_prices(model_reader, builtin, builtin_votes=self.mode == "auto", examples=examples)
+        model = ModelReader(self.models, excerpts)
+        examples = self._examples("plan", model)
+        settled = choose_prices(model, builtin, builtin_votes=self.mode == "auto", examples=examples)
         if settled.refusal:
             raise Unsupported(settled.refusal)
         if any(_limits_each_transaction(draft, builtin) for draft in settled.drafts):
@@ -78,8 +76,8 @@ class CheckedReader:
                 draft.name = draft.name or builtin.drafts[0].name
         return settled.drafts
 
-    def _examples(self, kind: Literal["customer", "plan"], model_reader: ModelReader) -> list[str]:
-        found = self.precedents(kind, model_reader.excerpts[0].text) if self.precedents else []
+    def _examples(self, kind: Literal["customer", "plan"], model: ModelReader) -> list[str]:
+        found = self.precedents(kind, model.excerpts[0].text) if self.precedents else []
         note = "An approved reading of another document. It shows the house's habits; take no value from it."
         return [tagged("precedent", f"{note}\n{text[:_PRECEDENT_CHARACTERS]}") for text in found[:_PRECEDENTS]]
 

@@ -1,6 +1,6 @@
 """The agent's bounded loop: the model speaks or calls tools, and sees what the draft then comes to."""
 
-import re
+from itertools import pairwise
 
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 
@@ -8,6 +8,7 @@ from aira_chat import progress
 from aira_chat.describe import field_changes, plan_lines
 from aira_chat.drafting.resolving import Resolution
 from aira_chat.errors import ModelFailure
+from aira_chat.language.sentences import stops
 from aira_chat.language.words import fold
 from aira_chat.messages import say
 from aira_chat.operations.sentences import sentence
@@ -26,7 +27,6 @@ _MOST_OWN_CALLS = 8
 _MOST_TOOLS_AT_ONCE = 20
 _MOST_WRITES = 20
 _TAKEN_BACK = ("operations.undoes", "operations.cancels")
-_SENTENCE = re.compile(r"(?<=[.!?\n])(?=\s)")
 
 
 def think(work: Work) -> str | None:
@@ -68,7 +68,7 @@ def _reply(work: Work, session: Session) -> AIMessage:
 
     def pass_on(piece: str) -> None:
         """A sentence at a time, so that an invented figure is never shown."""
-        *whole, held[0] = _SENTENCE.split(held[0] + piece)
+        *whole, held[0] = _cut_at_stops(held[0] + piece)
         for each in whole:
             if listener and not session.invented_figures(each):
                 listener(each)
@@ -76,6 +76,12 @@ def _reply(work: Work, session: Session) -> AIMessage:
     reply = work.context.models.reply("supervisor", session.messages, toolbox.definitions(), listener and pass_on)
     pass_on("\n " * bool(held[0].strip()))
     return reply
+
+
+def _cut_at_stops(text: str) -> list[str]:
+    """The pieces join back into the text. A dot at its very end may yet be the one inside "1.200"."""
+    cuts = {at + 1 for at in stops(text)} | {at + 1 for at, letter in enumerate(text) if letter == "\n"}
+    return [text[start:end] for start, end in pairwise([0, *sorted(cuts - {len(text)}), len(text)])]
 
 
 def use_tools(work: Work) -> None:
@@ -138,7 +144,7 @@ def _unaccounted(work: Work, session: Session) -> list[str]:
 
 def _finish(work: Work, session: Session, text: str) -> str | None:
     session.is_over = True
-    kept = [each for each in _SENTENCE.split(text) if not session.invented_figures(each)]
+    kept = [each for each in _cut_at_stops(text) if not session.invented_figures(each)]
     work.turn.said += filter(None, ["".join(kept).strip(), say("chat.figure_removed") * ("".join(kept) != text)])
     task = work.conversation.task
     if session.discards:

@@ -18,7 +18,7 @@ _REQUIRED = [name for name in FIELDS if name not in _OPTIONAL]
 
 
 def choose_customer(
-    model_reader: ModelReader,
+    model: ModelReader,
     builtin: CustomerDraft,
     *,
     builtin_votes: bool,
@@ -26,17 +26,15 @@ def choose_customer(
     examples: Sequence[str],
 ) -> CustomerDraft:
     own = [tagged("never_the_customer", ", ".join(map(format_cnpj, own_cnpj)))] if own_cnpj else []
-    first = model_reader.reading(RECORD, [*own, *examples], suffices=lambda draft: not set(draft.missing) - {"emails"})
+    first = model.reading(RECORD, [*own, *examples], suffices=lambda draft: not set(draft.missing) - {"emails"})
     confirmed = first and builtin_votes and builtin.tax_id and all_alike(first, builtin, _REQUIRED)
-    read = [draft for draft in (first, None if confirmed else model_reader.reading(PARTY_LIST, own)) if draft]
+    read = [draft for draft in (first, None if confirmed else model.reading(PARTY_LIST, own)) if draft]
     if not read:
-        return _with(builtin, model_reader.warnings(fell_back=True))
+        return _with(builtin, model.warnings(fell_back=True))
     # Even without a vote on the fields, a built-in reading that is sure of the party can challenge the model.
-    party, findings = (
-        _party_against(builtin, read, model_reader) if builtin.tax_id else _party_among(read, model_reader, own_cnpj)
-    )
+    party, findings = _party_against(builtin, read, model) if builtin.tax_id else _party_among(read, model, own_cnpj)
     if party is None:
-        return _with(_asking_who([*read, builtin], builtin, own_cnpj), model_reader.warnings())
+        return _with(_asking_who([*read, builtin], builtin, own_cnpj), model.warnings())
     backers = [draft for draft in read if _same_party(draft, party)]
     is_abroad = party.country != "BR"  # the built-in reader knows only Brazilian addresses
     backers = [draft for draft in backers if draft.country == party.country]
@@ -48,11 +46,11 @@ def choose_customer(
     draft.checks += ["grounded"] if backers else []
     unread = [finding for finding in builtin.findings if finding.code == "documents.unread_page"]
     findings += [finding for finding in (*unread, *checks(draft)) if finding not in draft.findings]
-    return _with(draft, findings + model_reader.warnings())
+    return _with(draft, findings + model.warnings())
 
 
 def _party_against(
-    builtin: CustomerDraft, read: list[CustomerDraft], model_reader: ModelReader
+    builtin: CustomerDraft, read: list[CustomerDraft], model: ModelReader
 ) -> tuple[CustomerDraft | None, list[Finding]]:
     """A model can put a sure built-in reading in doubt, but never put another party in its place."""
     rivals = [draft for draft in read if not _same_party(draft, builtin)]
@@ -61,33 +59,29 @@ def _party_against(
         return builtin, []
     if len(rivals) == 2 and _same_party(*rivals):
         return None, []
-    winner, findings = _judged(rivals[0], builtin, model_reader)
+    winner, findings = _judged(rivals[0], builtin, model)
     return (builtin, findings) if winner is builtin else (None, [])
 
 
 def _party_among(
-    read: list[CustomerDraft], model_reader: ModelReader, own_cnpj: Collection[str]
+    read: list[CustomerDraft], model: ModelReader, own_cnpj: Collection[str]
 ) -> tuple[CustomerDraft | None, list[Finding]]:
     """With no built-in reading behind it, a party must get past the words around its CNPJ, and have a second vote."""
     named = [draft for draft in read if draft.tax_id]
     if not named:
         return (read[0] if _same_party(read[0], read[-1]) else None), []
-    source = model_reader.excerpts[0].source
+    source = model.excerpts[0].source
     if len(read) < 2 or all(is_someone_else(source, draft.tax_id or "", own_cnpj) for draft in named):
         return None, []
     other = next((draft for draft in read if not _same_party(draft, named[0])), None)
-    winner, findings = _judged(other, named[0], model_reader) if other else (named[0], [])
+    winner, findings = _judged(other, named[0], model) if other else (named[0], [])
     if winner is None or not winner.tax_id or is_someone_else(source, winner.tax_id, own_cnpj):
         return None, []
     return winner, findings
 
 
-def _judged(
-    one: CustomerDraft, other: CustomerDraft, model_reader: ModelReader
-) -> tuple[CustomerDraft | None, list[Finding]]:
-    ruling = model_reader.judge(
-        "judge_parties", [(side, _described(side)) for side in (one, other)], "who the customer is"
-    )
+def _judged(one: CustomerDraft, other: CustomerDraft, model: ModelReader) -> tuple[CustomerDraft | None, list[Finding]]:
+    ruling = model.judge("judge_parties", [(side, _described(side)) for side in (one, other)], "who the customer is")
     return (ruling.winner, [ruling.finding]) if ruling else (None, [])
 
 

@@ -22,41 +22,37 @@ from aira_chat.schemas.evidence import Evidence, Finding
 from aira_chat.schemas.plan_values import rule_of
 
 
-def choose_prices(
-    model_reader: ModelReader, builtin: Prices, *, builtin_votes: bool, examples: Sequence[str]
-) -> Prices:
+def choose_prices(model: ModelReader, builtin: Prices, *, builtin_votes: bool, examples: Sequence[str]) -> Prices:
     """A built-in reading that only asks, or finds nothing, is incomplete: it abstains."""
     sure = builtin if builtin_votes and stance(builtin) in ("plans", "refusal") else None
 
     def confirmed_by(*others: Prices | None) -> Callable[[Prices], bool]:
         return lambda prices: stance(prices) == "plans" and any(other and agree(prices, other) for other in others)
 
-    first = model_reader.reading(
+    first = model.reading(
         BY_CHARGE, examples, lambda prices: stance(prices) in ("plans", "refusal"), confirmed_by(sure)
     )
     if first and sure and agree(first, sure):
-        return _marked(first, "agreed", model_reader.warnings())
+        return _marked(first, "agreed", model.warnings())
     # The second reading gets no precedents, so that the two share nothing but the source.
-    read = [
-        reading for reading in (first, model_reader.reading(BY_FACT, is_confirmed=confirmed_by(first, sure))) if reading
-    ]
+    read = [reading for reading in (first, model.reading(BY_FACT, is_confirmed=confirmed_by(first, sure))) if reading]
     if not read:
-        return _fallen_back(builtin, model_reader)
+        return _fallen_back(builtin, model)
     voters = [*read, sure] if sure else read
     rival = next((voter for voter in reversed(voters) if not agree(read[0], voter)), None)
     if len(voters) == 1:
-        return _unconfirmed(read[0], builtin, model_reader)
+        return _unconfirmed(read[0], builtin, model)
     if rival is None:
-        return _agreed(read[0], voters[1], model_reader)
+        return _agreed(read[0], voters[1], model)
     if len(read) == 2 and stance(read[0]) == stance(read[1]) == "question":
-        return _agreed(read[0], read[1], model_reader)  # whatever a judge said, the operator would be asked
+        return _agreed(read[0], read[1], model)  # whatever a judge said, the operator would be asked
     if sure and len(read) == 2 and agree(read[1], sure) and stance(read[0]) in ("plans", "no price"):
-        return _marked(read[1], "agreed", [Finding.of("warning", "model.outvoted"), *model_reader.warnings()])
-    return _judged(read[0], rival, voters, sure, model_reader)
+        return _marked(read[1], "agreed", [Finding.of("warning", "model.outvoted"), *model.warnings()])
+    return _judged(read[0], rival, voters, sure, model)
 
 
-def _agreed(one: Prices, other: Prices, model_reader: ModelReader) -> Prices:
-    return _marked(_cross_checked(one, other), "agreed", model_reader.warnings())
+def _agreed(one: Prices, other: Prices, model: ModelReader) -> Prices:
+    return _marked(_cross_checked(one, other), "agreed", model.warnings())
 
 
 def _cross_checked(kept: Prices, other: Prices) -> Prices:
@@ -66,19 +62,19 @@ def _cross_checked(kept: Prices, other: Prices) -> Prices:
     return kept
 
 
-def _judged(one: Prices, other: Prices, voters: list[Prices], sure: Prices | None, model_reader: ModelReader) -> Prices:
+def _judged(one: Prices, other: Prices, voters: list[Prices], sure: Prices | None, model: ModelReader) -> Prices:
     differ = difference(one, other) if stance(one) == stance(other) == "plans" else None
     told = differ.explanation if differ else f"reading 1: {stance(one)}; reading 2: {stance(other)}"
     sides = [(side, _described(side)) for side in (one, other)]
     # Two readings that agree are not put to the judge: when they are still opposed, the operator decides.
     is_a_tie = not any(agree(*pair) for pair in combinations(voters, 2))
-    ruling = model_reader.judge("judge_plans", sides, told, [_test_tool(one, other)]) if is_a_tie else None
+    ruling = model.judge("judge_plans", sides, told, [_test_tool(one, other)]) if is_a_tie else None
     if ruling and ruling.winner is sure:
-        return _noted(sure, ["judged"], [ruling.finding, *model_reader.warnings()])
+        return _noted(sure, ["judged"], [ruling.finding, *model.warnings()])
     if ruling and not sure:  # a judge can uphold a sound built-in reading, but never overturn it
         kept = _cross_checked(ruling.winner, other if ruling.winner is one else one)
-        return _marked(kept, "judged", [ruling.finding, *model_reader.warnings()])
-    return _noted(_disputed(one, other, differ), [], model_reader.warnings())
+        return _marked(kept, "judged", [ruling.finding, *model.warnings()])
+    return _noted(_disputed(one, other, differ), [], model.warnings())
 
 
 def _disputed(one: Prices, other: Prices, differ: Comparison | None) -> Prices:
@@ -107,20 +103,18 @@ def _option(index: int, draft: PlanDraft, differ: Comparison) -> Option:
     return Option(label=label, detail=detail, words=words, edits=[Edit(path="", value=draft.model_dump(mode="json"))])
 
 
-def _unconfirmed(only: Prices, builtin: Prices, model_reader: ModelReader) -> Prices:
+def _unconfirmed(only: Prices, builtin: Prices, model: ModelReader) -> Prices:
     """One reading alone is never ready, and neither refuses a rule nor hides one."""
     if stance(only) not in ("plans", "question") or stance(builtin) == "plans":
-        return _fallen_back(builtin, model_reader)
+        return _fallen_back(builtin, model)
     _confirm(only, "model.confirm_single")
-    return _marked(only, None, model_reader.warnings())
+    return _marked(only, None, model.warnings())
 
 
-def _fallen_back(builtin: Prices, model_reader: ModelReader) -> Prices:
+def _fallen_back(builtin: Prices, model: ModelReader) -> Prices:
     if builtin.drafts or builtin.refusal:
-        return _noted(builtin, [], model_reader.warnings(fell_back=True))
-    return _noted(
-        Prices([PlanDraft()]), [], model_reader.warnings(fell_back=True)
-    )  # an empty draft, to carry the warning
+        return _noted(builtin, [], model.warnings(fell_back=True))
+    return _noted(Prices([PlanDraft()]), [], model.warnings(fell_back=True))  # an empty draft, to carry the warning
 
 
 def _confirm(prices: Prices, key: str, objection: str = "", refused: Evidence | None = None) -> None:
