@@ -111,7 +111,7 @@ def test_a_customer_named_who_has_no_such_deal_is_listed(chat):
     assert [each.quote for each in reply.proposal.not_applied] == ["Buriti Alimentos S.A.", "Pequi Turismo Ltda"]
 
 
-def test_the_agent_stages_corrects_and_unticks_with_no_call_for_each_row(with_model):
+def test_the_agent_stages_corrects_and_unticks_without_seeing_the_rows(with_model):
     text = "a turma do Pro e do Pro Max ganha 8% na mensalidade desde 01/06/2040, tirando a ipê"
     operation = {"op": "give_discount", "words": text, "percent": "8", "on": "fee", "from": "2040-06-01"}
     chat, model = with_model(
@@ -127,7 +127,7 @@ def test_the_agent_stages_corrects_and_unticks_with_no_call_for_each_row(with_mo
     assert chat.each("percent", "on") == [("Buriti", "8", "fee"), ("Cedro", "8", "fee")]
     assert not reply.proposal.not_applied
     sent = json.dumps(model.requests[-1], ensure_ascii=False)
-    assert not any(word in sent for word in (CEDRO, BURITI, "deal-"))
+    assert not any(word in sent for word in (CEDRO, BURITI, "Cedro", "Buriti"))
     chat.say("melhor 7%, e a buriti fica fora")
     assert chat.each("percent") == [("Cedro", "7")]
 

@@ -62,7 +62,6 @@ def stage_many(work: Work, session: Session, operation: dict[str, Any], where: d
     ticked = sum(not item.left_out for item in group.items)
     others = Counter(item.why_out for item in group.items if item.left_out)
     lines = [f"Staged as id {id}, for {ticked} rows: {selection.model_dump_json(exclude_defaults=True)}"]
-    lines.append(f"The first: {', '.join([item.name for item in group.items if not item.left_out][:15])}")
     lines += [f"{count} unticked: {why}" for why, count in others.most_common(5)]
     return known(session, "\n".join([*lines, *["To choose otherwise, drop it and stage again."] * bool(others)]))
 
