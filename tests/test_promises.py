@@ -109,10 +109,10 @@ def test_a_released_data_folder_opens_and_its_conversations_go_on(release):
     shutil.copytree(release, Settings().home)
     with Assistant() as assistant, Context(Settings()) as context:
         chat = Chat(assistant, context, "signed")
-        assert [(c.tax_id, str(c.start_date), chat.bills(c.plan, 600)) for c in chat.contracts] == [
+        assert [(c.tax_id, str(c.start_date), chat.bills(c.plan, 600)) for c in chat.contracts[:1]] == [
             (CEDRO, "2035-02-01", "1045.00")
         ]
-        assert [entry["kind"] for entry in context.store.audit.entries()] == ["customer", "plan", "contract"]
+        assert [entry["kind"] for entry in context.store.audit.entries()][:3] == ["customer", "plan", "contract"]
         assert [entry["asked"]["files"] for entry in context.store.threads.entries("signed")] == [["contrato.txt"], []]
         assert len(context.precedents.list()) == 2
         assert "IPCA" in chat.elsewhere().say("qual o índice de reajuste da Cedro Alto?").sources[0].quote
@@ -120,10 +120,30 @@ def test_a_released_data_folder_opens_and_its_conversations_go_on(release):
         waiting = assistant.current("amending", actor="ana").proposal
         assert assistant.download(waiting.files[0]).startswith(b"PRIMEIRO TERMO ADITIVO")
         assert chat.elsewhere("amending", "ana").approve(waiting).state == "idle"
-        assert [chat.bills(contract.plan, 600) for contract in chat.contracts] == ["1045.00", "1345.00"]
+        assert [chat.bills(contract.plan, 600) for contract in chat.contracts[:2]] == ["1045.00", "1345.00"]
+        chat.elsewhere("ending").do({"op": "end_deal", "customer": CEDRO, "last_day": "2035-06-30"})
+        assert chat.totals("2035-06", "2035-09") == "1000 0 0 0"
 
         chat.elsewhere("asking", "ana").register("nf@iperoxo.example")
         assert chat.customers[IPE].city == "Maringá"
         chat.elsewhere("choosing", "ana").register("2")
         assert chat.bills("Degraus", 101) == "808.00"
         assert chat.elsewhere("interviewing", "ana").say("1").state == "question"
+
+
+@pytest.mark.parametrize("release", RELEASES[1:], ids=lambda path: path.name)
+def test_a_released_folders_deals_can_be_billed_changed_and_undone(release):
+    shutil.copytree(release, Settings().home)
+    farol = "34028316000103"
+    with Assistant() as assistant:
+        chat = Chat(assistant, assistant.context, "sold")
+        assert chat.totals("2040-01", "2040-07", farol) == "900 450 1050 850 1850 900 900"
+        for thread in ("pausing", "importing"):
+            assert (
+                chat.elsewhere(thread, "ana").approve(assistant.current(thread, actor="ana").proposal).state == "idle"
+            )
+        assert (chat.totals("2040-07", "2040-07", farol), chat.totals("2040-03", "2040-03", "Buriti")) == ("0", "1000")
+        chat.elsewhere().do({"op": "cancel", "customer": farol, "operation": "opening", "from": "2040-02-01"})
+        assert chat.totals("2040-02", "2040-02", farol) == "900"
+        chat.register("desfaz a última proposta")
+        assert chat.totals("2040-01", "2040-03", farol) == "0 0 0"

@@ -119,6 +119,7 @@ class Grounds:
         if name in _MONEY or name in _COUNTS or name == "percent":
             return str(value), self._amount(name, str(value), quote, is_own=bool(own))
         if name in _DATES and value != "start":
+            value = re.sub(r"^(\d\d)/(\d\d)/(\d{4})$", r"\3-\2-\1", str(value))  # as a small model copies it
             return value, self._date(name, str(value), quote, is_own=bool(own))
         if name in _TEXTS or name in _NAMES:
             evidence = self._text(name, str(value), quote)

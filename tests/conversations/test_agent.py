@@ -78,6 +78,13 @@ def test_a_derived_value_is_worked_out_by_code_and_shown_beside_its_words(book, 
     assert [each["amount"] for each in chat.operations] == ["1950"]
 
 
+def test_a_date_may_be_given_as_the_operator_wrote_it(book, with_model):
+    text = "a Cedro sai em 05/06/2040"
+    chat, _ = with_model(stage({"op": "end_deal", "words": text, "customer": "Cedro", "last_day": "05/06/2040"}), "Ok.")
+    chat.say(text)
+    assert chat.operations == [op("end_deal", last_day="2040-06-05")]
+
+
 def test_a_part_that_the_model_passes_over_is_listed(book, with_model):
     chat, _ = with_model(stage(discount()), "Pronto.")
     chat.say(f"{DISCOUNT}; o vencimento vai pro dia 22")
