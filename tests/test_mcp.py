@@ -3,6 +3,7 @@
 import asyncio
 import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -21,6 +22,12 @@ from tests.reconciliation.signing import contract, do
 COMMAND = str(Path(sys.executable).with_name("aira-chat"))
 
 
+def run(coroutine):
+    """In a thread of its own, since the browser tests leave their event loop running in this one."""
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(asyncio.run, coroutine).result()
+
+
 @pytest.fixture
 def assistant():
     with Assistant() as opened:
@@ -37,7 +44,7 @@ def call(assistant):
             result = await client.call_tool(tool, arguments)
         return result.content[0].text if result.is_error else result.structured_content
 
-    return lambda tool, **arguments: asyncio.run(ask(tool, arguments))
+    return lambda tool, **arguments: run(ask(tool, arguments))
 
 
 def test_over_stdio_a_proposal_waits_for_its_person_and_no_tool_approves(assistant, monkeypatch):
@@ -49,7 +56,7 @@ def test_over_stdio_a_proposal_waits_for_its_person_and_no_tool_approves(assista
             proposed = await client.call_tool("propose", {"operations": [customer(), plan(), deal()]})
             return (await client.list_tools()).tools, proposed.structured_content
 
-    tools, made = asyncio.run(talk())
+    tools, made = run(talk())
     (propose,) = (each for each in tools if not each.annotations.read_only_hint)
     assert (
         propose.input_schema["properties"]["operations"]["items"]["discriminator"]["mapping"].keys()

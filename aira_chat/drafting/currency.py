@@ -21,4 +21,4 @@ def check_currency(item: Item, batch: Batch) -> None:
     for path, quote in quotes.items():
         said = {each.currency for each in find_amounts(quote) if each.currency}
         if billed and said and billed not in said:
-            raise Unclear(path, "operations.other_currency", quote=quote, currency=billed)
+            raise Unclear(path, "operations.said_in_another_currency", quote=quote, currency=billed)

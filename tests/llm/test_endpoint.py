@@ -12,7 +12,7 @@ from aira_chat.errors import ModelFailure
 from aira_chat.llm.chat import ChatModels
 from aira_chat.llm.outline import response_format
 from aira_chat.readers.model.forms import Verdict
-from aira_chat.readers.model.plan_forms import PlanChanges, PlansByCharge, PlansByFact
+from aira_chat.readers.model.plan_forms import PlansByCharge, PlansByFact
 from aira_chat.settings import Settings
 from tests.fake_model import FakeModel, calls, completion, refusal
 from tests.llm.test_chat import GOOD, Shelf, ask, look_up
@@ -51,7 +51,7 @@ def objects_in(node):
         yield from objects_in(inner)
 
 
-@pytest.mark.parametrize("form", [PlansByCharge, PlansByFact, PlanChanges, Verdict])
+@pytest.mark.parametrize("form", [PlansByCharge, PlansByFact, Verdict])
 def test_a_schema_is_strict(form):
     sent = response_format(form, True)["json_schema"]
     rules = {(node["required"] == [*node["properties"]], node["additionalProperties"]) for node in objects_in(sent)}

@@ -1,6 +1,7 @@
 """One browser and two servers for every test: one with a model, one without. Each test has its own companies."""
 
 import shutil
+import sys
 from contextlib import contextmanager
 
 import pytest
@@ -13,6 +14,12 @@ from tests.ui.browsing import DESK, PHONE, Window, serving
 from tests.ui.office import Office
 from tests.ui.pages import Pages
 from tests.ui.served_model import ServedModel
+
+
+@pytest.fixture(autouse=True)
+def own_main_module(monkeypatch):
+    """Streamlit makes a page the main module, which every child process of a later test would then run."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
 
 
 @pytest.fixture(scope="session")
