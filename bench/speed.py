@@ -137,7 +137,7 @@ def turn() -> Iterator[Result]:
         late, early = zip(*((edit(old, 190 + number), edit(young, number)) for number in range(1, 21)), strict=True)
         assert old.current("ours").proposal.writes[0].after.address.number == "210"
     middle = statistics.median
-    yield ratio("a chat turn / a bare LangGraph turn", middle(ours), middle(baseline), 4)
+    yield ratio("a chat turn / a bare LangGraph turn", middle(ours), middle(baseline), 2.5)
     yield ratio("turn 200 / turn 10", middle(late), middle(early), 1.25)
 
 
