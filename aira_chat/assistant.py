@@ -319,7 +319,8 @@ class Assistant:
         asked = conversation.task.asked if conversation.task and not (proposal or turn.owner) else None
         with speaking(conversation.language or self._settings.language):
             question = asked and with_something_else(asked)
-            explained = [each for each in turn.not_applied if each.quote != turn.text.strip()]
+            told = (*turn.said, say("chat.not_understood"), say("chat.not_answered"))
+            explained = [it for it in turn.not_applied if it.quote != turn.text.strip() or it.reason not in told]
             standing = [*not_applied_lines(explained), *([asking(question)] if question else [])]
             approvers = self._settings.approvers
             needs_another = proposal and approvers and not may_approve(turn.actor, proposal, approvers)

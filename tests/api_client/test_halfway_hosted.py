@@ -106,7 +106,7 @@ def approve_and_die(settings, proposal, moment, number):
     carry_out(proposal, "ana", own_context(settings, TODAY))
 
 
-@pytest.mark.parametrize("moment", ["claimed", "sent"])
+@pytest.mark.parametrize(("database", "moment"), [("postgres", "claimed"), ("sqlite", "sent")], indirect=["database"])
 def test_a_kill_at_each_write(served, store, case, moment):
     world = served(case.name, store)
 

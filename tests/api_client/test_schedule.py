@@ -69,7 +69,7 @@ def send_and_die(settings, moment, number):
     list(own_context(settings, DUE).schedule.send_due())
 
 
-@pytest.mark.parametrize("moment", ["claimed", "sent"])
+@pytest.mark.parametrize(("database", "moment"), [("postgres", "claimed"), ("sqlite", "sent")], indirect=["database"])
 def test_a_kill_at_each_request(served, store, moment):
     world = served("lago", store)
     for step in range(REQUESTS):

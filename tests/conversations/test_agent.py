@@ -328,3 +328,9 @@ def test_the_price_that_an_amendment_replaces_is_not_listed_as_left_over(book, w
     chat, _ = with_model(read, "Pronto.", DealReading={"operations": [raised]}, **NO_PARTY)
     chat.say("aplica isso", contract(f"{clause}."))
     assert (len(chat.operations), chat.not_applied) == (1, [])
+
+
+def test_the_reason_for_not_applying_a_whole_message_is_shown(with_model):
+    text = "manda um boleto por pombo"
+    chat, _ = with_model(calls("not_applied", words=text, reason="Não enviamos boletos."), "Posso ajudar em algo mais?")
+    assert "Não enviamos boletos." in chat.say(text).reply
