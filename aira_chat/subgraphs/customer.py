@@ -38,13 +38,20 @@ class CustomerState(TypedDict, total=False):
 
 
 def build_customer_graph() -> CompiledStateGraph[CustomerState, None, CustomerState, CustomerState]:
-    graph = StateGraph(CustomerState).add_sequence([extract, check_existence, format_record, ask_missing])
-    graph.add_conditional_edges(START, _first_node).add_edge("ask_missing", END)
+    graph = StateGraph(CustomerState).add_sequence([extract, check_existence, format_record]).add_node(ask_missing)
+    graph.add_conditional_edges(START, _first_node).add_conditional_edges("format_record", _after_formatting)
+    graph.add_edge("ask_missing", END)
     return graph.compile(name="customer")
 
 
 def _first_node(state: CustomerState) -> Literal["extract", "check_existence"]:
     return "extract" if state["readings"] else "check_existence"
+
+
+def _after_formatting(state: CustomerState) -> Literal["ask_missing", "__end__"]:
+    ours = state["book"].context.settings.own_cnpj
+    in_doubt = (each.missing or each.questions or each.tax_id in ours for _, each in _new_customers(state["task"]))
+    return "ask_missing" if any(in_doubt) else "__end__"
 
 
 def _new_customers(task: Task) -> list[tuple[Item, CustomerDraft]]:

@@ -68,7 +68,7 @@ def build_graph(context: Context, checkpointer: BaseCheckpointSaver[Any] | None 
         saved, turn = state.get("conversation", {}), Turn.model_validate(state["request"])
         work = Work(context, saved, open_conversation(saved), turn)
         work.conversation.language = language_of(work.conversation, turn, context.settings.language)
-        return _run("supervisor", work, supervise)
+        return Command(update={"work": work}, goto=_run("supervisor", work, supervise).goto)
 
     # Each names its subgraph outright, which is how LangGraph finds it for the drawing.
     def customer(state: State) -> Command[str]:
@@ -117,7 +117,7 @@ def _run(name: str, work: Work, step: Callable[[Work], str | None]) -> Command[s
         following = "respond"
     finally:
         measure(name, outcome, time.perf_counter() - started)
-    return Command(update={"work": work}, goto=following)
+    return Command(goto=following)
 
 
 def _what_is_left(work: Work) -> str:
@@ -140,7 +140,7 @@ def _respond(state: State) -> Command[str]:
     work = state["work"]
     _run("respond", work, respond)
     following = "approval" if work.conversation.proposal else END
-    return Command(update={"conversation": as_json(work.conversation), "work": work}, goto=following)
+    return Command(update={"conversation": as_json(work.conversation)}, goto=following)
 
 
 def _approval(state: State) -> Command[str]:

@@ -4,13 +4,14 @@ import re
 from copy import copy
 from datetime import date
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from typing import Self
 
 from aira_chat.deals.recurring import month_end
 from aira_chat.language.amounts import Written, find_amounts
 from aira_chat.language.dates import WrittenDate, find_dates
 from aira_chat.language.words import blanked, fold, words
+from aira_chat.messages import language
 from aira_chat.schemas.evidence import Evidence
 
 # In the text that patterns see, each of these stands for every character of a date, an amount, or what was taken.
@@ -43,24 +44,27 @@ def _compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![a-z0-9@])(?:{filled})(?![a-z0-9@])")
 
 
+@lru_cache(8)  # each family of commands looks at the same message
+def _marked(text: str, today: date, _language: str) -> tuple[str, dict[int, WrittenDate], dict[int, Written]]:
+    seen, plain, dates, amounts = fold(text), text, {}, {}
+    for written in find_dates(text, today):
+        plain = blanked(plain, written.start, written.end, "|")
+        if not written.ambiguous:
+            dates[written.start] = written
+            seen = blanked(seen, written.start, written.end, _DATE)
+    for amount in find_amounts(plain):
+        if not amount.ambiguous:
+            amounts[amount.start] = amount
+            seen = blanked(seen, amount.start, amount.end, _PERCENT if amount.percent else _AMOUNT)
+    return seen, dates, amounts
+
+
 class Words:
     """An amount or a date that could be read two ways is not marked, so no pattern takes it."""
 
     def __init__(self, text: str, today: date) -> None:
         self.text = re.sub(r"[^\S\n]+", " ", re.sub(r"[\x00-\x08]", " ", text)).strip()
-        self.seen = fold(self.text)
-        self._dates: dict[int, WrittenDate] = {}
-        self._amounts: dict[int, Written] = {}
-        plain = self.text
-        for written in find_dates(self.text, today):
-            plain = blanked(plain, written.start, written.end, "|")
-            if not written.ambiguous:
-                self._dates[written.start] = written
-                self.seen = blanked(self.seen, written.start, written.end, _DATE)
-        for amount in find_amounts(plain):
-            if not amount.ambiguous:
-                self._amounts[amount.start] = amount
-                self.seen = blanked(self.seen, amount.start, amount.end, _PERCENT if amount.percent else _AMOUNT)
+        self.seen, self._dates, self._amounts = _marked(self.text, today, language())
 
     def copied(self) -> Self:
         return copy(self)
