@@ -80,7 +80,9 @@ def growth() -> Iterator[Result]:
             late, early = zip(*((turn(large, text, n), turn(small, text, n)) for n in range(1, 16)), strict=True)
             yield ratio(what, statistics.median(late), statistics.median(early), 1.5)
         assert len(large.report()) == MANY
-        yield ratio("report", *(min(cpu(each.report) for _ in range(3)) for each in (large, small)), 12)
+        # Means over equal work: the best of a few short runs is one that no garbage collection fell in.
+        rounds = [(cpu(large.report), statistics.mean(cpu(small.report) for _ in range(10))) for _ in range(3)]
+        yield ratio("report", *map(statistics.mean, zip(*rounds, strict=True)), 12)
         yield against_both("a bulk adjustment, approved", adjusting)
 
 
