@@ -167,3 +167,9 @@ def test_a_person_is_registered_by_cpf_and_a_company_never_by_its_representative
     chat.say(f"cadastra o cliente Marta Souza, {rest}")
     assert (chat.operations[0]["record"]["tax_id"], chat.not_applied) == ("52998224725", [])
     assert "CNPJ" in chat.say(f"cadastra o cliente Souza Vidros Ltda, {rest}").question.text
+
+
+def test_a_letter_that_grows_in_lower_case_moves_no_value(chat):
+    assert (
+        chat.say(CEDRO_TEXT.replace("o cliente", "İ cliente")).proposal.writes[0].after.address.zip_code == "13010050"
+    )

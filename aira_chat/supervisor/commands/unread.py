@@ -10,7 +10,7 @@ from aira_chat.drafting.repricing import PRICED, base_plan, close_prices, open_p
 from aira_chat.drafting.resolving import GO_ON
 from aira_chat.drafting.task import customer_of
 from aira_chat.errors import Unsupported
-from aira_chat.language.words import guess_language
+from aira_chat.language.words import fold, guess_language
 from aira_chat.messages import listed, say
 from aira_chat.operations.names import find_customer
 from aira_chat.operations.problems import Problem
@@ -125,7 +125,7 @@ def take_customer(words: Words, draft: CustomerDraft, asked: Question | None) ->
 
 def consume_quotes(words: Words, quotes: list[str]) -> None:
     for quote in sorted(filter(None, quotes), key=len, reverse=True):
-        if (at := words.rest().lower().find(quote.lower())) >= 0:
+        if (at := fold(words.rest()).find(fold(quote))) >= 0:
             words.consume(at, at + len(quote))
 
 
