@@ -90,7 +90,11 @@ def at_each_request(world, case, disturb):
         assert world.book().account(who).new_steps == []
 
 
-@pytest.mark.parametrize("fault", [faults.lost_reply, faults.error_after, faults.too_many])
+@pytest.mark.parametrize(
+    ("database", "fault"),
+    [("postgres", faults.lost_reply), ("sqlite", faults.error_after), ("sqlite", faults.too_many)],
+    indirect=["database"],
+)
 def test_a_fault_at_each_write(store, respx_mock, case, fault):
     world = World(case.name, store)
     respx_mock.route(host="billing.test").mock(side_effect=world.network)
