@@ -96,6 +96,7 @@ class Window:
         """Another tab of the same browser."""
         with self.page.context.new_page() as page, Window(page, self.url, self.page.viewport_size) as other:
             yield other.go(path)
+        self.page.bring_to_front()  # Chromium may freeze a tab that stays in the background
 
     def settle(self):
         self.page.wait_for_selector("[data-test-script-state=notRunning]")
